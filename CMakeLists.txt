@@ -1,0 +1,19 @@
+cmake_minimum_required(VERSION 3.25)
+project(Weft VERSION 0.1.0 LANGUAGES C CXX
+  DESCRIPTION "Before, instead and after hooks for C and C++")
+
+list(APPEND CMAKE_MODULE_PATH "${PROJECT_SOURCE_DIR}/cmake")
+include(WeftBuildSettings)
+
+add_subdirectory(common)
+add_subdirectory(pass)
+add_subdirectory(runtime)
+add_subdirectory(codemap)
+add_subdirectory(tools)
+
+if(PROJECT_IS_TOP_LEVEL)
+  include(CTest)
+  if(BUILD_TESTING)
+    add_subdirectory(test)
+  endif()
+endif()

@@ -1,0 +1,140 @@
+"""What every benchmark shares: building workloads, timing commands side by side, and targets."""
+
+import argparse
+import os
+import shutil
+import subprocess
+import sys
+import tempfile
+import time
+from collections.abc import Callable, Iterator, Mapping, Sequence
+from contextlib import contextmanager
+from dataclasses import dataclass, field
+from pathlib import Path
+
+ROOT = Path(__file__).resolve().parent.parent
+WORKLOADS = ROOT / "bench/workloads"
+DUKTAPE = Path("/usr/share/duktape")
+CLANG = os.environ.get("WEFT_CLANG", "clang-22")
+
+Words = Sequence[str | Path]
+
+
+@dataclass(frozen=True)
+class Workload:
+    name: str
+    sources: Sequence[Path]
+    flags: Words = ()
+
+    @property
+    def is_cxx(self) -> bool:
+        return any(source.suffix != ".c" for source in self.sources)
+
+
+CALLS = Workload("calls.c", [WORKLOADS / "calls.c"])
+SCRIPT = Workload("script.c", [WORKLOADS / "script.c", DUKTAPE / "duktape.c"], [f"-I{DUKTAPE}", "-lm"])
+JSON = Workload("json.cpp", [WORKLOADS / "json.cpp"])
+
+
+def run(command: Words, env: Mapping[str, str] | None = None, cwd: Path | None = None) -> str:
+    """Return the command's output, or end the benchmark if it fails."""
+    done = subprocess.run([str(word) for word in command], env={**os.environ, **(env or {})},
+                          cwd=cwd, capture_output=True, text=True, errors="replace", check=False)
+    if done.returncode != 0:
+        sys.exit(f"{' '.join(map(str, command))} exited {done.returncode}:\n{done.stderr}")
+    return done.stdout
+
+
+def build(workload: Workload, output: Path, flags: Words = (), prefix: Path | None = None) -> Path:
+    """Compile at -O2 with Clang, or with the wrappers of the Weft in `prefix`."""
+    compiler: Words = [CLANG, *(["--driver-mode=g++"] if workload.is_cxx else [])]
+    if prefix:
+        compiler = [prefix / "bin" / ("weft-c++" if workload.is_cxx else "weft-cc")]
+    run([*compiler, "-O2", *workload.sources, *flags, *workload.flags, "-o", output],
+        {"WEFT_CLANG": CLANG})
+    return output
+
+
+@dataclass
+class Job:
+    command: Words
+    env: Mapping[str, str] = field(default_factory=dict)
+    cwd: Path | None = None
+    before: Callable[[], None] | None = None  # runs first each time, untimed
+
+
+@dataclass(order=True)
+class Cost:
+    wall: float  # seconds
+    cpu: float
+    peak_kib: int
+
+
+def measure(job: Job) -> Cost:
+    if job.before:
+        job.before()
+    with tempfile.NamedTemporaryFile("r") as usage:
+        # A child of this process would start from this process's own peak memory.
+        command = ["/usr/bin/time", "-f", "%U %S %M", "-o", usage.name, *map(str, job.command)]
+        start = time.perf_counter()
+        done = subprocess.run(command, env={**os.environ, **job.env}, cwd=job.cwd,
+                              stdout=subprocess.DEVNULL, stderr=subprocess.PIPE, check=False)
+        wall = time.perf_counter() - start
+        if done.returncode != 0:
+            sys.exit(f"{command[5:]} exited {done.returncode}:\n{done.stderr.decode(errors='replace')}")
+        user, system, peak = usage.read().split()
+    return Cost(wall, float(user) + float(system), int(peak))
+
+
+def race(jobs: Mapping[str, Job], repeats: int) -> dict[str, Cost]:
+    """Run the jobs in turn, `repeats` times over, and keep each one's fastest run."""
+    rounds = [{name: measure(job) for name, job in jobs.items()} for _ in range(repeats)]
+    return {name: min(costs[name] for costs in rounds) for name in jobs}
+
+
+def emptier(folder: Path) -> Callable[[], None]:
+    def empty() -> None:
+        shutil.rmtree(folder, ignore_errors=True)
+        folder.mkdir(parents=True)
+    return empty
+
+
+class Targets:
+    """Prints each figure beside its target, and counts the misses."""
+
+    def __init__(self) -> None:
+        self.missed = 0
+
+    def at_most(self, what: str, value: float, limit: float) -> None:
+        self._report(what, value, f"<= {limit:g}", value <= limit)
+
+    def at_least(self, what: str, value: float, limit: float) -> None:
+        self._report(what, value, f">= {limit:g}", value >= limit)
+
+    def _report(self, what: str, value: float, target: str, met: bool) -> None:
+        self.missed += not met
+        print(f"{'met   ' if met else 'MISSED'} {what}: {value:.3g} (target {target})", flush=True)
+
+
+@dataclass
+class Bench:
+    prefix: Path
+    scratch: Path
+    repeats: int
+    targets: Targets
+
+
+@contextmanager
+def benchmark(description: str | None) -> Iterator[Bench]:
+    """Parse the usual options, give a scratch folder, and exit with 1 if a target was missed."""
+    parser = argparse.ArgumentParser(description=description)
+    parser.add_argument("--prefix", type=Path, default=ROOT / "build", help="a built or installed Weft")
+    parser.add_argument("--repeats", type=int, default=7)
+    parser.add_argument("--scratch", type=Path, help="work here and keep the files")
+    options = parser.parse_args()
+    with tempfile.TemporaryDirectory(prefix="weft-bench-") as temporary:
+        scratch = (options.scratch or Path(temporary)).resolve()
+        scratch.mkdir(parents=True, exist_ok=True)
+        bench = Bench(options.prefix.resolve(), scratch, options.repeats, Targets())
+        yield bench
+    sys.exit(1 if bench.targets.missed else 0)

@@ -1,0 +1,38 @@
+# How every part of Weft is compiled, and the libraries that several parts use.
+
+option(WEFT_WERROR "Treat compiler warnings as errors" OFF)
+set(WEFT_LLVM_VERSIONS "22;19" CACHE STRING "LLVM versions to build a plugin for, newest first")
+
+if(PROJECT_IS_TOP_LEVEL AND NOT CMAKE_BUILD_TYPE)
+  set(CMAKE_BUILD_TYPE Release CACHE STRING "" FORCE)
+endif()
+
+set(CMAKE_CXX_STANDARD 20)
+set(CMAKE_CXX_STANDARD_REQUIRED ON)
+set(CMAKE_CXX_EXTENSIONS OFF)
+set(CMAKE_EXPORT_COMPILE_COMMANDS ON)
+set(CMAKE_POSITION_INDEPENDENT_CODE ON)
+set(CMAKE_CXX_VISIBILITY_PRESET hidden)
+set(CMAKE_VISIBILITY_INLINES_HIDDEN ON)
+add_compile_options(-Wall -Wextra -Wno-missing-field-initializers
+                    $<$<BOOL:${WEFT_WERROR}>:-Werror>)
+add_compile_definitions(WEFT_VERSION="${PROJECT_VERSION}")
+include_directories("${PROJECT_SOURCE_DIR}" "${PROJECT_SOURCE_DIR}/include")
+
+# The build tree is laid out as an installation, so the tools find each other in either.
+set(CMAKE_RUNTIME_OUTPUT_DIRECTORY "${PROJECT_BINARY_DIR}/bin")
+set(CMAKE_LIBRARY_OUTPUT_DIRECTORY "${PROJECT_BINARY_DIR}/lib")
+set(CMAKE_ARCHIVE_OUTPUT_DIRECTORY "${PROJECT_BINARY_DIR}/lib")
+file(CREATE_LINK "${PROJECT_SOURCE_DIR}/include" "${PROJECT_BINARY_DIR}/include" SYMBOLIC)
+install(DIRECTORY "${PROJECT_SOURCE_DIR}/include/weft" DESTINATION include)
+
+find_package(PkgConfig REQUIRED)
+pkg_check_modules(WeftZstd REQUIRED IMPORTED_TARGET libzstd)
+pkg_check_modules(WeftXxhash REQUIRED libxxhash)
+
+# Sets `variable` to the C++ sources in the given folders.
+function(weft_sources variable)
+  list(TRANSFORM ARGN APPEND "/*.cpp")
+  file(GLOB sources CONFIGURE_DEPENDS ${ARGN})
+  set(${variable} ${sources} PARENT_SCOPE)
+endfunction()

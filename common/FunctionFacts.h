@@ -1,0 +1,56 @@
+// What is known about a function. The plugin finds these facts, a site stores them and a trace
+// repeats them, so a pointcut gets the same answer when compiling, running and viewing.
+#pragma once
+
+#include <array>
+#include <cstdint>
+
+namespace weft {
+
+// These values are in woven binaries and in traces.
+enum FunctionFlag : std::uint32_t {
+  InSystemHeader = 1U << 0,
+  // Compiled without source facts: `classes` has no bases, and there are no tags or signature.
+  NameOnly = 1U << 1,
+  // Woven after optimisation: entries and exits only.
+  Light = 1U << 2,
+  // Defined elsewhere. The site stands for direct calls to it from woven code.
+  CallJoinPoint = 1U << 3,
+  // The hooks are in the body, which advice can skip but cannot call.
+  CannotProceed = 1U << 4,
+  // Some call may end in a guaranteed tail call, whose result advice does not see.
+  MakesTailCalls = 1U << 5,
+  // Callers do not expect an exception from it.
+  NoThrow = 1U << 6,
+  NoReturn = 1U << 7,
+  // Its symbol is private to one object file, so an equal symbol elsewhere is another function.
+  LocalSymbol = 1U << 8,
+  // Not a function to arm: a note that some object file has a copy of this inline function that
+  // is out of its scope, so calls may go unseen.
+  UnwovenCopy = 1U << 9,
+};
+
+// No text is null. A list has a line end after every entry.
+struct FunctionFacts {
+  const char *symbol = "";        // _ZNK4shop4CartIiE3addEi
+  const char *name = "";          // shop::Cart<int>::add, without inline or anonymous namespaces
+  const char *parameters = "";    // (int) const
+  const char *namespaceName = ""; // shop
+  const char *classes = "";       // a list: a method's class, then all its bases at any depth
+  const char *file = "";          // an absolute path
+  const char *module = "";
+  const char *tags = "";      // a list: the function's own and its classes'
+  const char *signature = ""; // parameter names, types and places; see common/values/
+  std::uint32_t line = 0;
+  std::uint32_t flags = 0;
+
+  bool is(FunctionFlag flag) const { return (flags & flag) != 0; }
+};
+
+// The texts, in the order in which sites and traces store them.
+inline constexpr std::array FunctionTexts = {
+    &FunctionFacts::symbol,        &FunctionFacts::name,    &FunctionFacts::parameters,
+    &FunctionFacts::namespaceName, &FunctionFacts::classes, &FunctionFacts::file,
+    &FunctionFacts::module,        &FunctionFacts::tags,    &FunctionFacts::signature};
+
+} // namespace weft

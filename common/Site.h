@@ -1,0 +1,65 @@
+// What the plugin puts into a binary and the runtime reads: sites, call frames and hook names.
+#pragma once
+
+#include "common/FunctionFacts.h"
+
+#include <cstddef>
+#include <cstdint>
+
+namespace weft {
+
+// Raised whenever anything in this file changes meaning. The runtime refuses any other.
+constexpr std::uint32_t WeaveVersion = 1;
+
+// An array of Site. The name is a C identifier so that linkers define its bounds.
+inline constexpr char SiteSection[] = "weft_sites";
+
+// An address stored as its distance from this field, which needs no relocation at load time.
+struct Relative {
+  std::int32_t offset;
+
+  char *get() const { return const_cast<char *>(reinterpret_cast<const char *>(this)) + offset; }
+};
+
+// Zero-filled writable memory, one per site. The gate tests the first pointer-sized word, and the
+// rest is the runtime's.
+constexpr std::size_t SiteStateBytes = 16;
+
+struct Site {
+  Relative state;
+  Relative texts[FunctionTexts.size()];
+  std::uint32_t line;
+  std::uint32_t flags;
+  // For a gate that is patched, its NOP and where it must jump. Both offsets are zero otherwise.
+  Relative gate;
+  Relative twin;
+
+  FunctionFacts facts() const {
+    FunctionFacts facts{.line = line, .flags = flags};
+    for (std::size_t index = 0; index < FunctionTexts.size(); ++index)
+      facts.*FunctionTexts[index] = texts[index].get();
+    return facts;
+  }
+};
+static_assert(sizeof(Site) == 56 && alignof(Site) == 4);
+
+// An armed call has a frame on its stack: this many bytes for the runtime, then the arguments and
+// the result, at the offsets that the site's signature gives.
+constexpr std::size_t FrameHeaderBytes = 128;
+
+// The runtime's entry points. runtime/Hooks.h declares them and says when each is called.
+namespace hook {
+inline constexpr char AddBinary[] = "__weft_add_binary";
+inline constexpr char RemoveBinary[] = "__weft_remove_binary";
+inline constexpr char Enter[] = "__weft_enter";
+inline constexpr char Leave[] = "__weft_leave";
+inline constexpr char Unwind[] = "__weft_unwind";
+inline constexpr char Jump[] = "__weft_jump";
+inline constexpr char Land[] = "__weft_land";
+inline constexpr char SwitchAway[] = "__weft_switch_away";
+inline constexpr char SwitchBack[] = "__weft_switch_back";
+inline constexpr char Active[] = "__weft_active";
+inline constexpr char Token[] = "__weft_token";
+} // namespace hook
+
+} // namespace weft

@@ -1,0 +1,36 @@
+// A thread has the smallest stack the system allows and uses 4 KiB of it itself.
+// FLAGS: -pthread
+// EXIT: 0
+// CALLS: worker 1
+// CALLS: fill_slot 10000
+// PARENT: fill_slot worker
+#include <limits.h>
+#include <pthread.h>
+#include <stdio.h>
+
+enum { SLOTS = 4096 };
+static volatile int total;
+
+__attribute__((noinline)) void fill_slot(volatile char *slots, int n) { slots[n % SLOTS] = 1; }
+
+__attribute__((noinline)) void *worker(void *unused) {
+  volatile char slots[SLOTS];
+  for (int i = 0; i < 10000; i++)
+    fill_slot(slots, i);
+  for (int i = 0; i < SLOTS; i++)
+    total += slots[i];
+  return unused;
+}
+
+int main(void) {
+  pthread_attr_t attributes;
+  pthread_t thread;
+  pthread_attr_init(&attributes);
+  if (pthread_attr_setstacksize(&attributes, PTHREAD_STACK_MIN) != 0)
+    return 2;
+  if (pthread_create(&thread, &attributes, worker, NULL) != 0)
+    return 3;
+  pthread_join(thread, NULL);
+  printf("total %d\n", total);
+  return total != SLOTS;
+}

@@ -1,0 +1,94 @@
+#include "tools/cli/Command.h"
+
+#include "tools/cli/Text.h"
+
+#include <CLI/CLI.hpp>
+#include <fmt/core.h>
+
+namespace weft::cli {
+namespace {
+
+void addOption(CLI::App &parser, const Option &option) {
+  const auto add = [&]<class T>(T *value) {
+    if constexpr (std::is_same_v<T, bool>)
+      return parser.add_flag(option.names, *value, option.help);
+    else
+      return parser.add_option(option.names, *value, option.help);
+  };
+  CLI::Option *added = std::visit(add, option.value)->required(option.required);
+  // Otherwise a repeatable option would swallow the positional arguments after it.
+  if (option.names.starts_with('-'))
+    added->allow_extra_args(false);
+  if (!option.choices.empty())
+    added->check(CLI::IsMember(option.choices));
+}
+
+const Command *findCommand(const Program &program, std::string_view name) {
+  const auto found = std::ranges::find(program.commands, name, &Command::name);
+  return found == program.commands.end() ? nullptr : &*found;
+}
+
+int runCommand(const Program &program, const Command &command, std::span<char *> arguments) {
+  const std::string invocation = program.name + " " + command.name;
+  CLI::App parser(command.summary, invocation);
+  if (!command.examples.empty())
+    parser.footer("Examples:\n" + command.examples);
+  for (const Option &option : command.options)
+    addOption(parser, option);
+  parser.prefix_command(command.rest != nullptr);
+  try {
+    parser.parse(std::vector<std::string>(arguments.rbegin(), arguments.rend()));
+  } catch (const CLI::Success &help) {
+    return parser.exit(help);
+  } catch (const CLI::ParseError &error) {
+    throw Failure(fmt::format("{}; see '{} --help'", error.what(), invocation));
+  }
+  if (command.rest) {
+    *command.rest = parser.remaining();
+    if (!command.rest->empty() && command.rest->front() == "--")
+      command.rest->erase(command.rest->begin());
+    else if (!command.rest->empty() && command.rest->front().starts_with('-'))
+      throw Failure(
+          fmt::format("unknown option {}; see '{} --help'", command.rest->front(), invocation));
+  }
+  return command.run();
+}
+
+void printOverview(const Program &program) {
+  fmt::print("{}\n\nUsage: {} COMMAND [OPTIONS]\n\n", program.summary, program.name);
+  for (const Command &command : program.commands)
+    fmt::print("  {:<9}{}\n", command.name, command.summary);
+  fmt::print("\n'{} COMMAND --help' has the options and examples.\n", program.name);
+}
+
+int dispatch(const Program &program, std::span<char *> arguments) {
+  const std::string_view first = arguments.empty() ? "" : arguments[0];
+  if (first == "--help" || first == "-h") {
+    printOverview(program);
+    return 0;
+  }
+  if (first == "--version") {
+    fmt::print("{} {}\n", program.name, WEFT_VERSION);
+    return 0;
+  }
+  if (const Command *command = findCommand(program, first))
+    return runCommand(program, *command, arguments.subspan(1));
+  if (const Command *command = findCommand(program, program.defaultCommand))
+    return runCommand(program, *command, arguments);
+  throw Failure(fmt::format(
+      "{}; see '{} --help'",
+      first.empty() ? "no command" : fmt::format("unknown command '{}'", first), program.name));
+}
+
+} // namespace
+
+int runProgram(const Program &program, std::span<char *> arguments) {
+  try {
+    return dispatch(program, arguments.subspan(1));
+  } catch (const std::exception &error) {
+    fmt::print(stderr, "{}: {}\n", program.name, terminalText(error.what()));
+    return 2;
+  }
+}
+
+} // namespace weft::cli
