@@ -52,12 +52,14 @@ namespace hook {
 inline constexpr char AddBinary[] = "__weft_add_binary";
 inline constexpr char RemoveBinary[] = "__weft_remove_binary";
 inline constexpr char Enter[] = "__weft_enter";
+inline constexpr char Proceed[] = "__weft_proceed";
 inline constexpr char Leave[] = "__weft_leave";
 inline constexpr char Unwind[] = "__weft_unwind";
 inline constexpr char Jump[] = "__weft_jump";
 inline constexpr char Land[] = "__weft_land";
 inline constexpr char SwitchAway[] = "__weft_switch_away";
 inline constexpr char SwitchBack[] = "__weft_switch_back";
+inline constexpr char Vforked[] = "__weft_vforked";
 inline constexpr char Active[] = "__weft_active";
 inline constexpr char Token[] = "__weft_token";
 } // namespace hook

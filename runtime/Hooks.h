@@ -1,0 +1,58 @@
+// The functions that woven code calls. common/Site.h has their names for the plugin.
+//
+// An armed gate sends the call to a twin, which does this:
+//
+//   Frame frame;                         // the header, then the arguments and room for the result
+//   if (__weft_enter(&frame, site, body, __builtin_frame_address(0), proceed))
+//     frame.result = body(frame.arguments...);
+//   __weft_leave(&frame);
+//   return frame.result;
+//
+// Advice may throw, so the hooks may too. If any of the three calls unwinds, a clean-up pad calls
+// __weft_unwind. `proceed` takes a frame that exists already, and does the same from the `if` on,
+// with __weft_proceed for __weft_enter and the body that the frame's first word holds.
+#pragma once
+
+#include "common/Site.h"
+
+#include <unwind.h>
+
+#define WEFT_EXPORT __attribute__((visibility("default")))
+#define WEFT_THREAD_LOCAL __thread __attribute__((tls_model("initial-exec")))
+
+namespace weft {
+struct Frame;
+} // namespace weft
+
+extern "C" {
+
+// A binary calls these from its first constructor and its last destructor.
+WEFT_EXPORT void __weft_add_binary(std::uint32_t weaveVersion, const weft::Site *begin,
+                                   const weft::Site *end);
+WEFT_EXPORT void __weft_remove_binary(const weft::Site *begin);
+
+// True if the body must run now. Hooks in the function itself pass null for `body` and `proceed`.
+WEFT_EXPORT bool __weft_enter(weft::Frame *frame, const weft::Site *site, void *body,
+                              void *frameAddress, void (*proceed)(weft::Frame *));
+WEFT_EXPORT bool __weft_proceed(weft::Frame *frame);
+WEFT_EXPORT void __weft_leave(weft::Frame *frame);
+WEFT_EXPORT void __weft_unwind(weft::Frame *frame, _Unwind_Exception *exception);
+
+// The body that a twin is about to call. A gate that finds its own function here clears it and
+// lets the call through.
+WEFT_EXPORT extern WEFT_THREAD_LOCAL void *__weft_token;
+
+// Not zero while any site is armed. Woven code calls the hooks below only then, in every function
+// of a woven file, and none of them unwinds.
+WEFT_EXPORT extern std::uint32_t __weft_active;
+
+// Before longjmp and its kin, with their buffer.
+WEFT_EXPORT void __weft_jump(const void *buffer);
+// After each return from setjmp or another function that returns twice, vfork aside.
+WEFT_EXPORT void __weft_land();
+// Before and after swapcontext, setcontext, jump_fcontext and ontop_fcontext.
+WEFT_EXPORT void __weft_switch_away();
+WEFT_EXPORT void __weft_switch_back();
+// After vfork, with its result: the child shares our memory, and must not record as its parent.
+WEFT_EXPORT void __weft_vforked(int result);
+}
