@@ -31,6 +31,17 @@ enum FunctionFlag : std::uint32_t {
 };
 
 // No text is null. A list has a line end after every entry.
+//
+// Names have no return type, ABI tag, or inline or anonymous namespace. Every template instance in
+// a name has its arguments, but for trailing defaults. Types are canonical and fully qualified,
+// with no `struct` or `enum` before them. White space and the side that `const` is on are free.
+//   constructor      shop::Cart<int>::Cart, shop::Cart<int>::~Cart
+//   operator         Money::operator+=, Money::operator bool, operator new[], operator""_km
+//   its instances    operator< <int>: a space follows an operator that ends in `<`
+//   local class      shop::run::Local::f: the enclosing function has no parameters
+//   lambda           shop::run::{lambda#2}::operator(), counted from 1 within shop::run
+//   unnamed class    shop::{unnamed}::f, unless a typedef names it
+//   parameters       (), (const char *, ...), (std::basic_string<char> &&) const &
 struct FunctionFacts {
   const char *symbol = "";        // _ZNK4shop4CartIiE3addEi
   const char *name = "";          // shop::Cart<int>::add, without inline or anonymous namespaces

@@ -1,0 +1,53 @@
+// Reports the terms that never matched, each with the nearest names.
+//
+//   UnmatchedTerms unmatched(pointcut);    // after matchesAndTracks has seen every function
+//   if (unmatched.size() != 0)
+//     for (each function) unmatched.consider(subject);
+//   for (each index below unmatched.size()) unmatched.describe(index, message);
+#pragma once
+
+#include "common/pointcut/Pointcut.h"
+
+namespace weft {
+
+class UnmatchedTerms {
+public:
+  // One last message counts the terms past this many, which keeps the search linear.
+  static constexpr std::size_t MaxDescribed = 10;
+
+  // The pointcut must outlive this and gain no terms meanwhile.
+  explicit UnmatchedTerms(const Pointcut &pointcut);
+
+  // The number of messages.
+  std::size_t size() const { return searches_.size() + (undescribed_ != 0 ? 1 : 0); }
+  // Copies what it needs, so the subject may go away.
+  void consider(const Subject &subject);
+  // Adds, for example: 'shop::Cart::ad' matched nothing; nearest: shop::Cart::add
+  void describe(std::size_t index, Message &message) const;
+
+private:
+  struct Candidate {
+    std::uint32_t score;
+    char text[200];
+  };
+
+  struct Search {
+    const Pointcut::Term *term;
+    const Pointcut::Condition *condition; // the first that nothing has met, or null
+    std::uint64_t metConditions;
+    std::uint64_t places[256]; // for each character, where the sought text has it
+    std::uint32_t length;
+    std::uint32_t candidateCount;
+    Candidate candidates[3];
+    bool sawNameOnly;
+  };
+
+  void addSearch(const Pointcut::Term &term);
+  static void offer(Search &search, std::string_view text, std::string_view suffix = {});
+
+  const Pointcut &pointcut_;
+  Array<Search> searches_;
+  std::size_t undescribed_ = 0;
+};
+
+} // namespace weft
