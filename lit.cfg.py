@@ -1,9 +1,12 @@
 """Configures lit for the tests in test/.
 
-lit --param prefix=BUILD_OR_INSTALL_DIR --param llvm=22 test
+lit --param prefix=BUILD_OR_INSTALL_DIR --param llvm=22 [--param features=long,downloads] test
 """
 
 import os
+import platform
+import re
+import shlex
 from pathlib import Path
 from typing import Any
 
@@ -15,6 +18,7 @@ lit_config: Any
 root = Path(__file__).resolve().parent
 prefix = Path(lit_config.params.get("prefix", root / "build")).resolve()
 llvm = lit_config.params.get("llvm", "22")
+features = set(lit_config.params.get("features", "").split(",")) - {""}
 
 config.name = f"weft-llvm{llvm}"
 config.test_format = lit.formats.ShTest(execute_external=True)
@@ -22,18 +26,38 @@ config.suffixes = [".c", ".cpp", ".ll", ".test"]
 config.excludes = ["Inputs", "unit", "cases", "fuzz"]
 config.test_source_root = str(root)
 config.test_exec_root = str(prefix / f"lit-{llvm}")
-config.available_features.add(f"llvm{llvm}")
+config.available_features |= {f"llvm{llvm}", platform.machine(), *features}
+if not lit_config.maxIndividualTestTime:
+    lit_config.maxIndividualTestTime = 1800 if "long" in features else 300
 
 config.environment["WEFT_CLANG"] = f"clang-{llvm}"
 config.environment["PATH"] = os.pathsep.join(
     [str(prefix / "bin"), f"/usr/lib/llvm-{llvm}/bin", os.environ["PATH"]]
 )
 
-config.substitutions += [
-    ("%prefix", str(prefix)),
-    ("%root", str(root)),
-    ("%plugin", str(prefix / "lib/weft/weft.so")),
-    ("%llvm", llvm),
+
+def word(path: Path) -> str:
+    return shlex.quote(str(path))
+
+
+substitutions = {
+    "%prefix": word(prefix),
+    "%root": word(root),
+    "%plugin": word(prefix / "lib/weft/weft.so"),
+    "%llvm": llvm,
+    "%weft_cc": "weft-cc",
+    "%weft_cxx": "weft-c++",
+    # The same compiler without Weft, and the flags with which it finds the headers and the runtime.
+    "%clang": f"clang-{llvm}",
+    "%clangxx": f"clang++-{llvm}",
+    "%runtime": f"-I{word(prefix / 'include')} -L{word(prefix / 'lib')} -lweft "
+    f"-Wl,-rpath,{word(prefix / 'lib')}",
     # An empty folder to work in: `RUN: %fresh`, then later lines run there.
-    ("%fresh", "rm -rf %t.dir && mkdir -p %t.dir && cd %t.dir"),
-]
+    "%fresh": "rm -rf %t.dir && mkdir -p %t.dir && cd %t.dir",
+    # `%record PROGRAM` replaces the test's trace, which the others then read.
+    "%record": "rm -rf %t.trace && mkdir %t.trace && env WEFT=trace:dir=%t.trace",
+    "%replay": "trace-dump replay %t.trace",
+    "%report": "trace-dump report %t.trace",
+    "%trace": "%t.trace",
+}
+config.substitutions += [(re.escape(name) + r"\b", text) for name, text in substitutions.items()]
