@@ -2,36 +2,96 @@
 //
 // On one stack a callee lies below its caller, so an event at or above an open call proves that the
 // call was left by a jump. A position far from the innermost call is on another stack: a signal
-// stack, or a fiber. That stack's calls are shown on top of those that were running, and are parked
-// while it is switched out.
+// stack, or a fiber. That stack's calls form a segment, which is shown on top of the calls that
+// were running, and is parked while it is switched out.
 #pragma once
 
-#include "common/support/Array.h"
-#include "common/trace/RawEvent.h"
+#include "common/trace/ParkedStacks.h"
+
+#include <limits>
 
 namespace weft::format {
 
-struct OpenCall {
-  Position position;
-  std::uint64_t startTick;
-  std::uint32_t function;
-  std::uint32_t flags; // PlaceFlag
+// One change to the innermost call.
+struct Step {
+  // As Op, with the entry added.
+  enum Kind : std::uint8_t { Return, Throw, Jump, Suspend, Resume, Enter };
 
-  std::uint64_t place() const { return position << 2 | flags; }
-  static OpenCall at(std::uint64_t place, std::uint32_t function, std::uint64_t startTick) {
-    return {place >> 2, startTick, function, static_cast<std::uint32_t>(place & 3)};
-  }
+  Kind kind;
+  OpenCall call;
+
+  bool opens() const { return kind >= Resume; }
 };
 
 class ShadowStack {
 public:
   // Outermost first.
-  std::span<const OpenCall> calls() const;
+  std::span<const OpenCall> calls() const { return open_.span(); }
+  bool failed() const { return failed_ || open_.failed() || bases_.failed() || steps_.failed(); }
+
+  // What the event does to the open calls, in order, valid until the next event. The event's own
+  // entry or exit comes last; an exit from a call that is not known has no steps.
+  std::span<const Step> apply(const RawEvent &event, std::uint64_t tick);
+
+  // These two take the usual event, whose only step is its own, and refuse any other.
+  bool applyPlainEnter(const RawEvent &event, std::uint64_t tick) {
+    if (open_.empty() || open_.size() == awayDepth_)
+      return false;
+    const std::int64_t below = height(open_.back().position, event.position());
+    return below > 0 && below <= CalleeReach &&
+           open_.push({event.position(), tick, event.function(), 0});
+  }
+
+  bool applyPlainReturn(const RawEvent &event) {
+    if (open_.empty() || open_.size() == awayDepth_)
+      return false;
+    const OpenCall &call = open_.back();
+    if (call.position != event.position() || call.function != event.function() || call.flags)
+      return false;
+    open_.pop();
+    return true;
+  }
 
   // These two rebuild the state that earlier chunks left.
   void restoreOpen(const OpenCall &call);
   // `calls` is one suspended stack, outermost first.
   void restoreParked(std::span<const OpenCall> calls);
+
+private:
+  static constexpr std::size_t None = std::numeric_limits<std::size_t>::max();
+
+  // The stack on which a position lies: an open segment, a parked stack, or neither.
+  struct Home {
+    std::size_t segment = None;
+    ParkedStacks::Stack *parked = nullptr;
+    std::span<const OpenCall> calls;
+  };
+
+  void enter(OpenCall call);
+  void inherit(OpenCall call);
+  void leave(Step::Kind kind, Position position, std::uint32_t function);
+  void arrive(Position position, bool byJump);
+  void switchAway(Position position);
+
+  Home nearestHome(Position position, bool announcedToo) const;
+  Home homeOfCall(Position position, std::uint32_t function) const;
+  void moveTo(const Home &home, bool byJump);
+  void closeSegmentsFrom(std::size_t segment, bool byJump);
+  void park(std::size_t segment, Position stoppedAt, bool announced);
+  std::size_t innermostFiber() const;
+  std::span<const OpenCall> segmentCalls(std::size_t segment) const;
+
+  void push(Step::Kind kind, const OpenCall &call);
+  void popTo(std::size_t depth, Step::Kind kind);
+
+  Array<OpenCall> open_;
+  Array<std::size_t> bases_; // where each segment starts in open_
+  ParkedStacks parked_;
+  Array<Step> steps_;
+  // The depth at which the thread switched to another stack, where the next entry starts a fiber.
+  std::size_t awayDepth_ = None;
+  Position awayPosition_ = 0;
+  bool failed_ = false;
 };
 
 } // namespace weft::format
