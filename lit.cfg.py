@@ -10,7 +10,7 @@ import shlex
 from pathlib import Path
 from typing import Any
 
-import lit.formats  # type: ignore[import-not-found]
+import lit.formats  # type: ignore[import]
 
 config: Any
 lit_config: Any

@@ -1,0 +1,59 @@
+# What the scripts share: installing packages, building and timing. Source it from bash.
+
+cd "$(dirname "${BASH_SOURCE[0]}")/.."
+build=${WEFT_BUILD_DIR:-build}
+jobs=$(nproc)
+
+fail() {
+  echo "${0##*/}: $1" >&2
+  exit 2
+}
+
+# stage TITLE COMMAND...: runs the command and says how long it took.
+stage() {
+  local title=$1 start=$SECONDS
+  shift
+  echo "== $title"
+  "$@"
+  echo "== $title: $((SECONDS - start)) s"
+}
+
+# packages_for GROUP...: the groups are those of packages.txt, and `test`.
+packages_for() {
+  awk -v groups=" $* " '/^[^#]/ && index(groups, " " (NF > 1 ? $2 : "test") " ") { print $1 }' \
+    scripts/packages.txt | sort -u
+}
+
+is_debian_12() {
+  [[ -r /etc/os-release ]] && (. /etc/os-release && [[ $ID-${VERSION_ID-} == debian-12 ]])
+}
+
+install_packages() {
+  local package missing=() as_root=()
+  if ! is_debian_12; then
+    echo "This is not Debian 12, so nothing will be installed. You need the equivalents of:"
+    packages_for "$@" | xargs | fold -sw 100
+    return
+  fi
+  for package in $(packages_for "$@"); do
+    [[ $(dpkg-query -Wf '${db:Status-Status}\n' "$package" 2>/dev/null) == installed* ]] ||
+      missing+=("$package")
+  done
+  ((${#missing[@]})) || return 0
+  if ((EUID != 0)); then
+    command -v sudo >/dev/null || fail "there is no sudo; as root, run: apt-get install ${missing[*]}"
+    as_root=(sudo)
+  fi
+  echo "Installing with ${as_root[*]:+sudo }apt-get: ${missing[*]}"
+  "${as_root[@]}" apt-get update -qq
+  "${as_root[@]}" env DEBIAN_FRONTEND=noninteractive \
+    apt-get install -y -qq --no-install-recommends --no-remove "${missing[@]}"
+}
+
+# build_weft CMAKE_OPTION...: a folder that is configured already keeps its compiler.
+build_weft() {
+  local compiler
+  compiler=$(type -P clang++-22 clang++ c++ | head -n 1 || true)
+  CXX=${CXX:-$compiler} cmake -S . -B "$build" -G Ninja --log-level=WARNING "$@"
+  cmake --build "$build" --parallel "$jobs"
+}
