@@ -1,0 +1,117 @@
+// Puts Weft into LLVM's pipeline: as the front end's second half, or by name alone as a pass plugin.
+#include "pass/Compilation.h"
+#include "pass/weave/Weave.h"
+
+#include <llvm/Config/llvm-config.h>
+#include <llvm/IR/Module.h>
+#include <llvm/Passes/PassBuilder.h>
+#if LLVM_VERSION_MAJOR >= 22
+#include <llvm/Plugins/PassPlugin.h>
+#else
+#include <llvm/Passes/PassPlugin.h>
+#endif
+
+namespace weft {
+
+bool frontEndIsActive = false;
+
+namespace {
+
+// IR can come round again: -save-temps, -emit-llvm, link-time optimisation.
+constexpr const char *WovenMark = "weft.woven";
+
+void selectAndWeave(llvm::Module &module, const Compilation &compilation) {
+  if (compilation.source)
+    compilation.source->bind(module);
+  if (!compilation.options.weaves() || module.getNamedMetadata(WovenMark))
+    return;
+  weaveEarly(module, selectFunctions(module, compilation), compilation.options.patchGate);
+  module.getOrInsertNamedMetadata(WovenMark);
+}
+
+void finishWeaving(llvm::Module &module) {
+  if (module.getNamedMetadata(WovenMark))
+    weaveLate(module);
+}
+
+struct EarlyPass : llvm::PassInfoMixin<EarlyPass> {
+  explicit EarlyPass(std::shared_ptr<Compilation> compilation)
+      : compilation(std::move(compilation)) {}
+
+  static bool isRequired() { return true; }
+  llvm::PreservedAnalyses run(llvm::Module &module, llvm::ModuleAnalysisManager & /*analyses*/) {
+    selectAndWeave(module, *compilation);
+    return compilation->options.weaves() ? llvm::PreservedAnalyses::none()
+                                         : llvm::PreservedAnalyses::all();
+  }
+
+  std::shared_ptr<Compilation> compilation;
+};
+
+struct LatePass : llvm::PassInfoMixin<LatePass> {
+  static bool isRequired() { return true; }
+  llvm::PreservedAnalyses run(llvm::Module &module, llvm::ModuleAnalysisManager & /*analyses*/) {
+    finishWeaving(module);
+    return module.getNamedMetadata(WovenMark) ? llvm::PreservedAnalyses::none()
+                                              : llvm::PreservedAnalyses::all();
+  }
+};
+
+void addToDefaultPipelines(llvm::PassBuilder &builder,
+                           const std::shared_ptr<Compilation> &compilation) {
+  builder.registerPipelineStartEPCallback([compilation](llvm::ModulePassManager &passes, auto...) {
+    passes.addPass(EarlyPass(compilation));
+  });
+  builder.registerOptimizerLastEPCallback(
+      [](llvm::ModulePassManager &passes, auto...) { passes.addPass(LatePass()); });
+}
+
+// With passes disabled Clang still runs the one that writes the IR out. The source facts die with
+// this process, so weaving must come just before that.
+void weaveBeforeOutput(llvm::PassBuilder &builder, const std::shared_ptr<Compilation> &compilation,
+                       PipelineUse use) {
+  builder.getPassInstrumentationCallbacks()->registerBeforeNonSkippedPassCallback(
+      [compilation, use, done = false](llvm::StringRef, const llvm::Any &unit) mutable {
+        const auto *module = llvm::any_cast<const llvm::Module *>(&unit);
+        if (!module || std::exchange(done, true))
+          return;
+        selectAndWeave(const_cast<llvm::Module &>(**module), *compilation);
+        if (use == PipelineUse::Never)
+          finishWeaving(const_cast<llvm::Module &>(**module));
+      });
+}
+
+void registerByName(llvm::PassBuilder &builder) {
+  if (frontEndIsActive)
+    return;
+  const auto compilation = std::make_shared<Compilation>();
+  if (Message error; !compilation->options.parse({}, false, error)) {
+    llvm::errs() << "weft: " << error.text() << '\n';
+    std::_Exit(1);
+  }
+  addToDefaultPipelines(builder, compilation);
+  builder.registerPipelineParsingCallback(
+      [compilation](llvm::StringRef name, llvm::ModulePassManager &passes, auto) {
+        if (name == "weft" || name == "weft-early")
+          passes.addPass(EarlyPass(compilation));
+        if (name == "weft" || name == "weft-late")
+          passes.addPass(LatePass());
+        return name == "weft" || name == "weft-early" || name == "weft-late";
+      });
+}
+
+} // namespace
+
+void registerWithSource(llvm::PassBuilder &builder, const std::shared_ptr<Compilation> &compilation,
+                        PipelineUse use) {
+  if (use == PipelineUse::Whole)
+    addToDefaultPipelines(builder, compilation);
+  else
+    weaveBeforeOutput(builder, compilation, use);
+}
+
+} // namespace weft
+
+extern "C" [[gnu::visibility("default")]] llvm::PassPluginLibraryInfo llvmGetPassPluginInfo() {
+  return {LLVM_PLUGIN_API_VERSION, "weft", WEFT_VERSION, weft::registerByName};
+}

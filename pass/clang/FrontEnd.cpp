@@ -1,0 +1,96 @@
+// The Clang half of the plugin. It reads the options, and adds the pass with the source's facts.
+#include "pass/clang/DeclFacts.h"
+
+#include <clang/AST/ASTConsumer.h>
+#include <clang/Frontend/CompilerInstance.h>
+#include <clang/Frontend/FrontendPluginRegistry.h>
+#include <clang/Lex/Preprocessor.h>
+
+namespace weft {
+namespace {
+
+using namespace clang;
+
+void reportError(CompilerInstance &compiler, const char *text) {
+  DiagnosticsEngine &diagnostics = compiler.getDiagnostics();
+  diagnostics.Report(diagnostics.getCustomDiagID(DiagnosticsEngine::Error, "weft: %0")) << text;
+}
+
+bool generatesCode(const CompilerInstance &compiler) {
+  using namespace frontend;
+  return llvm::is_contained({EmitAssembly, EmitBC, EmitLLVM, EmitLLVMOnly, EmitCodeGenOnly, EmitObj},
+                            compiler.getFrontendOpts().ProgramAction);
+}
+
+// Whatever writes the depfile takes a skipped #include as a dependency.
+void addDependency(CompilerInstance &compiler, const std::string &path) {
+  PPCallbacks *callbacks = compiler.getPreprocessor().getPPCallbacks();
+  const OptionalFileEntryRef file = compiler.getFileManager().getOptionalFileRef(path);
+  Token token;
+  token.startToken();
+  if (callbacks && file)
+    callbacks->FileSkipped(*file, token, SrcMgr::C_User);
+}
+
+PipelineUse pipelineUse(const CodeGenOptions &codeGen) {
+  if (!codeGen.DisableLLVMPasses)
+    return PipelineUse::Whole;
+  return codeGen.PassPlugins.empty() ? PipelineUse::Never : PipelineUse::Deferred;
+}
+
+// Lives as long as the compilation does.
+struct ActiveFrontEnd final : ASTConsumer {
+  ActiveFrontEnd() { frontEndIsActive = true; }
+  ~ActiveFrontEnd() override { frontEndIsActive = false; }
+};
+
+class WeftAction final : public PluginASTAction {
+  ActionType getActionType() override { return AddBeforeMainAction; }
+
+  bool ParseArgs(const CompilerInstance & /*compiler*/,
+                 const std::vector<std::string> &flags) override {
+    flags_ = flags;
+    return true;
+  }
+
+  std::unique_ptr<ASTConsumer> CreateASTConsumer(CompilerInstance &compiler,
+                                                 StringRef /*file*/) override {
+    const auto compilation = std::make_shared<Compilation>();
+    if (Message error; !compilation->options.parse(flags_, true, error))
+      reportError(compiler, error.text());
+    else if (generatesCode(compiler))
+      joinCompilation(compiler, compilation);
+    return std::make_unique<ActiveFrontEnd>();
+  }
+
+  static void joinCompilation(CompilerInstance &compiler,
+                              const std::shared_ptr<Compilation> &compilation) {
+    const Options &options = compilation->options;
+    for (const std::string &path : options.rulesFiles)
+      addDependency(compiler, path);
+    if (!options.weaves() && !options.controlsOptimiser())
+      return;
+
+    CodeGenOptions &codeGen = compiler.getCodeGenOpts();
+    const PipelineUse use = pipelineUse(codeGen);
+    if (use == PipelineUse::Never && !options.light.empty())
+      return reportError(compiler, "light weaving comes after optimisation, which -save-temps "
+                                   "leaves to another process; add -fpass-plugin= as well");
+    // With aliases, an empty ~Derived becomes ~Base before any pass sees it. Light weaving sees
+    // only the calls that survive anyway, and must leave the code as it is.
+    if (options.weaves() && options.text(CompileKey::Light) != "all")
+      codeGen.CXXCtorDtorAliases = false;
+
+    compilation->source = makeDeclFacts(compiler);
+    codeGen.PassBuilderCallbacks.emplace_back([compilation, use](llvm::PassBuilder &builder) {
+      registerWithSource(builder, compilation, use);
+    });
+  }
+
+  std::vector<std::string> flags_;
+};
+
+const FrontendPluginRegistry::Add<WeftAction> Registration("weft", "weaves hooks into functions");
+
+} // namespace
+} // namespace weft

@@ -1,0 +1,39 @@
+// Spells functions and types as common/FunctionFacts.h lays down. Each type and scope is spelled
+// once.
+#pragma once
+
+#include <clang/AST/ASTContext.h>
+#include <llvm/Support/StringSaver.h>
+
+#include <string>
+
+namespace weft {
+
+class Names {
+public:
+  explicit Names(const clang::ASTContext &context);
+
+  std::string function(const clang::FunctionDecl &function);
+  std::string parameters(const clang::FunctionDecl &function);
+  llvm::StringRef type(clang::QualType type);
+  // A namespace, class, enumeration or function, with all that encloses it.
+  llvm::StringRef scope(const clang::DeclContext *context);
+
+private:
+  std::string qualifier(const clang::DeclContext *context);
+  std::string spellScope(const clang::DeclContext &context);
+  std::string spellTag(const clang::TagDecl &tag);
+  std::string spellType(clang::QualType type);
+  std::string templateArguments(llvm::ArrayRef<clang::TemplateArgument> arguments);
+  void addArgument(const clang::TemplateArgument &argument, std::string &list);
+  unsigned lambdaNumber(const clang::CXXRecordDecl &lambda);
+
+  clang::PrintingPolicy policy_;
+  llvm::BumpPtrAllocator memory_;
+  llvm::StringSaver saver_{memory_};
+  llvm::DenseMap<const clang::DeclContext *, llvm::StringRef> scopes_;
+  llvm::DenseMap<clang::QualType, llvm::StringRef> types_;
+  llvm::DenseMap<const clang::Decl *, unsigned> lambdaNumbers_;
+};
+
+} // namespace weft
