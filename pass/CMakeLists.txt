@@ -34,7 +34,8 @@ foreach(version ${WEFT_LLVM_VERSIONS})
   endif()
   list(APPEND built_versions ${version})
 
-  weft_add_plugin_objects(weft_pass_objects_${version} "${headers}" . weave optimiser)
+  weft_add_plugin_objects(weft_pass_objects_${version} "${headers}" . weave optimiser
+    ../common/symbols)
   weft_add_plugin_objects(weft_clang_objects_${version} "${headers}" clang)
   weft_add_plugin_file(weft_pass_${version} weft-${version}-pass)
   weft_add_plugin_file(weft_clang_${version} weft-${version})
