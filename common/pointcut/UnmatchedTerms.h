@@ -19,7 +19,7 @@ public:
   explicit UnmatchedTerms(const Pointcut &pointcut);
 
   // The number of messages.
-  std::size_t size() const { return searches_.size() + (undescribed_ != 0 ? 1 : 0); }
+  std::size_t size() const { return described_ + (undescribed_ != 0 ? 1 : 0); }
   // Copies what it needs, so the subject may go away.
   void consider(const Subject &subject);
   // Adds, for example: 'shop::Cart::ad' matched nothing; nearest: shop::Cart::add
@@ -31,23 +31,29 @@ private:
     char text[200];
   };
 
+  // For the names nearest to one condition of a term.
   struct Search {
+    std::size_t message;
     const Pointcut::Term *term;
-    const Pointcut::Condition *condition; // the first that nothing has met, or null
-    std::uint64_t metConditions;
-    std::uint64_t places[256]; // for each character, where the sought text has it
+    const Pointcut::Condition *condition;
+    std::uint64_t places[256]; // for each character, a bit wherever the sought text has it
     std::uint32_t length;
     std::uint32_t candidateCount;
     Candidate candidates[3];
-    bool sawNameOnly;
+    bool met;
   };
 
-  void addSearch(const Pointcut::Term &term);
+  void addSearch(const Pointcut::Term &term, const Pointcut::Condition &condition);
+  static std::uint32_t scoreOf(const Search &search, std::string_view text);
   static void offer(Search &search, std::string_view text, std::string_view suffix = {});
+  static void offerAll(Search &search, const Subject &subject);
+  void explain(const Search &search, Message &message) const;
 
   const Pointcut &pointcut_;
   Array<Search> searches_;
+  std::size_t described_ = 0;
   std::size_t undescribed_ = 0;
+  bool sawNameOnly_ = false;
 };
 
 } // namespace weft

@@ -1,0 +1,132 @@
+#include "common/pointcut/Matcher.h"
+
+#include "common/pointcut/Patterns.h"
+
+namespace weft {
+namespace {
+
+using namespace syntax;
+
+bool isSystem(const FunctionFacts &function) {
+  static constexpr const char *Namespaces[] = {"std", "__gnu_\1", "__cxxabiv1", "__pstl"};
+  if (!function.is(NameOnly) || function.is(InSystemHeader))
+    return function.is(InSystemHeader);
+  return std::ranges::any_of(Namespaces, [&](const char *name) {
+    return matchesName(name, function.namespaceName, NameEnd::AnyScope);
+  });
+}
+
+bool hasTag(const char *pattern, std::string_view tags) {
+  while (!tags.empty())
+    if (matchesText(pattern, takeEntry(tags)))
+      return true;
+  return false;
+}
+
+// `libfoo*` must not match a folder of that name.
+bool isBinary(const char *pattern, std::string_view path) {
+  return matchesPathEnd(pattern, slice(path, std::strchr(pattern, '/') ? 0 : path.rfind('/') + 1));
+}
+
+} // namespace
+
+inline bool PointcutMatcher::Text::mayMatch(const char *source,
+                                            const Pointcut::Condition &condition) {
+  if (!text.data()) {
+    text = source;
+    letterPairs = letterPairsOf(text);
+  }
+  return (condition.letterPairs & ~letterPairs) == 0;
+}
+
+inline bool PointcutMatcher::meetsName(const Pointcut::Condition &condition) {
+  const FunctionFacts &function = subject_.function;
+  const char *pattern = pointcut_.textAt(condition.pattern);
+  // The symbol differs from the name in C too, for a function with an asm label.
+  const bool named =
+      (name_.mayMatch(function.name, condition) && matchesName(pattern, name_.text)) ||
+      (condition.exact && *pattern == *function.symbol &&
+       std::strcmp(pattern, function.symbol) == 0);
+  return named && (condition.parameters == 0 ||
+                   matchesParameters(pointcut_.textAt(condition.parameters), function.parameters));
+}
+
+bool PointcutMatcher::meetsType(const Pointcut::Condition &condition,
+                                std::string_view types) const {
+  while (!types.empty()) {
+    if (matchesName(pointcut_.textAt(condition.pattern), takeEntry(types)))
+      return true;
+    if (!condition.withDerived)
+      break;
+  }
+  return false;
+}
+
+bool PointcutMatcher::meets(const Pointcut::Condition &condition) {
+  using enum Pointcut::Kind;
+  const FunctionFacts &function = subject_.function;
+  const char *pattern = pointcut_.textAt(condition.pattern);
+  switch (condition.kind) {
+  case Name:
+    return meetsName(condition);
+  case Symbol:
+    return matchesName(pattern, function.symbol);
+  case Class:
+    return classes_.mayMatch(function.classes, condition) && meetsType(condition, classes_.text);
+  case Namespace:
+    return *function.namespaceName != '\0' &&
+           matchesName(pattern, function.namespaceName, NameEnd::AnyScope);
+  case Exception:
+    return meetsType(condition, subject_.exceptionTypes);
+  case File:
+    return matchesPathEnd(pattern, function.file);
+  case Module:
+    return matchesPathEnd(pattern, function.module);
+  case Tag:
+    return hasTag(pattern, function.tags);
+  case Binary:
+    return isBinary(pattern, subject_.binary);
+  case System:
+    return isSystem(function);
+  case Program:
+    return subject_.inProgram;
+  case All:
+    return true;
+  case None:
+    break;
+  }
+  return false;
+}
+
+bool PointcutMatcher::meetsAll(const Pointcut::Term &term) {
+  for (const Pointcut::Condition &condition : pointcut_.conditionsOf(term))
+    if (!meets(condition))
+      return false;
+  return true;
+}
+
+bool Pointcut::decide(const Subject &subject, bool track) const {
+  PointcutMatcher matcher(*this, subject);
+  std::uint32_t decider = 0; // like `number`, a term's index plus one
+  const auto visit = [&](std::uint32_t number) {
+    Term &term = terms_[number - 1];
+    // Other threads may be tracking too. The flag only ever turns true and guards nothing else.
+    const bool unseen = track && !__atomic_load_n(&term.matched, __ATOMIC_RELAXED);
+    if ((number < decider && !unseen) || !matcher.meetsAll(term))
+      return;
+    if (unseen)
+      __atomic_store_n(&term.matched, true, __ATOMIC_RELAXED);
+    decider = std::max(decider, number);
+  };
+
+  if (!buckets_.empty())
+    for (const char *key : {subject.function.name, subject.function.symbol})
+      for (std::uint32_t number = buckets_[hashOfName(key) % buckets_.size()]; number != 0;
+           number = terms_[number - 1].nextInBucket)
+        visit(number);
+  for (std::size_t index = unhashed_.size(); index-- > 0;)
+    visit(unhashed_[index]);
+  return decider != 0 && !terms_[decider - 1].excludes;
+}
+
+} // namespace weft
