@@ -1,0 +1,151 @@
+// Weft's C API: advice on woven functions, and aspects. docs/advice.md is the guide.
+#pragma once
+
+#include <weft/annotations.h>
+
+#include <stdbool.h>
+#include <stddef.h>
+#include <stdint.h>
+
+#define WEFT_API __attribute__((visibility("default")))
+
+#ifdef __cplusplus
+extern "C" {
+#endif
+
+// One line that names the cause and the remedy. Functions that take one accept null.
+typedef struct weft_error {
+  char message[1024];
+} weft_error;
+
+// Sets the message and returns false.
+WEFT_API bool weft_fail(weft_error *error, const char *format, ...)
+    __attribute__((format(printf, 2, 3)));
+
+// ---- Functions
+
+// A woven function. It and its texts last as long as its binary stays loaded.
+typedef struct weft_function weft_function;
+
+// Small, counted from 1, and never given to another function in this process.
+WEFT_API uint32_t weft_function_id(const weft_function *function);
+// Qualified, with template arguments and without parameters: shop::Cart<int>::add
+WEFT_API const char *weft_function_name(const weft_function *function);
+WEFT_API const char *weft_function_symbol(const weft_function *function);
+WEFT_API const char *weft_function_file(const weft_function *function);
+WEFT_API uint32_t weft_function_line(const weft_function *function);
+
+// ---- Calls
+
+// A call in progress. It is valid only while the advice that received it runs.
+typedef struct weft_call weft_call;
+
+typedef enum weft_ending {
+  WEFT_RETURNED,
+  WEFT_THREW,
+  WEFT_THREAD_EXITED, // by pthread_exit or cancellation
+} weft_ending;
+
+WEFT_API const weft_function *weft_call_function(const weft_call *call);
+// For `after` advice.
+WEFT_API weft_ending weft_call_ending(const weft_call *call);
+// A word that this advice keeps from `before` to `after`. It needs WEFT_KEEPS_STATE.
+WEFT_API uint64_t *weft_call_state(weft_call *call);
+// For `instead` advice: runs any later advice and the function. It may be called again.
+WEFT_API void weft_proceed(weft_call *call);
+// For `before` advice: later advice and the function do not run. It needs WEFT_NEEDS_VALUES.
+WEFT_API void weft_skip(weft_call *call);
+
+// ---- Advice
+
+typedef struct weft_advice weft_advice;
+typedef void weft_advice_fn(weft_call *call, void *data);
+
+enum weft_advice_flag {
+  // The advice uses arguments or the result, which light functions do not give.
+  WEFT_NEEDS_VALUES = 1,
+  // A pointcut that matches nothing is no error, because a library may yet be loaded.
+  WEFT_ALLOW_UNMATCHED = 2,
+  // Only calls on the attaching thread.
+  WEFT_THIS_THREAD = 4,
+  WEFT_KEEPS_STATE = 8,
+  // As WEFT_ALLOW_UNMATCHED, but terms that have still matched nothing at exit are reported.
+  WEFT_REPORT_UNMATCHED = 16,
+};
+
+typedef enum weft_verdict { WEFT_ACCEPT, WEFT_PASS_OVER, WEFT_REFUSE } weft_verdict;
+
+// Leave what you do not need zero.
+typedef struct weft_advice_spec {
+  const char *pointcut;
+  // Either or both of these two, or `instead`.
+  weft_advice_fn *before;
+  weft_advice_fn *after;
+  weft_advice_fn *instead;
+  void *data;
+  unsigned flags; // weft_advice_flag
+  // A pointcut: only calls to these functions, and calls that they make on that thread.
+  const char *under;
+  // Sees each function that the pointcut selects before any advice runs on it, now and in
+  // libraries loaded later. To refuse is an error, with a reason. It must not attach or detach.
+  weft_verdict (*vet)(const weft_function *function, void *data, weft_error *error);
+  // Called once the advice is detached and runs nowhere. It is not called if attaching fails.
+  void (*release)(void *data);
+} weft_advice_spec;
+
+// Null on failure. The advice that was attached first is outermost.
+WEFT_API weft_advice *weft_attach(const weft_advice_spec *spec, weft_error *error);
+// When this returns, the advice is not running on any other thread. Null is ignored.
+WEFT_API void weft_detach(weft_advice *advice);
+
+// ---- Aspects
+
+typedef struct weft_option {
+  const char *key;
+  const char *value;  // without quotes
+  const char *quoted; // as it was typed, for use as a pointcut term
+} weft_option;
+
+// One entry of the WEFT variable. It and its texts last as long as the process.
+typedef struct weft_aspect {
+  const char *name;
+  const char *text; // all that followed the colon
+  // The terms among the options, or "" if there were none.
+  const char *pointcut;
+  const weft_option *options;
+  size_t option_count;
+  // The main program's path and arguments.
+  const char *program;
+  int argc;
+  const char *const *argv;
+  // The aspect may set these. `shutdown` is called at exit, after the program's destructors.
+  void (*shutdown)(void *data);
+  void *data;
+} weft_aspect;
+
+// A loadable aspect defines this. It runs before the program's constructors, and returns false,
+// with a reason, to reject its options.
+WEFT_API bool weft_aspect_init(weft_aspect *aspect, weft_error *error);
+
+// Fails, naming the choices, if an option's key is not among `keys`, which ends in null.
+WEFT_API bool weft_aspect_allow(const weft_aspect *aspect, const char *const *keys,
+                                weft_error *error);
+// The last option with this key, or null.
+WEFT_API const weft_option *weft_aspect_option(const weft_aspect *aspect, const char *key);
+// The terms of all options with this key as one pointcut, or null if there are none.
+WEFT_API const char *weft_aspect_pointcut(const weft_aspect *aspect, const char *key);
+
+// These read "12", "2ms" or "1.5s", and "64K" or "4MiB". A null option leaves the result alone.
+WEFT_API bool weft_option_count(const weft_option *option, uint64_t *count, weft_error *error);
+WEFT_API bool weft_option_duration(const weft_option *option, uint64_t *nanoseconds,
+                                   weft_error *error);
+WEFT_API bool weft_option_size(const weft_option *option, uint64_t *bytes, weft_error *error);
+
+// Runs `run` on a new thread that takes no signals, runs no advice, has file descriptors of its own
+// (none at first) and does not keep the process alive. It must never return.
+WEFT_API bool weft_start_service(const char *name, void (*run)(void *data), void *data,
+                                 weft_error *error);
+
+#ifdef __cplusplus
+}
+#endif
