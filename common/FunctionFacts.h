@@ -28,6 +28,9 @@ enum FunctionFlag : std::uint32_t {
   // Not a function to arm: a note that some object file has a copy of this inline function that
   // is out of its scope, so calls may go unseen.
   UnwovenCopy = 1U << 9,
+  // The part of a coroutine that runs when it is resumed: entries and exits only. It has the
+  // coroutine's name, and ".resume" after its symbol.
+  Resumption = 1U << 10,
 };
 
 // No text is null. A list has a line end after every entry.

@@ -59,7 +59,6 @@ inline constexpr char Jump[] = "__weft_jump";
 inline constexpr char Land[] = "__weft_land";
 inline constexpr char SwitchAway[] = "__weft_switch_away";
 inline constexpr char SwitchBack[] = "__weft_switch_back";
-inline constexpr char Vforked[] = "__weft_vforked";
 inline constexpr char Active[] = "__weft_active";
 inline constexpr char Token[] = "__weft_token";
 } // namespace hook

@@ -3,6 +3,7 @@
 #include "common/symbols/SymbolFacts.h"
 #include "pass/Compilation.h"
 #include "pass/Remarks.h"
+#include "pass/weave/Survey.h"
 
 #include <llvm/ADT/SmallPtrSet.h>
 #include <llvm/Analysis/ValueTracking.h>
@@ -160,6 +161,8 @@ private:
     }
 
     const bool isLight = options_.light.matches(subject);
+    if (const char *obstacle = findObstacle(function, isLight))
+      return remarkSkipped(function, target.info.name, obstacle);
     if (isLight)
       target.info.flags |= Light;
     else
@@ -180,6 +183,8 @@ private:
       return;
     if (const char *exclusion = exclusionOf(target, traits))
       return remarkSkipped(*target.function, target.info.name, exclusion);
+    if (const char *obstacle = findObstacle(*target.function, false))
+      return remarkSkipped(*target.function, target.info.name, obstacle);
     target.info.flags |= CallJoinPoint;
     addFrame(target);
     remarkWoven(*target.function, target.info.name, "calls");

@@ -9,8 +9,8 @@ class Module;
 
 namespace weft {
 
-// Runs at the start of the pipeline. It gives exact functions their gates, and leaves notes in the
-// IR for weaveLate. `patchGate` is false for `gate=branch`. A second run changes nothing.
+// Runs once, at the start of the pipeline. It gives exact functions their gates, and leaves notes in the
+// IR for weaveLate. `patchGate` is false for `gate=branch`.
 void weaveEarly(llvm::Module &module, const Selection &selection, bool patchGate);
 
 // Runs after optimisation, and finishes what weaveEarly began: no module may have one without the

@@ -1,0 +1,73 @@
+#include "pass/weave/Jumps.h"
+
+#include "common/Site.h"
+#include "pass/weave/Emit.h"
+
+using namespace llvm;
+
+namespace weft {
+namespace {
+
+enum class Transfer { None, Jump, Land, Switch };
+
+Transfer transferBy(const Function &callee) {
+  const StringRef name = GlobalValue::dropLLVMManglingEscape(callee.getName());
+  if (is_contained<StringRef>({"longjmp", "_longjmp", "siglongjmp", "__longjmp_chk"}, name))
+    return Transfer::Jump;
+  if (is_contained<StringRef>({"swapcontext", "setcontext", "jump_fcontext", "ontop_fcontext"},
+                              name))
+    return Transfer::Switch;
+  // Under -fno-builtin these may lack the attribute.
+  if (is_contained<StringRef>(
+          {"setjmp", "_setjmp", "sigsetjmp", "__sigsetjmp", "getcontext", "vfork"}, name) ||
+      callee.hasFnAttribute(Attribute::ReturnsTwice) ||
+      callee.getIntrinsicID() == Intrinsic::eh_sjlj_setjmp)
+    return Transfer::Land;
+  return Transfer::None;
+}
+
+BasicBlock::iterator placeAfter(CallBase &call) {
+  if (auto *invoke = dyn_cast<InvokeInst>(&call))
+    return SplitEdge(invoke->getParent(), invoke->getNormalDest())->getFirstInsertionPt();
+  return std::next(call.getIterator());
+}
+
+void callIfActive(const CallBase &cause, BasicBlock::iterator place, StringRef hook,
+                  ArrayRef<Value *> arguments = {}) {
+  IRBuilder<> builder(place->getParent(), place);
+  builder.SetCurrentDebugLocation(cause.getDebugLoc());
+  Type *flag = builder.getInt32Ty();
+  enterIf(builder, isSet(builder, flag, moduleOf(builder).getOrInsertGlobal(hook::Active, flag)));
+  CallInst *call = callHook(builder, hook, arguments);
+  call->setDoesNotThrow();
+  // The hook takes the stack position from its own frame.
+  call->setTailCallKind(CallInst::TCK_NoTail);
+}
+
+void addHooks(CallBase &call, Transfer transfer) {
+  if (transfer == Transfer::Jump) {
+    if (call.arg_size() > 0 && call.getArgOperand(0)->getType()->isPointerTy())
+      callIfActive(call, call.getIterator(), hook::Jump, {call.getArgOperand(0)});
+  } else if (transfer == Transfer::Land) {
+    callIfActive(call, placeAfter(call), hook::Land);
+  } else {
+    callIfActive(call, call.getIterator(), hook::SwitchAway);
+    callIfActive(call, placeAfter(call), hook::SwitchBack);
+  }
+}
+
+} // namespace
+
+void addJumpHooks(Module &module) {
+  SmallVector<std::pair<CallBase *, Transfer>> transfers;
+  for (Function &callee : module)
+    if (const Transfer transfer = transferBy(callee); transfer != Transfer::None)
+      for (const Use &use : callee.uses())
+        if (auto *call = dyn_cast<CallBase>(use.getUser());
+            call && call->isCallee(&use) && !call->isMustTailCall())
+          transfers.emplace_back(call, transfer);
+  for (const auto &[call, transfer] : transfers)
+    addHooks(*call, transfer);
+}
+
+} // namespace weft

@@ -1,0 +1,168 @@
+#include "pass/weave/Sites.h"
+
+#include "common/Site.h"
+#include "pass/weave/Emit.h"
+
+#include <llvm/ADT/StringExtras.h>
+#include <llvm/Support/xxhash.h>
+#include <llvm/Transforms/Utils/ModuleUtils.h>
+
+using namespace llvm;
+
+namespace weft {
+namespace {
+
+// Before every constructor of the program's, and after every destructor.
+constexpr int OutermostPriority = 0;
+
+GlobalVariable *addVariable(Module &module, Type *type, Align alignment, const Twine &name) {
+  auto *variable = new GlobalVariable(module, type, /*isConstant=*/true,
+                                      GlobalValue::PrivateLinkage, nullptr, name);
+  variable->setAlignment(alignment);
+  GlobalValue::SanitizerMetadata noRedZones;
+  noRedZones.NoAddress = noRedZones.NoHWAddress = true;
+  variable->setSanitizerMetadata(noRedZones);
+  return variable;
+}
+
+// Object files may share a site only if their gates fill the frame as it says.
+std::string sharedName(const FunctionInfo &info) {
+  const std::string contract = info.signature + utostr(info.flags);
+  return info.symbol + "." + utohexstr(static_cast<std::uint32_t>(xxh3_64bits(contract)));
+}
+
+void share(const SiteGlobals &globals) {
+  shareWithinBinary(*globals.site);
+  globals.state->setLinkage(globals.site->getLinkage());
+  globals.state->setVisibility(globals.site->getVisibility());
+  globals.state->setComdat(globals.site->getComdat());
+}
+
+Constant *sectionBound(Module &module, StringRef prefix) {
+  // Weak, since the linker may have dropped every site.
+  auto *bound = new GlobalVariable(module, Type::getInt8Ty(module.getContext()), true,
+                                   GlobalValue::ExternalWeakLinkage, nullptr, prefix + SiteSection);
+  bound->setVisibility(GlobalValue::HiddenVisibility);
+  return bound;
+}
+
+Function *addHookCaller(Module &module, StringRef name, StringRef hook,
+                        ArrayRef<Value *> arguments) {
+  IRBuilder<> builder(module.getContext());
+  Function *function =
+      Function::createWithDefaultAttr(FunctionType::get(builder.getVoidTy(), false),
+                                      GlobalValue::ExternalLinkage, 0, name, &module);
+  shareWithinBinary(*function);
+  markAsScaffolding(*function);
+  builder.SetInsertPoint(BasicBlock::Create(module.getContext(), "", function));
+  callHook(builder, hook, arguments);
+  builder.CreateRetVoid();
+  return function;
+}
+
+} // namespace
+
+Constant *distance(GlobalValue &origin, std::int64_t offset, Constant *target) {
+  LLVMContext &context = origin.getContext();
+  Type *address = origin.getParent()->getDataLayout().getIntPtrType(context);
+  Constant *between = ConstantExpr::getSub(ConstantExpr::getPtrToInt(target, address),
+                                           ConstantExpr::getPtrToInt(&origin, address));
+  return ConstantExpr::getTruncOrBitCast(
+      ConstantExpr::getSub(between, ConstantInt::getSigned(address, offset)),
+      Type::getInt32Ty(context));
+}
+
+// Linkers merge equal texts from all object files.
+Constant *SiteWriter::text(StringRef value) {
+  Constant *&known = texts_[value];
+  if (!known) {
+    Constant *bytes = ConstantDataArray::getString(module_.getContext(), value);
+    GlobalVariable *variable = addVariable(module_, bytes->getType(), Align(1), "__weft_text");
+    variable->setInitializer(bytes);
+    variable->setUnnamedAddr(GlobalValue::UnnamedAddr::Global);
+    known = variable;
+  }
+  return known;
+}
+
+SiteGlobals SiteWriter::add(const Twine &name, const FunctionInfo &info, Constant *gate) {
+  LLVMContext &context = module_.getContext();
+  auto *stateType = ArrayType::get(Type::getInt8Ty(context), SiteStateBytes);
+  GlobalVariable *state = addVariable(module_, stateType, Align(8), "__weft_state." + name);
+  state->setConstant(false);
+  state->setExternallyInitialized(true);
+  state->setInitializer(Constant::getNullValue(stateType));
+
+  IntegerType *field = Type::getInt32Ty(context);
+  auto *siteType = ArrayType::get(field, sizeof(Site) / sizeof(Relative));
+  GlobalVariable *site = addVariable(module_, siteType, Align::Of<Site>(), "__weft_site." + name);
+  site->setSection(SiteSection);
+
+  SmallVector<Constant *, 16> fields;
+  const auto addRelative = [&](Constant *target) {
+    const auto offset = static_cast<std::int64_t>(fields.size() * sizeof(Relative));
+    fields.push_back(target ? distance(*site, offset, target) : ConstantInt::get(field, 0));
+  };
+  addRelative(state);
+  const FunctionFacts facts = info.facts();
+  for (const auto member : FunctionTexts)
+    addRelative(text(facts.*member));
+  fields.push_back(ConstantInt::get(field, info.line));
+  fields.push_back(ConstantInt::get(field, info.flags));
+  addRelative(gate);
+  addRelative(nullptr);
+  site->setInitializer(ConstantArray::get(siteType, fields));
+  return {site, state};
+}
+
+SiteGlobals SiteWriter::addForInlinedGates(const Function &function, const FunctionInfo &info) {
+  // A weak function's rival is another function, with other facts.
+  const bool isUnique =
+      function.hasLocalLinkage() ||
+      (!function.isDeclaration() && GlobalValue::isInterposableLinkage(function.getLinkage()));
+  if (!isUnique) {
+    const SiteGlobals globals = add(sharedName(info), info, nullptr);
+    share(globals);
+    return globals;
+  }
+  // The group gives the site a section of its own, which the linker can drop.
+  const SiteGlobals globals = add(info.symbol, info, nullptr);
+  globals.site->setLinkage(GlobalValue::InternalLinkage);
+  Comdat *group = module_.getOrInsertComdat(globals.site->getName());
+  group->setSelectionKind(Comdat::NoDeduplicate);
+  globals.site->setComdat(group);
+  return globals;
+}
+
+SiteGlobals SiteWriter::addForThisCopy(Function &function, const FunctionInfo &info,
+                                       Constant *gate) {
+  const SiteGlobals globals = add(info.symbol, info, gate);
+  globals.site->setComdat(function.getComdat());
+  globals.state->setComdat(function.getComdat());
+  globals.site->setMetadata(LLVMContext::MD_associated,
+                            MDNode::get(module_.getContext(), ValueAsMetadata::get(&function)));
+  return globals;
+}
+
+void SiteWriter::addUnwovenCopies(ArrayRef<Target> targets) {
+  SmallVector<GlobalValue *> notes;
+  for (const Target &target : targets) {
+    const SiteGlobals globals = add(sharedName(target.info), target.info, nullptr);
+    share(globals);
+    notes.push_back(globals.site);
+  }
+  if (!notes.empty())
+    appendToUsed(module_, notes);
+}
+
+void SiteWriter::registerBinary() {
+  Constant *version = ConstantInt::get(Type::getInt32Ty(module_.getContext()), WeaveVersion);
+  Constant *begin = sectionBound(module_, "__start_");
+  Constant *end = sectionBound(module_, "__stop_");
+  Function *load = addHookCaller(module_, "__weft_load", hook::AddBinary, {version, begin, end});
+  Function *unload = addHookCaller(module_, "__weft_unload", hook::RemoveBinary, {begin});
+  appendToGlobalCtors(module_, load, OutermostPriority, load);
+  appendToGlobalDtors(module_, unload, OutermostPriority, unload);
+}
+
+} // namespace weft

@@ -1,0 +1,124 @@
+#include "pass/weave/Survey.h"
+
+#include <llvm/ADT/SmallPtrSet.h>
+#include <llvm/IR/InlineAsm.h>
+#include <llvm/IR/InstIterator.h>
+#include <llvm/IR/Instructions.h>
+
+using namespace llvm;
+
+namespace weft {
+namespace {
+
+using CallTest = function_ref<bool(const CallBase &)>;
+
+bool isAlwaysInlined(const Function &function) {
+  return function.hasFnAttribute(Attribute::AlwaysInline);
+}
+
+// Tests the function's calls, and those of the always_inline functions that `follows` lets in.
+bool anyCall(const Function &function, CallTest test, CallTest follows) {
+  SmallPtrSet<const Function *, 8> seen{&function};
+  SmallVector<const Function *> pending{&function};
+  while (!pending.empty())
+    for (const Instruction &instruction : instructions(*pending.pop_back_val())) {
+      const auto *call = dyn_cast<CallBase>(&instruction);
+      if (!call)
+        continue;
+      if (test(*call))
+        return true;
+      const Function *callee = call->getCalledFunction();
+      if (callee && isAlwaysInlined(*callee) && follows(*call) && seen.insert(callee).second)
+        pending.push_back(callee);
+    }
+  return false;
+}
+
+bool always(const CallBase &) { return true; }
+bool never(const CallBase &) { return false; }
+
+bool hasVariableArgument(const CallBase &call) {
+  return any_of(call.args(), [](const Use &argument) { return !isa<Constant>(argument); });
+}
+
+// These letters ask for a constant on every CPU. Some CPUs have more.
+bool isImmediateCode(const std::string &code) {
+  return code.size() == 1 && StringRef("insIJKLMNOPeZ").contains(code[0]);
+}
+
+bool wantsImmediateForVariable(const CallBase &call) {
+  const auto *assembly = dyn_cast<InlineAsm>(call.getCalledOperand());
+  if (!assembly)
+    return false;
+  unsigned index = 0;
+  for (const InlineAsm::ConstraintInfo &operand : assembly->ParseConstraints())
+    if (operand.hasArg() && !isa<Constant>(call.getArgOperand(index++)) &&
+        all_of(operand.Codes, isImmediateCode))
+      return true;
+  return false;
+}
+
+bool asksAboutItsCaller(const CallBase &call) {
+  return call.getIntrinsicID() == Intrinsic::is_constant ||
+         call.getIntrinsicID() == Intrinsic::objectsize || call.hasFnAttr("dontcall-error") ||
+         call.hasFnAttr("dontcall-warn");
+}
+
+bool readsFrame(const CallBase &call) {
+  return is_contained<Intrinsic::ID>({Intrinsic::returnaddress, Intrinsic::addressofreturnaddress,
+                                      Intrinsic::frameaddress, Intrinsic::sponentry,
+                                      Intrinsic::eh_dwarf_cfa},
+                                     call.getIntrinsicID());
+}
+
+bool unwindsByHand(const CallBase &call) {
+  return is_contained<Intrinsic::ID>({Intrinsic::eh_return_i32, Intrinsic::eh_return_i64},
+                                     call.getIntrinsicID());
+}
+
+bool fitsNoFrame(const Argument &argument) {
+  return argument.getType()->isScalableTy() || argument.hasSwiftErrorAttr();
+}
+
+const char *findExactObstacle(const Function &function) {
+  if (function.getReturnType()->isScalableTy() || any_of(function.args(), fitsNoFrame))
+    return "its arguments or result have no fixed size; weave it light";
+  // A twin needs a copy that is not inlined.
+  const bool isInlined = isAlwaysInlined(function);
+  if (anyCall(function, wantsImmediateForVariable, isInlined ? hasVariableArgument : never))
+    return "its assembly needs a constant that only inlining supplies";
+  if (isInlined && anyCall(function, asksAboutItsCaller, hasVariableArgument))
+    return "it is always_inline and depends on what the compiler knows of its arguments";
+  if (isInlined && looksAtItsFrame(function))
+    return "it is always_inline and reads its caller's frame";
+  if (function.hasAvailableExternallyLinkage() &&
+      (needsHooksInPlace(function) ||
+       any_of(function, [](const BasicBlock &block) { return block.hasAddressTaken(); })))
+    return "its body here serves only for inlining, and cannot be copied";
+  return nullptr;
+}
+
+} // namespace
+
+const char *findObstacle(const Function &function, bool isLight) {
+  if (function.hasFnAttribute(Attribute::ReturnsTwice))
+    return "it returns twice";
+  if (function.getCallingConv() == CallingConv::X86_INTR || function.hasFnAttribute("interrupt"))
+    return "it handles interrupts";
+  if (anyCall(function, unwindsByHand, never))
+    return "it is part of an unwinder";
+  return isLight ? nullptr : findExactObstacle(function);
+}
+
+bool looksAtItsFrame(const Function &function) { return anyCall(function, readsFrame, always); }
+
+bool makesGuaranteedTailCalls(const Function &function) {
+  return any_of(function,
+                [](const BasicBlock &block) { return block.getTerminatingMustTailCall(); });
+}
+
+bool needsHooksInPlace(const Function &function) {
+  return function.isVarArg() || makesGuaranteedTailCalls(function) || looksAtItsFrame(function);
+}
+
+} // namespace weft

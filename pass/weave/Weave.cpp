@@ -1,0 +1,212 @@
+#include "pass/weave/Weave.h"
+
+#include "pass/Remarks.h"
+#include "pass/weave/InPlace.h"
+#include "pass/weave/Jumps.h"
+#include "pass/weave/Sites.h"
+#include "pass/weave/Survey.h"
+#include "pass/weave/Twins.h"
+
+#include <llvm/ADT/SmallPtrSet.h>
+#include <llvm/IR/AttributeMask.h>
+#include <llvm/IR/InstIterator.h>
+
+using namespace llvm;
+
+namespace weft {
+namespace {
+
+// On the module: weaveLate has yet to run, and what it must know.
+constexpr char PendingNote[] = "weft.pending";
+constexpr char BranchGateNote[] = "weft.branch";
+// On a function: the facts for a site that weaveLate makes.
+constexpr char FactsNote[] = "weft.facts";
+
+void leaveFacts(Function &function, const FunctionInfo &info) {
+  LLVMContext &context = function.getContext();
+  const FunctionFacts facts = info.facts();
+  SmallVector<Metadata *, 16> fields;
+  for (const auto member : FunctionTexts)
+    fields.push_back(MDString::get(context, facts.*member));
+  for (const std::uint32_t number : {facts.line, facts.flags})
+    fields.push_back(ConstantAsMetadata::get(ConstantInt::get(Type::getInt32Ty(context), number)));
+  function.setMetadata(FactsNote, MDNode::get(context, fields));
+}
+
+std::optional<FunctionInfo> takeFacts(Function &function) {
+  const MDNode *note = function.getMetadata(FactsNote);
+  if (!note)
+    return std::nullopt;
+  function.setMetadata(FactsNote, nullptr);
+  const MDOperand *field = note->op_begin();
+  std::array<std::string, FunctionTexts.size()> texts;
+  FunctionFacts facts;
+  for (auto [member, text] : zip(FunctionTexts, texts)) {
+    text = cast<MDString>(*field++)->getString();
+    facts.*member = text.c_str();
+  }
+  facts.line = mdconst::extract<ConstantInt>(field[0])->getZExtValue();
+  facts.flags = mdconst::extract<ConstantInt>(field[1])->getZExtValue();
+  return FunctionInfo::copyOf(facts);
+}
+
+// By name, since each LLVM knows only some of them.
+AttributeMask maskOf(std::initializer_list<StringRef> names) {
+  AttributeMask mask;
+  for (const StringRef name : names) {
+    if (const Attribute::AttrKind kind = Attribute::getAttrKindFromName(name))
+      mask.addAttribute(kind);
+    else
+      mask.addAttribute(name);
+  }
+  return mask;
+}
+
+// What callers may assume of a function, and advice makes untrue. With these left on, calls would
+// be merged or dropped, and checks of an injected result folded away.
+class Promises {
+public:
+  template <class FunctionOrCall> void removeFrom(FunctionOrCall &holder) const {
+    holder.removeFnAttrs(ofFunction_);
+    holder.removeRetAttrs(ofResult_);
+    for (unsigned index = 0; index < holder.arg_size(); ++index)
+      holder.removeParamAttrs(index, ofParameter_);
+  }
+
+private:
+  AttributeMask ofFunction_ =
+      maskOf({"memory", "willreturn", "speculatable", "nofree", "nosync", "norecurse", "nocallback",
+              "allocsize", "allockind", "alloc-family"});
+  AttributeMask ofResult_ = maskOf({"nonnull", "dereferenceable", "dereferenceable_or_null",
+                                    "align", "noalias", "range", "nofpclass"});
+  AttributeMask ofParameter_ = maskOf({"returned", "readnone", "readonly", "writeonly", "nocapture",
+                                       "captures", "allocalign", "allocptr"});
+};
+
+void removePromises(Module &module, const Selection &selection) {
+  SmallPtrSet<Value *, 32> exact(selection.declarations.begin(), selection.declarations.end());
+  for (const Target &target : selection.definitions)
+    if (!(target.info.flags & Light))
+      exact.insert(target.function);
+  if (exact.empty())
+    return;
+
+  const Promises promises;
+  for (Function &function : module) {
+    if (exact.contains(&function))
+      promises.removeFrom(function);
+    for (Instruction &instruction : instructions(function))
+      if (auto *call = dyn_cast<CallBase>(&instruction))
+        if (exact.contains(call->getCalledOperand()->stripPointerCastsAndAliases()))
+          promises.removeFrom(*call);
+  }
+}
+
+// A call through a declaration without a prototype may disagree with the layout.
+bool passesDeclaredParameters(const CallBase &call, const Function &callee) {
+  const ArrayRef<Type *> declared = callee.getFunctionType()->params();
+  return call.getType() == callee.getReturnType() &&
+         call.getFunctionType()->params().take_front(declared.size()) == declared &&
+         (call.getFunctionType()->isVarArg() || call.arg_size() == declared.size());
+}
+
+void weaveCallsTo(const Target &target, SiteWriter &sites) {
+  Function &callee = *target.function;
+  SmallVector<CallBase *> calls;
+  for (const Use &use : callee.uses()) {
+    auto *call = dyn_cast<CallBase>(use.getUser());
+    if (!call || !call->isCallee(&use))
+      continue;
+    if (call->isMustTailCall())
+      remarkSkipped(*call->getFunction(), target.info.name, "this is a guaranteed tail call of it");
+    else if (!passesDeclaredParameters(*call, callee))
+      remarkSkipped(*call->getFunction(), target.info.name, "this call has another prototype");
+    else
+      calls.push_back(call);
+  }
+  if (calls.empty())
+    return;
+  const SiteGlobals site = sites.addForInlinedGates(callee, target.info);
+  for (CallBase *call : calls)
+    addGateAtCall(*call, site, target.frame);
+}
+
+void weaveExact(const Target &target, SiteWriter &sites) {
+  Function &function = *target.function;
+  // The program's own strlen or malloc is not the one that the optimiser knows.
+  if (!function.hasLocalLinkage() && !function.hasAvailableExternallyLinkage())
+    function.addFnAttr(Attribute::NoBuiltin);
+
+  FunctionInfo info = target.info;
+  if (function.isPresplitCoroutine()) {
+    // The part that resumes it inherits both of these.
+    leaveFacts(function, info);
+    keepOutOfLine(function);
+  }
+  if (function.isPresplitCoroutine() || !needsHooksInPlace(function))
+    return addGate(function, sites.addForInlinedGates(function, info), target.frame);
+  info.flags |= CannotProceed | (makesGuaranteedTailCalls(function) ? MakesTailCalls : 0U);
+  addHooksInPlace(function, sites.addForInlinedGates(function, info), &target.frame);
+}
+
+void weaveOptimised(Function &function, FunctionInfo info, SiteWriter &sites) {
+  // Splitting a coroutine leaves a function that starts it, and parts that resume and destroy it.
+  const StringRef part = function.getName().rsplit('.').second;
+  if (part == "destroy" || part == "cleanup" || (part != "resume" && !(info.flags & Light)))
+    return;
+  if (part == "resume") {
+    info.symbol += ".resume";
+    info.signature.clear();
+    info.flags |= Resumption | CannotProceed;
+  }
+  if (makesGuaranteedTailCalls(function))
+    info.flags |= MakesTailCalls;
+  addHooksInPlace(function, sites.addForThisCopy(function, info), nullptr);
+}
+
+bool takeNote(Module &module, StringRef name) {
+  NamedMDNode *note = module.getNamedMetadata(name);
+  if (note)
+    note->eraseFromParent();
+  return note;
+}
+
+} // namespace
+
+void weaveEarly(Module &module, const Selection &selection, bool patchGate) {
+  if (!selection.weaving)
+    return;
+  module.getOrInsertNamedMetadata(PendingNote);
+  if (!patchGate)
+    module.getOrInsertNamedMetadata(BranchGateNote);
+
+  SiteWriter sites(module);
+  sites.addUnwovenCopies(selection.unwovenCopies);
+  removePromises(module, selection);
+  for (const Target &target : selection.callees)
+    weaveCallsTo(target, sites);
+  for (const Target &target : selection.definitions) {
+    if (target.info.flags & Light)
+      leaveFacts(*target.function, target.info);
+    else
+      weaveExact(target, sites);
+  }
+}
+
+void weaveLate(Module &module) {
+  if (!takeNote(module, PendingNote))
+    return;
+  takeNote(module, BranchGateNote);
+
+  SiteWriter sites(module);
+  for (Function &function : module)
+    if (std::optional<FunctionInfo> info = takeFacts(function);
+        info && !function.isDeclarationForLinker())
+      weaveOptimised(function, std::move(*info), sites);
+  addJumpHooks(module);
+  addUnwindHooksInPlace(module);
+  finishGates(module);
+  sites.registerBinary();
+}
+
+} // namespace weft
