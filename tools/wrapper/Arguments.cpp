@@ -96,33 +96,58 @@ public:
   }
 
   bool onlyInputsFollow() const { return onlyInputsFollow_; }
-  bool links() const { return hasLinkerInput_ && !stops_ && awaitingValue_.empty(); }
-  bool isStatic() const { return static_; }
+
+  Mode mode() const {
+    Mode mode = mode_;
+    mode.links = hasLinkerInput_ && !stops_;
+    mode.isIncomplete = !awaitingValue_.empty();
+    return mode;
+  }
 
 private:
   void readOption(std::string_view word) {
     if (isIn(TakesNextWord, word))
       awaitingValue_ = word;
-    else if (word.starts_with("-x") || word.starts_with("-l"))
+    else if (word.starts_with("-x") || word.starts_with("-l") || word.starts_with("-B") ||
+             word.starts_with("-T"))
       readValue(word.substr(0, 2), word.substr(2));
     else if (word.starts_with("-Wl,"))
       readLinkerList(word.substr(4));
+    else if (word.starts_with("-fuse-ld=") || word.starts_with("--ld-path=") ||
+             word.starts_with("--target="))
+      mode_.linkerChoice.emplace_back(word);
     stops_ |= isIn(StopsBeforeLinking, word);
-    static_ |= isIn(Static, word);
+    mode_.isStatic |= isIn(Static, word);
+    mode_.onlyPreprocesses |= word == "-E";
+    mode_.writesDependencies |= word == "-MD" || word == "-MMD" || word.starts_with("-Wp,-MD,") ||
+                                word.starts_with("-Wp,-MMD,");
     onlyInputsFollow_ = word == "--";
   }
 
   void readValue(std::string_view option, std::string_view value) {
     if (option == "-x" || option == "--language")
       language_ = value;
-    hasLinkerInput_ |= option == "-l" || option == "-Xlinker";
-    stops_ |= option == "-Xlinker" && isIn(Relocatable, value);
+    else if (option == "-B" || option == "-target")
+      mode_.linkerChoice.insert(mode_.linkerChoice.end(),
+                                {std::string(option), std::string(value)});
+    else if (option == "-Xlinker")
+      readLinkerWord(value);
+    hasLinkerInput_ |= option == "-l";
+    mode_.hasLinkerScript |= option == "-T";
+  }
+
+  void readLinkerWord(std::string_view word) {
+    hasLinkerInput_ = true;
+    stops_ |= isIn(Relocatable, word);
+    mode_.collectsSections |= word == "--gc-sections" || word == "-gc-sections";
+    mode_.hasLinkerScript |= word.starts_with("-T") || word.starts_with("-dT") ||
+                             word.starts_with("--script") || word.starts_with("--default-script");
   }
 
   void readLinkerList(std::string_view list) {
     for (std::size_t comma = 0; comma != std::string_view::npos; list.remove_prefix(comma + 1)) {
       comma = list.find(',');
-      readValue("-Xlinker", list.substr(0, comma));
+      readLinkerWord(list.substr(0, comma));
     }
   }
 
@@ -138,7 +163,7 @@ private:
   bool onlyInputsFollow_ = false;
   bool hasLinkerInput_ = false;
   bool stops_ = false;
-  bool static_ = false;
+  Mode mode_;
 };
 
 } // namespace
@@ -164,8 +189,7 @@ Arguments readArguments(std::span<char *> words) {
       kept = {typed};
     arguments.forClang.insert(arguments.forClang.end(), kept.begin(), kept.end());
   }
-  arguments.links = scanner.links();
-  arguments.linksStatically = scanner.isStatic();
+  arguments.mode = scanner.mode();
   return arguments;
 }
 

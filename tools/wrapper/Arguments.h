@@ -7,13 +7,23 @@
 
 namespace weft::wrapper {
 
+// What Clang has been asked to do.
+struct Mode {
+  bool links = false; // into an executable or a shared library
+  bool isStatic = false;
+  bool collectsSections = false;
+  bool hasLinkerScript = false;
+  std::vector<std::string> linkerChoice; // the flags that decide which linker runs
+  bool onlyPreprocesses = false;
+  bool writesDependencies = false; // beside its real output
+  bool isIncomplete = false;       // the last option lacks its value
+};
+
 struct Arguments {
   std::vector<std::string> forClang;
   // KEY=VALUE or KEY, from --weft-KEY and -fplugin-arg-weft-KEY, in their order.
   std::vector<std::string> options;
-  // Clang will make an executable or a shared library.
-  bool links = false;
-  bool linksStatically = false;
+  Mode mode;
 };
 
 Arguments readArguments(std::span<char *> words);

@@ -43,15 +43,18 @@ int numberAfter(std::string_view prefix, const std::string &text) {
              : static_cast<int>(std::strtol(&text[found + prefix.size()], nullptr, 10));
 }
 
-int askVersion(const fs::path &compiler) {
-  const std::string command = cli::shellWord(compiler.native()) + " --version 2>/dev/null";
-  char output[4096] = {};
-  // NOLINTNEXTLINE(bugprone-command-processor): the one word that users choose is quoted.
+// The start of what a command prints.
+std::string outputOf(const std::vector<std::string> &words) {
+  std::string command = "2>/dev/null exec";
+  for (const std::string &word : words)
+    command += " " + cli::shellWord(word);
+  std::string output(4096, '\0');
+  // NOLINTNEXTLINE(bugprone-command-processor): every word is quoted.
   if (std::FILE *pipe = popen(command.c_str(), "r")) {
-    output[std::fread(output, 1, sizeof output - 1, pipe)] = '\0';
+    output.resize(std::fread(output.data(), 1, output.size(), pipe));
     pclose(pipe);
   }
-  return numberAfter("clang version ", output);
+  return output;
 }
 
 // Zero if it is not Clang. Asking costs as much as a small compilation, so names come first.
@@ -60,7 +63,7 @@ int versionOf(const fs::path &compiler) {
     for (const char *prefix : {"clang-", "clang++-"})
       if (const int version = numberAfter(prefix, path.filename()))
         return version;
-  return askVersion(compiler);
+  return numberAfter("clang version ", outputOf({compiler, "--version"}));
 }
 
 bool isSupported(int version) { return std::ranges::count(SupportedVersions, version) != 0; }
@@ -69,11 +72,11 @@ std::string supportedNames() {
   return fmt::format("clang-{}", fmt::join(SupportedVersions, " or clang-"));
 }
 
-Compiler namedCompiler(const std::string &name) {
+fs::path namedCompiler(const std::string &name) {
   const std::optional<fs::path> path = findProgram(name);
   const int version = path ? versionOf(*path) : 0;
   if (path && isSupported(version))
-    return {*path, version};
+    return *path;
   const std::string fault = !path      ? "was not found"
                             : !version ? "is not Clang"
                                        : fmt::format("is Clang {}, which has no plugin", version);
@@ -83,23 +86,24 @@ Compiler namedCompiler(const std::string &name) {
 
 } // namespace
 
-Compiler chooseCompiler() {
+fs::path chooseCompiler() {
   if (const char *name = std::getenv("WEFT_CLANG"); name && *name)
     return namedCompiler(name);
-  std::optional<Compiler> plain;
   for (const int version : SupportedVersions) {
     if (const auto path = findProgram(fmt::format("clang-{}", version)))
-      return {*path, version};
-    if (!plain) {
-      const auto path = findProgram("clang");
-      plain = path ? Compiler{*path, versionOf(*path)} : Compiler{};
-    }
-    if (plain->version == version)
-      return *plain;
+      return *path;
+    if (const auto path = findProgram("clang"); path && versionOf(*path) == version)
+      return *path;
   }
   throw cli::Failure(fmt::format("no supported Clang is on PATH; install {}, or name one in "
                                  "WEFT_CLANG",
                                  supportedNames()));
+}
+
+bool usesGnuLd(const std::string &compiler, const std::vector<std::string> &flags) {
+  std::vector<std::string> command = {compiler, "-Wl,--version", "-o", "/dev/null"};
+  command.insert(command.end(), flags.begin(), flags.end());
+  return outputOf(command).starts_with("GNU ld ");
 }
 
 } // namespace weft::wrapper

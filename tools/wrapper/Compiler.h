@@ -1,16 +1,16 @@
-// Chooses the Clang that the wrappers run.
+// The Clang that the wrappers run, and its linker.
 #pragma once
 
 #include <filesystem>
+#include <string>
+#include <vector>
 
 namespace weft::wrapper {
 
-struct Compiler {
-  std::filesystem::path path;
-  int version = 0;
-};
-
 // The one that WEFT_CLANG names, or else the newest on PATH that a plugin was built for.
-Compiler chooseCompiler();
+std::filesystem::path chooseCompiler();
+
+// Whether the compiler, given these flags, links with GNU ld. Only running it can tell.
+bool usesGnuLd(const std::string &compiler, const std::vector<std::string> &flags);
 
 } // namespace weft::wrapper

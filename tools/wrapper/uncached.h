@@ -1,5 +1,8 @@
-/* The wrappers include this when ccache runs them. ccache cannot see their environment or the
-   plugin, so it must ask the preprocessor every time, and the answer must hold a digest of both.
-   Naming a file that does not exist does that. In depend mode, which never preprocesses, the
-   mention of __TIME__ here keeps the result out of the cache. */
-#line 1 __WEFT_INPUTS__
+/* For ccache in front of a wrapper, where it sees neither the environment nor the plugin.
+
+   ccache normally asks the preprocessor, which includes this file. The line below puts a digest of
+   both into the answer, and because no file has that name, ccache asks again every time.
+
+   In depend mode it reads the dependency file, which lists this one. It keeps no result that
+   depends on a file that mentions __TIME__. */
+#line 1 __WEFT_DIGEST__
