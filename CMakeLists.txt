@@ -10,6 +10,7 @@ add_subdirectory(pass)
 add_subdirectory(runtime)
 add_subdirectory(codemap)
 add_subdirectory(tools)
+include(WeftPackage)
 
 if(PROJECT_IS_TOP_LEVEL)
   include(CTest)

@@ -27,6 +27,8 @@ config.excludes = ["Inputs", "unit", "cases", "fuzz"]
 config.test_source_root = str(root)
 config.test_exec_root = str(prefix / f"lit-{llvm}")
 config.available_features |= {f"llvm{llvm}", platform.machine(), *features}
+if (prefix / "CPackConfig.cmake").exists():
+    config.available_features.add("build-tree")
 if not lit_config.maxIndividualTestTime:
     lit_config.maxIndividualTestTime = 1800 if "long" in features else 300
 
