@@ -23,8 +23,8 @@ enum class TypeKind : char {
   Void = 'v',
   Bool = 'b',
   Character = 'c', // is signed. `signed char` and `unsigned char` are integers instead.
-  Signed = 'i',
-  Unsigned = 'u',
+  Signed = 'i',    // its width in bits, if it is a _BitInt
+  Unsigned = 'u',  // the same
   Float = 'f',   // bits of precision: 8, 11, 24, 53, 64 or 113
   Enum = 'e',    // is signed. Its members are enumerators.
   Pointer = 'p', // nullptr_t too

@@ -1,6 +1,7 @@
 #include "pass/clang/DeclFacts.h"
 
 #include "pass/clang/Names.h"
+#include "pass/clang/Signatures.h"
 
 #include <clang/AST/Attr.h>
 #include <clang/AST/DeclCXX.h>
@@ -62,7 +63,12 @@ public:
     return {true, marks.skip ? MarkedSkip : exclusionOf(*decl)};
   }
 
-  bool addSignature(Target & /*target*/) override { return false; }
+  bool addSignature(Target &target) override {
+    const FunctionDecl *decl = decls_.lookup(target.function->getName());
+    if (!signatures_)
+      signatures_ = std::make_unique<Signatures>(compiler_, names_);
+    return decl && signatures_->add(*decl, target);
+  }
 
 private:
   void addDecl(const llvm::MDNode &pair) {
@@ -154,6 +160,7 @@ private:
 
   CompilerInstance &compiler_;
   Names names_;
+  std::unique_ptr<Signatures> signatures_;
   llvm::StringMap<const FunctionDecl *> decls_;
   std::unordered_map<const char *, std::string> paths_;
   std::unordered_map<const CXXRecordDecl *, std::string> classes_;

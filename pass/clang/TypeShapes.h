@@ -1,0 +1,64 @@
+// What a signature says of each type, worked out once per translation unit.
+#pragma once
+
+#include "common/values/Signature.h"
+#include "pass/clang/Names.h"
+
+#include <deque>
+#include <vector>
+
+namespace weft {
+
+// A type's line in a signature, before the types that it refers to have numbers.
+struct TypeShape {
+  struct Field {
+    std::uint64_t bitOffset;
+    std::uint64_t bitWidth;
+    clang::QualType type;
+    std::string name;
+  };
+
+  TypeKind kind = TypeKind::Opaque;
+  std::uint64_t size = 0;
+  std::uint64_t alignment = 0;
+  llvm::StringRef spelling;
+  clang::QualType target;
+  // Those that follow the target.
+  llvm::SmallVector<std::uint64_t, 5> details;
+  std::vector<Field> fields;
+  // Enumerators or bases, each after a tab.
+  std::string memberText;
+  // From a system header, with fields that are not meant for its users.
+  bool isForeign = false;
+};
+
+class TypeShapes {
+public:
+  TypeShapes(const clang::ASTContext &context, Names &names) : context_(context), names_(names) {}
+
+  const TypeShape &of(clang::QualType type);
+  // As a field or an element, where one line serves all pointers.
+  const TypeShape &ofPart(clang::QualType type);
+  const TypeShape &ofThis(const clang::CXXMethodDecl &method);
+
+private:
+  TypeShape build(clang::QualType type);
+  void describeScalar(clang::QualType type, TypeShape &shape) const;
+  void describeEnum(const clang::EnumDecl &decl, TypeShape &shape) const;
+  void describeRecord(clang::QualType type, TypeShape &shape);
+  void addBases(const clang::CXXRecordDecl &record, TypeShape &shape);
+  void addFields(const clang::RecordDecl &record, std::uint64_t bitOffset, TypeShape &shape);
+  void addBaseOffsets(const clang::CXXRecordDecl &record, std::uint64_t offset, std::string &text);
+
+  const clang::ASTContext &context_;
+  Names &names_;
+  std::deque<TypeShape> shapes_;
+  llvm::DenseMap<clang::QualType, const TypeShape *> byType_;
+  llvm::DenseMap<std::pair<const clang::CXXRecordDecl *, unsigned>, const TypeShape *> byClass_;
+};
+
+// Recognises strings, sequences, optionals and smart pointers of libstdc++ and libc++ by their
+// members' names. False, changing nothing, for any other class.
+bool describeLibraryClass(clang::QualType type, TypeShape &shape);
+
+} // namespace weft
