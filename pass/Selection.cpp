@@ -28,8 +28,9 @@ bool startsWithAny(StringRef text, std::initializer_list<StringRef> prefixes) {
 
 // The front end knows these by their lack of a declaration. This list serves when it is absent.
 bool isNamedLikeHelper(StringRef symbol) {
-  return startsWithAny(symbol, {"_ZT", "_ZG", "_GLOBAL__", "__cxx_global_", "__clang_", "__tls_init",
-                                "__dtor_", "__omp_", "__await_suspend_wrapper", "."}) ||
+  return startsWithAny(symbol,
+                       {"_ZT", "_ZG", "_GLOBAL__", "__cxx_global_", "__clang_", "__tls_init",
+                        "__dtor_", "__omp_", "__await_suspend_wrapper", "."}) ||
          symbol.contains(".omp_outlined") || symbol.contains(".__await_suspend_wrapper") ||
          (symbol.starts_with("_ZZ") && symbol.contains("8__invoke")) ||
          symbol.ends_with(".resolver") || symbol.ends_with(".inline");
@@ -115,7 +116,8 @@ private:
     for (const llvm::Value *operand : annotations->getInitializer()->operands()) {
       const auto *entry = llvm::cast<llvm::Constant>(operand);
       StringRef text;
-      if (llvm::getConstantStringInfo(entry->getOperand(1), text) && text == StringRef(SkipAnnotation))
+      if (llvm::getConstantStringInfo(entry->getOperand(1), text) &&
+          text == StringRef(SkipAnnotation))
         skipped_.insert(entry->getOperand(0)->stripPointerCasts());
     }
   }

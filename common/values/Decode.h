@@ -37,6 +37,9 @@ struct Leaf {
   std::string_view text;
 };
 
+// No visit goes deeper than this, and no capture comes near it.
+constexpr unsigned MaxValueNesting = 48;
+
 enum class Group : std::uint8_t { Struct, List };
 
 class ValueVisitor {

@@ -25,10 +25,10 @@ enum class TypeKind : char {
   Character = 'c', // is signed. `signed char` and `unsigned char` are integers instead.
   Signed = 'i',    // its width in bits, if it is a _BitInt
   Unsigned = 'u',  // the same
-  Float = 'f',   // bits of precision: 8, 11, 24, 53, 64 or 113
-  Enum = 'e',    // is signed. Its members are enumerators.
-  Pointer = 'p', // nullptr_t too
-  CString = 's', // target: a pointer to characters
+  Float = 'f',     // bits of precision: 8, 11, 24, 53, 64 or 113
+  Enum = 'e',      // is signed. Its members are enumerators.
+  Pointer = 'p',   // nullptr_t too
+  CString = 's',   // target: a pointer to characters
   // The class's size, and whether the object has a valid vtable pointer at entry. Its members are
   // the bases that do not start where the class does.
   This = 't',

@@ -102,10 +102,10 @@ private:
 
   void addPiece(llvm::Type *type, std::uint32_t offset) {
     const llvm::Argument *argument = nextArgument();
-    matches_ &= argument && !argument->hasByValAttr() &&
-                argument->getType()->getTypeID() == type->getTypeID() &&
-                layout_.getTypeAllocSize(argument->getType()) ==
-                    scratchLayout_.getTypeAllocSize(type);
+    matches_ &=
+        argument && !argument->hasByValAttr() &&
+        argument->getType()->getTypeID() == type->getTypeID() &&
+        layout_.getTypeAllocSize(argument->getType()) == scratchLayout_.getTypeAllocSize(type);
     frame.argumentOffsets.push_back(offset);
   }
 
@@ -149,8 +149,9 @@ std::optional<PlacedCall> FramePlacer::place(const FunctionDecl &decl,
                                              const llvm::Function &function) {
   // A register holds a small object at its far end on a big-endian CPU.
   if (function.getParent()->getDataLayout().isBigEndian() || !hasKnownSize(decl.getReturnType()) ||
-      !llvm::all_of(decl.parameters(),
-                    [](const ParmVarDecl *parameter) { return hasKnownSize(parameter->getType()); }))
+      !llvm::all_of(decl.parameters(), [](const ParmVarDecl *parameter) {
+        return hasKnownSize(parameter->getType());
+      }))
     return std::nullopt;
 
   // With virtual bases, one variant of a constructor or destructor takes a table after `this`.

@@ -18,8 +18,9 @@ void reportError(CompilerInstance &compiler, const char *text) {
 
 bool generatesCode(const CompilerInstance &compiler) {
   using namespace frontend;
-  return llvm::is_contained({EmitAssembly, EmitBC, EmitLLVM, EmitLLVMOnly, EmitCodeGenOnly, EmitObj},
-                            compiler.getFrontendOpts().ProgramAction);
+  return llvm::is_contained(
+      {EmitAssembly, EmitBC, EmitLLVM, EmitLLVMOnly, EmitCodeGenOnly, EmitObj},
+      compiler.getFrontendOpts().ProgramAction);
 }
 
 // Whatever writes the depfile takes a skipped #include as a dependency.

@@ -21,7 +21,9 @@ struct Part {
 using Spellings = std::initializer_list<StringRef>;
 
 // In libstdc++, a deleter that is a function pointer has the same name as the pointer it deletes.
-bool isDataPointer(QualType type) { return type->isPointerType() && !type->isFunctionPointerType(); }
+bool isDataPointer(QualType type) {
+  return type->isPointerType() && !type->isFunctionPointerType();
+}
 
 // The shallowest field with one of the names, among bases and members. An element's own fields lie
 // deeper than those of the class that holds it.

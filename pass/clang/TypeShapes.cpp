@@ -70,9 +70,8 @@ const TypeShape &TypeShapes::ofThis(const CXXMethodDecl &method) {
     return *known;
 
   const ASTRecordLayout &layout = context_.getASTRecordLayout(&record);
-  TypeShape shape = of(context_.getPointerType(method.getFunctionObjectParameterType()
-                                                   .getCanonicalType()
-                                                   .getUnqualifiedType()));
+  TypeShape shape = of(context_.getPointerType(
+      method.getFunctionObjectParameterType().getCanonicalType().getUnqualifiedType()));
   shape.kind = TypeKind::This;
   shape.details = {static_cast<std::uint64_t>(layout.getSize().getQuantity()), hasVtable};
   addBaseOffsets(record, 0, shape.memberText);
@@ -244,9 +243,9 @@ void TypeShapes::addFields(const RecordDecl &record, std::uint64_t bitOffset, Ty
     if (field->isAnonymousStructOrUnion())
       addFields(*field->getType()->getAsRecordDecl(), offset, shape);
     else if (!field->isUnnamedBitField())
-      shape.fields.push_back(
-          {offset, width ? width->EvaluateKnownConstInt(context_).getZExtValue() : 0,
-           field->getType(), nameOf(*field)});
+      shape.fields.push_back({offset,
+                              width ? width->EvaluateKnownConstInt(context_).getZExtValue() : 0,
+                              field->getType(), nameOf(*field)});
   }
 }
 

@@ -1,0 +1,335 @@
+#include "common/values/Capture.h"
+
+#include "common/support/Varint.h"
+#include "common/values/Payload.h"
+
+#include <functional>
+
+namespace weft {
+namespace {
+
+using payload::Count;
+using payload::Tag;
+using Type = ValuePlan::Type;
+using Address = std::uintptr_t;
+
+constexpr std::uint64_t UntilZero = ~std::uint64_t{0};
+
+// The most that a slot takes if its size does not depend on the program's data, else zero.
+std::size_t fixedBytes(const ValuePlan &plan, const Slot &slot) {
+  const Type &type = plan.type(slot.type);
+  if (type.kind == TypeKind::This)
+    return type.size + MaxVarintBytes;
+  return type.isScalar && slot.passing == Passing::InFrame ? type.size : 0;
+}
+
+// Each function that writes a value returns false if it could not, and its caller takes back
+// whatever it had written.
+class Capturer {
+public:
+  Capturer(const ValuePlan &plan, const CaptureContext &context, std::span<std::uint8_t> out)
+      : plan_(plan), context_(context), memory_(context.copy), out_(out), next_(out.data()) {}
+
+  std::size_t capture(std::span<const Slot> slots, Address values) {
+    // The rest of the frame's page is stack too, and holds most of the caller's locals.
+    memory_.stack = {values, (values | (MemoryReader::PageBytes - 1)) + 1};
+    memory_.constants = context_.constants;
+
+    // Scalars are sure of their room, and the others share what is left.
+    std::size_t promised = 0, sharers = 0;
+    for (const Slot &slot : slots) {
+      promised += fixedBytes(plan_, slot);
+      sharers += fixedBytes(plan_, slot) == 0;
+    }
+    for (const Slot &slot : slots) {
+      const std::size_t fixed = fixedBytes(plan_, slot);
+      const std::size_t left = out_.size() - written();
+      const std::size_t share = fixed != 0 ? fixed : (left - std::min(left, promised)) / sharers--;
+      promised -= fixed;
+      end_ = next_ + std::min(left, std::max<std::size_t>(share, 1));
+      std::uint8_t *const start = next_;
+      if (!addSlot(slot, values + slot.offset)) {
+        next_ = start;
+        if (fixed != 0 || !put(Tag::Omitted))
+          break;
+      }
+    }
+    return written();
+  }
+
+private:
+  std::size_t written() const { return next_ - out_.data(); }
+  std::size_t room() const { return end_ - next_; }
+
+  template <class T> bool put(T value) {
+    if (room() < sizeof value)
+      return false;
+    std::memcpy(next_, &value, sizeof value);
+    next_ += sizeof value;
+    return true;
+  }
+
+  static void setCount(std::uint8_t *place, std::size_t count, bool isCut) {
+    const auto encoded = static_cast<Count>(count * 2 + isCut);
+    std::memcpy(place, &encoded, sizeof encoded);
+  }
+
+  bool putUnreadable(Address address) {
+    return put(Tag::Unreadable) && put(std::uint64_t{address});
+  }
+
+  bool isReadable(Address address) {
+    std::uint8_t byte = 0;
+    return memory_.read(byte, address);
+  }
+
+  bool addSlot(const Slot &slot, Address place) {
+    const Type &type = plan_.type(slot.type);
+    const unsigned depth = std::min(context_.limits.depth, CaptureLimits::MaxDepth);
+    if (slot.passing == Passing::InFrame) {
+      memory_.object = {place, place + type.size};
+      return type.kind == TypeKind::This ? addThis(type, place) : addValue(type, place, depth);
+    }
+    const Address object = *reinterpret_cast<const Address *>(place);
+    // What is passed by value exists, wherever it lies. A reference may dangle.
+    memory_.object = slot.isReference() ? AddressRange{} : AddressRange{object, object + type.size};
+    return addTarget(type, object, depth);
+  }
+
+  bool addThis(const Type &type, Address place) {
+    Address object = 0, vtable = 0;
+    std::intptr_t offsetToTop = 0;
+    if (!memory_.read(object, place) || room() < sizeof object + MaxVarintBytes)
+      return false;
+    put(object);
+    if (type.details[1] == 0)
+      return true;
+    constexpr std::intptr_t LargestObject = std::intptr_t{1} << 30;
+    const bool isSound = memory_.read(vtable, object) &&
+                         memory_.read(offsetToTop, vtable - 2 * sizeof(void *)) &&
+                         offsetToTop <= 0 && offsetToTop > -LargestObject;
+    next_ = writeVarint(next_, isSound ? -offsetToTop : 0);
+    return true;
+  }
+
+  bool addTarget(const Type &type, Address address, unsigned depth) {
+    if (address == 0)
+      return put(Tag::Null);
+    if (type.kind != TypeKind::Opaque && !isReadable(address))
+      return putUnreadable(address);
+    return put(Tag::Value) && addValue(type, address, depth);
+  }
+
+  bool addValue(const Type &type, Address address, unsigned depth) {
+    if (type.isScalar) {
+      if (room() < type.size || memory_.read(next_, address, type.size) != type.size)
+        return false;
+      next_ += type.size;
+      return true;
+    }
+    if (hasFormatter(type, address))
+      return addFormatted(type, address);
+
+    const auto &details = type.details;
+    Address pointer = 0;
+    std::uint8_t flag = 0;
+    switch (type.kind) {
+    case TypeKind::Struct:
+      return depth == 0 ? put(Tag::Omitted) : addStruct(type, address, depth - 1);
+    case TypeKind::CString:
+      return memory_.read(pointer, address) &&
+             (pointer == 0 ? put(Tag::Null)
+                           : addText(plan_.target(type), pointer, UntilZero, true));
+    case TypeKind::Reference:
+    case TypeKind::Owner:
+      return memory_.read(pointer, address + details[1]) &&
+             addTarget(plan_.target(type), pointer, depth);
+    case TypeKind::Optional:
+      if (!memory_.read(flag, address + details[2]))
+        return false;
+      if (flag == 0)
+        return put(Tag::Empty);
+      [[fallthrough]];
+    case TypeKind::Wrapper:
+      return put(Tag::Value) && addValue(plan_.target(type), address + details[1], depth);
+    case TypeKind::Array:
+      if (plan_.target(type).kind == TypeKind::Character)
+        return addText(plan_.target(type), address, details[1], true);
+      return addList(plan_.target(type), address, details[1], depth);
+    case TypeKind::Counted:
+    case TypeKind::Bounded:
+    case TypeKind::FixedSpan:
+    case TypeKind::ShortString:
+      return addSequence(type, address, depth);
+    default:
+      return put(Tag::Omitted);
+    }
+  }
+
+  bool hasFormatter(const Type &type, Address address) {
+    return context_.format && type.kind != TypeKind::CString && type.kind != TypeKind::Reference &&
+           context_.format(type, nullptr, nullptr, 0) != NotFormatted && isReadable(address) &&
+           isReadable(address + std::max<std::uint64_t>(type.size, 1) - 1);
+  }
+
+  bool addFormatted(const Type &type, Address address) {
+    if (!put(Tag::Formatted) || !put(Count{}))
+      return false;
+    const auto limit =
+        std::min<std::size_t>({room(), context_.limits.characters, payload::MaxCount});
+    const std::size_t whole = context_.format(type, reinterpret_cast<const void *>(address),
+                                              reinterpret_cast<char *>(next_), limit);
+    if (whole == NotFormatted)
+      return false;
+    setCount(next_ - sizeof(Count), std::min(whole, limit), whole > limit);
+    next_ += std::min(whole, limit);
+    return true;
+  }
+
+  bool addSequence(const Type &type, Address address, unsigned depth) {
+    const Type &element = plan_.target(type);
+    const auto &details = type.details;
+    Address data = 0, count = details[2];
+    if (!memory_.read(data, address + details[1]) ||
+        (type.kind != TypeKind::FixedSpan && !memory_.read(count, address + details[2])))
+      return false;
+
+    if (type.kind == TypeKind::Bounded) {
+      if (element.size == 0)
+        return put(Tag::Omitted);
+      if (count < data || (count - data) % element.size != 0)
+        return putUnreadable(data);
+      count = (count - data) / element.size;
+    } else if (type.kind == TypeKind::ShortString) {
+      std::uint8_t isLong = 0, shortCount = 0;
+      if (!memory_.read(isLong, address + details[3] / 8) ||
+          !memory_.read(shortCount, address + details[4] / 8))
+        return false;
+      if ((isLong >> details[3] % 8 & 1) == 0) {
+        data = address + details[5];
+        count = std::min<Address>(shortCount >> details[4] % 8 & 0x7f, type.size / element.size);
+      }
+    }
+    return element.kind == TypeKind::Character ? addText(element, data, count, false)
+                                               : addList(element, data, count, depth);
+  }
+
+  bool addText(const Type &character, Address address, std::uint64_t length, bool endsAtZero) {
+    const std::size_t width = character.size;
+    if (length != 0 && !isReadable(address))
+      return putUnreadable(address);
+    if (!put(Tag::Value) || !put(Count{}))
+      return false;
+    const auto limit =
+        std::min<std::uint64_t>({length, context_.limits.characters,
+                                 std::min<std::size_t>(room(), payload::MaxCount) / width});
+
+    const std::size_t count = copyCharacters(address, limit, width, endsAtZero);
+    std::uint32_t following = 0;
+    const bool isWhole =
+        count == length ||
+        (endsAtZero && width <= sizeof following &&
+         memory_.read(&following, address + count * width, width) == width && following == 0);
+    setCount(next_ - sizeof(Count), count * width, !isWhole);
+    next_ += count * width;
+    return true;
+  }
+
+  // Copies in small steps if a zero ends the text, since most texts are short.
+  std::size_t copyCharacters(Address address, std::size_t limit, std::size_t width,
+                             bool endsAtZero) {
+    if (!endsAtZero)
+      return memory_.read(next_, address, limit * width) / width;
+    constexpr std::size_t Step = 32;
+    for (std::size_t count = 0; count < limit;) {
+      const std::size_t wanted = std::min(Step, limit - count);
+      const std::size_t end =
+          count +
+          memory_.read(next_ + count * width, address + count * width, wanted * width) / width;
+      const bool isShort = end != count + wanted;
+      for (; count < end; ++count) {
+        const std::uint8_t *character = next_ + count * width;
+        if (*character == 0 && std::all_of(character, character + width, std::logical_not()))
+          return count;
+      }
+      if (isShort)
+        return count;
+    }
+    return limit;
+  }
+
+  // Writes a count, then as many of the parts as can be written.
+  template <class AddPart> bool addParts(std::uint64_t wanted, bool hasMore, AddPart addPart) {
+    if (!put(Tag::Value) || !put(Count{}))
+      return false;
+    std::uint8_t *const countPlace = next_ - sizeof(Count);
+    std::size_t count = 0;
+    for (; count < std::min<std::uint64_t>(wanted, payload::MaxCount); ++count) {
+      std::uint8_t *const start = next_;
+      if (!addPart(count)) {
+        next_ = start;
+        break;
+      }
+    }
+    setCount(countPlace, count, hasMore || count < wanted);
+    return true;
+  }
+
+  bool addList(const Type &element, Address address, std::uint64_t length, unsigned depth) {
+    if (length != 0 && !isReadable(address))
+      return putUnreadable(address);
+    const std::uint64_t shown =
+        depth == 0 ? 0 : std::min<std::uint64_t>(length, context_.limits.elements);
+    return addParts(shown, shown < length, [&](std::size_t index) {
+      return addValue(element, address + index * element.size, depth - 1);
+    });
+  }
+
+  bool addStruct(const Type &type, Address address, unsigned depth) {
+    const std::span<const Member> fields = plan_.members(type);
+    return addParts(fields.size(), type.details[0] != 0, [&](std::size_t index) {
+      const Member &field = fields[index];
+      const Type &fieldType = plan_.type(field.type);
+      return field.bitWidth != 0 ? addBitField(field, fieldType, address)
+                                 : addValue(fieldType, address + field.number / 8, depth);
+    });
+  }
+
+  bool addBitField(const Member &field, const Type &type, Address object) {
+    const std::size_t first = field.number % 8;
+    const std::size_t width = std::min<std::size_t>(field.bitWidth, type.size * 8);
+    const std::size_t size = (first + width + 7) / 8;
+    std::array<std::uint8_t, 17> bytes = {};
+    if (room() < type.size || memory_.read(bytes.data(), object + field.number / 8, size) != size)
+      return false;
+    const auto bitAt = [&](std::size_t bit) {
+      return bytes[(first + bit) / 8] >> (first + bit) % 8 & 1;
+    };
+    const int fill = type.isSigned() ? bitAt(width - 1) : 0;
+    for (std::size_t start = 0; start < type.size * 8; start += 8) {
+      unsigned byte = 0;
+      for (std::size_t bit = 0; bit < 8; ++bit)
+        byte |= (start + bit < width ? bitAt(start + bit) : fill) << bit;
+      *next_++ = static_cast<std::uint8_t>(byte);
+    }
+    return true;
+  }
+
+  const ValuePlan &plan_;
+  const CaptureContext &context_;
+  MemoryReader memory_;
+  const std::span<std::uint8_t> out_;
+  std::uint8_t *next_;
+  // Of the current slot's share.
+  std::uint8_t *end_ = nullptr;
+};
+
+} // namespace
+
+std::size_t captureValues(const ValuePlan &plan, Moment moment, const void *values,
+                          const CaptureContext &context, std::span<std::uint8_t> out) {
+  return Capturer(plan, context, out)
+      .capture(plan.slots(moment), reinterpret_cast<Address>(values));
+}
+
+} // namespace weft

@@ -1,0 +1,58 @@
+#include "common/values/MemoryReader.h"
+
+#include <algorithm>
+
+namespace weft {
+namespace {
+
+// Not memcpy, which sanitizers replace: they would report padding, poisoned bytes and races.
+__attribute__((no_sanitize("address", "thread"))) std::size_t copyUnseen(void *to, const void *from,
+                                                                         std::size_t size) {
+  using Word [[gnu::may_alias, gnu::aligned(1)]] = std::uint64_t;
+  auto *out = static_cast<std::uint8_t *>(to);
+  const auto *in = static_cast<const volatile std::uint8_t *>(from);
+  std::size_t done = 0;
+  for (; done + sizeof(Word) <= size; done += sizeof(Word))
+    *reinterpret_cast<Word *>(out + done) = *reinterpret_cast<const volatile Word *>(in + done);
+  for (; done < size; ++done)
+    out[done] = in[done];
+  return size;
+}
+
+} // namespace
+
+std::size_t MemoryReader::read(void *to, std::uintptr_t from, std::size_t size) {
+  std::size_t done = 0;
+  while (done < size) {
+    const std::size_t some = readSome(static_cast<char *>(to) + done, from + done, size - done);
+    if (some == 0)
+      break;
+    done += some;
+  }
+  return done;
+}
+
+std::size_t MemoryReader::readSome(void *to, std::uintptr_t from, std::size_t size) {
+  for (const AddressRange &range : {stack, object, constants})
+    if (range.holds(from, 1))
+      return copyUnseen(to, reinterpret_cast<void *>(from), std::min(size, range.end - from));
+  if (from < PageBytes)
+    return 0;
+
+  if (!windows_[lastUsed_].range.holds(from, 1))
+    lastUsed_ ^= 1;
+  Window &window = windows_[lastUsed_];
+  if (!window.range.holds(from, 1)) {
+    const std::size_t inPage = PageBytes - from % PageBytes;
+    if (size > window.bytes.size())
+      return copy_(to, from, std::min(size, inPage)) ? std::min(size, inPage) : 0;
+    const std::size_t wanted = std::min(window.bytes.size(), inPage);
+    window.range = {from, copy_(window.bytes.data(), from, wanted) ? from + wanted : from};
+    if (!window.range.holds(from, 1))
+      return 0;
+  }
+  return copyUnseen(to, &window.bytes[from - window.range.begin],
+                    std::min(size, window.range.end - from));
+}
+
+} // namespace weft
