@@ -1,5 +1,5 @@
-weft_sources(sources . bisect)
+weft_sources(sources . map bisect)
 add_executable(weft_tool ${sources})
 set_target_properties(weft_tool PROPERTIES OUTPUT_NAME weft)
-target_link_libraries(weft_tool PRIVATE weft_cli)
+target_link_libraries(weft_tool PRIVATE weft_cli weft_codemap)
 install(TARGETS weft_tool DESTINATION bin)

@@ -1,0 +1,74 @@
+// libweft-code.so's one export: the table behind the functions of <weft/code.h>.
+#include "codemap/FunctionPointcut.h"
+#include "codemap/process/Process.h"
+#include "runtime/code/CodeLibrary.h"
+
+#include <cstring>
+
+struct weft_code_filter {
+  weft::Pointcut pointcut;
+};
+
+namespace weft::codemap {
+namespace {
+
+// Null stands for a caller who does not want to know.
+void setError(weft_error *error, std::string_view text) {
+  if (error)
+    std::strcpy(error->message, text.empty() ? "" : Message().addText(text).text());
+}
+static_assert(sizeof(weft_error::message) >= Message::Capacity);
+
+weft_code_subscription *subscribe(const weft_code_listener *listener, weft_error *error) {
+  if (listener)
+    return reinterpret_cast<weft_code_subscription *>(Process::get().subscribe(*listener));
+  setError(error, "the listener is null");
+  return nullptr;
+}
+
+void unsubscribe(weft_code_subscription *subscription) {
+  Process::get().unsubscribe(reinterpret_cast<Subscriber *>(subscription));
+}
+
+std::size_t lookUp(std::uintptr_t address, weft_code_frame *frames, std::size_t capacity,
+                   weft_error *error) {
+  const auto binary = Process::get().binaryAt(address);
+  if (!binary) {
+    setError(error, "the address is outside the code of every loaded binary");
+    return 0;
+  }
+  std::string text;
+  const std::size_t count = binary->lookUp(address, {frames, capacity}, text);
+  setError(error, text);
+  return count;
+}
+
+const weft_code_binary *binaryAt(std::uintptr_t address) {
+  const auto binary = Process::get().binaryAt(address);
+  return binary ? &binary->described() : nullptr;
+}
+
+weft_code_filter *newFilter(const char *text, weft_error *error) {
+  auto filter = std::make_unique<weft_code_filter>();
+  Message message;
+  if (parsePointcut(text ? text : "", filter->pointcut, message))
+    return filter.release();
+  setError(error, message.text());
+  return nullptr;
+}
+
+bool matches(const weft_code_filter *filter, const weft_code_function *function) {
+  return filter->pointcut.matches(
+      {.function = static_cast<const PublicFunction *>(function)->info->facts(),
+       .binary = function->binary->path,
+       .inProgram = function->binary->is_program});
+}
+
+void freeFilter(weft_code_filter *filter) { delete filter; }
+
+} // namespace
+
+extern "C" [[gnu::visibility("default")]] const CodeLibrary weft_code_library = {
+    subscribe, unsubscribe, lookUp, binaryAt, newFilter, matches, freeFilter};
+
+} // namespace weft::codemap

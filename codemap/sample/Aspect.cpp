@@ -1,0 +1,148 @@
+// The `sample` aspect: a sampling profiler that sees inlined functions. It uses only the public API.
+//
+//   WEFT='sample:rate=500,to=run.folded' ./program
+#include "codemap/sample/Output.h"
+#include "codemap/sample/Profile.h"
+#include "codemap/sample/Timers.h"
+
+#include <cerrno>
+#include <ctime>
+
+#include <pthread.h>
+#include <unistd.h>
+
+namespace weft::sample {
+namespace {
+
+constexpr std::uint64_t DefaultRate = 1000;
+constexpr std::uint64_t MaxRate = 100'000;
+constexpr std::uint64_t Millisecond = 1'000'000;
+
+struct Sampler {
+  const char *program = nullptr;
+  std::uint64_t period = 0; // nanoseconds
+  bool isFolded = false;
+  weft_code_filter *filter = nullptr;
+  Output output;
+  weft_code_subscription *subscription = nullptr;
+  std::uint64_t cpuAtStart = 0; // milliseconds
+  bool isChild = false;
+  // Only listeners, which run one at a time, use it until the subscription has ended.
+  Profile *profile = nullptr;
+};
+
+// Never destroyed: the report is made after every destructor.
+Sampler *sampler;
+
+std::uint64_t cpuMilliseconds() {
+  timespec now{};
+  clock_gettime(CLOCK_PROCESS_CPUTIME_ID, &now);
+  return now.tv_sec * 1000 + now.tv_nsec / Millisecond;
+}
+
+bool readOptions(const weft_aspect &aspect, weft_error *error) {
+  const char *const keys[] = {"rate", "to", "format", nullptr};
+  std::uint64_t rate = DefaultRate;
+  if (!weft_aspect_allow(&aspect, keys, error) ||
+      !weft_option_count(weft_aspect_option(&aspect, "rate"), &rate, error))
+    return false;
+  if (rate == 0 || rate > MaxRate)
+    return weft_fail(error, "rate= is in samples a second, from 1 to %d", int{MaxRate});
+  sampler->period = 1000 * Millisecond / rate;
+
+  const weft_option *to = weft_aspect_option(&aspect, "to");
+  const weft_option *format = weft_aspect_option(&aspect, "format");
+  const std::string_view implied =
+      to && std::string_view(to->value).ends_with(".folded") ? "folded" : "report";
+  const std::string_view chosen = format ? format->value : implied;
+  if (chosen != "folded" && chosen != "report")
+    return weft_fail(error, "format= is report or folded, not '%s'", chosen.data());
+  sampler->isFolded = chosen == "folded";
+
+  if (*aspect.pointcut && std::string_view(aspect.pointcut) != "all") {
+    sampler->filter = weft_code_filter_new(aspect.pointcut, error);
+    if (!sampler->filter)
+      return false;
+  }
+  return !to || sampler->output.choose(to->value, error);
+}
+
+void chargeSamples() {
+  takeSamples([](Stack stack, std::uint64_t periods) { sampler->profile->add(stack, periods); });
+}
+
+// Another library may take these addresses next, so name every sample while they are still right.
+void onUnload(const weft_code_binary *, void *) { chargeSamples(); }
+
+bool startInThisProcess(weft_error *error) {
+  sampler->profile = new Profile(sampler->filter);
+  sampler->cpuAtStart = cpuMilliseconds();
+  return startTimers(sampler->period, error);
+}
+
+// The parent's profile is left alone, since another thread may have been adding to it.
+void restartInChild() {
+  const int savedErrno = errno;
+  sampler->isChild = true;
+  forgetParentsSamples();
+  if (weft_error error; !startInThisProcess(&error))
+    warn(error.message);
+  errno = savedErrno;
+}
+
+void explainGaps(std::uint64_t sampled, std::uint64_t used) {
+  const Profile &profile = *sampler->profile;
+  for (const std::string &problem : profile.problems())
+    warn(problem);
+  if (profile.programLacksLines())
+    warn("the program has no debug information; compile with -g to see inlined functions");
+  if (sampler->filter && profile.periods() != 0 && !profile.hasMatch())
+    warn("no sample fell in or under a function that the pointcut selects");
+  if (!ownsSignal())
+    warn("sampling ended early, when the program changed its action for SIGURG");
+  else if (used > 2 * sampled + 100)
+    warn("only " + std::to_string(sampled) + " of " + std::to_string(used) + " ms of CPU time " +
+         "were sampled; threads that block SIGURG or end within a few milliseconds are not");
+}
+
+void finish(void *) {
+  const std::uint64_t used = cpuMilliseconds() - sampler->cpuAtStart;
+  const std::uint64_t count = sampleCount();
+  stopTimers();
+  weft_code_unsubscribe(sampler->subscription);
+  chargeSamples();
+  const Profile &profile = *sampler->profile;
+  if (sampler->isChild && profile.periods() == 0)
+    return;
+  const std::uint64_t sampled = profile.periods() * sampler->period / Millisecond;
+  const std::string heading = printable(sampler->program) + " (pid " + std::to_string(getpid()) +
+                              "): " + std::to_string(sampled) + " ms of CPU time in " +
+                              std::to_string(count) + " samples\n";
+  sampler->output.write(sampler->isFolded ? profile.folded()
+                                          : heading + profile.report(sampler->period));
+  explainGaps(sampled, used);
+}
+
+bool start(weft_aspect &aspect, weft_error *error) {
+  if (sampler)
+    return weft_fail(error, "it is named twice; a process has one sampler");
+  sampler = new Sampler{.program = aspect.program};
+  if (!readOptions(aspect, error))
+    return false;
+  const weft_code_listener listener{.binary_unloaded = onUnload};
+  sampler->subscription = weft_code_subscribe(&listener, error);
+  if (!sampler->subscription)
+    return false;
+  if (!installHandler(sampler->isFolded || sampler->filter))
+    return weft_fail(error, "it needs SIGURG, which a library of this program already handles");
+  pthread_atfork(nullptr, nullptr, restartInChild);
+  aspect.shutdown = finish;
+  return startInThisProcess(error);
+}
+
+} // namespace
+} // namespace weft::sample
+
+bool weft_aspect_init(weft_aspect *aspect, weft_error *error) {
+  return weft::sample::start(*aspect, error);
+}
