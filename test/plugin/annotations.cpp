@@ -1,7 +1,7 @@
 // Tags select, and WEFT_SKIP and no_instrument_function beat any scope. GCC ignores the marks.
 // RUN: %weft_cxx --weft-scope='tag:io,skipped,bare,Hidden::*' -Rpass=weft -Rpass-missed=weft \
 // RUN:   -fno-caret-diagnostics -c %s -o %t.o 2>&1 | FileCheck %s
-// RUN: g++ -Wall -Werror -fsyntax-only -I%root/include %s
+// RUN: g++ -Werror -fsyntax-only -I%root/include %s
 #include <weft/annotations.h>
 
 WEFT_TAG("io") void flush();

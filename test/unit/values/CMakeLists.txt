@@ -1,0 +1,1 @@
+weft_unit_test(values_test weft_common)
