@@ -1,5 +1,6 @@
 #include "tools/cli/Command.h"
 
+#include "tools/cli/Output.h"
 #include "tools/cli/Text.h"
 
 #include <CLI/CLI.hpp>
@@ -85,6 +86,8 @@ int dispatch(const Program &program, std::span<char *> arguments) {
 int runProgram(const Program &program, std::span<char *> arguments) {
   try {
     return dispatch(program, arguments.subspan(1));
+  } catch (const OutputClosed &) {
+    return 0;
   } catch (const std::exception &error) {
     fmt::print(stderr, "{}: {}\n", program.name, terminalText(error.what()));
     return 2;

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <clocale>
+#include <cstring>
 #include <cwchar>
 #include <cwctype>
 
@@ -55,6 +56,20 @@ std::string terminalText(std::string_view text) {
     text.remove_prefix(size);
   }
   return safe;
+}
+
+std::string csvField(std::string_view text) {
+  std::string field = terminalText(text);
+  if (const std::size_t first = field.find_first_not_of(' ');
+      first != std::string::npos && std::strchr("=+-@", field[first]))
+    field.insert(0, "'");
+  // Some spreadsheets split at semicolons.
+  if (field.find_first_of(",;\"") == std::string::npos)
+    return field;
+  std::string quoted = "\"";
+  for (const char character : field)
+    quoted.append(character == '"' ? 2 : 1, character);
+  return quoted + '"';
 }
 
 std::string shellWord(std::string_view text) {

@@ -1,0 +1,267 @@
+#include "tools/reader/CallStack.h"
+
+#include "tools/reader/Chunk.h"
+
+#include <fmt/core.h>
+
+namespace weft::reader {
+namespace {
+
+bool has(const std::optional<FunctionSet> &set, const Call &call) {
+  return set && (*set)[call.function->index];
+}
+
+bool selectsAll(const Selection &selection) {
+  return !selection.only && !selection.drop && !selection.hide && !selection.pathsTo &&
+         selection.levels == Selection::Unlimited && selection.minNs == 0;
+}
+
+[[noreturn]] void refuseDepth() {
+  throw Error(fmt::format("a thread has more than {} calls under way at once, which is the "
+                          "reader's limit; trace fewer functions",
+                          MaxDepth));
+}
+
+} // namespace
+
+CallStack::CallStack(const Selection &selection, Visitor &visitor)
+    : selection_(selection), visitor_(visitor), visitsAll_(selectsAll(selection)), frames_(16),
+      top_(frames_.data()) {
+  top_->call.depth = UINT32_MAX;
+  top_->inside = !selection.only;
+}
+
+void CallStack::start(std::uint64_t ns) {
+  started_ = true;
+  for (Frame *frame = frames_.data() + 1; frame <= top_; ++frame) {
+    Call &call = frame->call;
+    detailsOf(call);
+    call.startNs = ns;
+    call.origin = Origin::Earlier;
+    call.estimated = false;
+    if (visitsAll_)
+      visitEnter(call);
+  }
+  if (visitsAll_ || selection_.minNs != 0)
+    return;
+  for (std::size_t index = 1, pathSize = 1; index <= size(); ++index) {
+    pathSize += frames_[index].onPath;
+    if (isTarget(frames_[index]))
+      enterPath(pathSize);
+  }
+}
+
+void CallStack::enter(const Function &function, const Moment &moment) {
+  Call call{.function = &function, .startNs = moment.ns, .estimated = moment.estimated};
+  if (!moment.data.empty())
+    detailsOf(call).entryData = moment.data;
+  push(call);
+}
+
+void CallStack::enterMidway(const Function &function, const Moment &moment, bool inherited) {
+  push({.function = &function,
+        .startNs = moment.ns,
+        .origin = Origin::Earlier,
+        .inherited = inherited,
+        .estimated = moment.estimated});
+}
+
+void CallStack::leave(Exit exit, const Moment &moment) {
+  if (!moment.data.empty())
+    detailsOf(top_->call).exitData = moment.data;
+  release(pop(exit, moment));
+}
+
+void CallStack::suspend(std::uint64_t position, const Moment &moment) {
+  detailsOf(top_->call);
+  const Call call = pop(Exit::Suspended, moment);
+  if (suspended_.size() == MaxDepth)
+    refuseDepth();
+  // A call that is still there belongs to a fiber whose stack has been reused.
+  if (const auto [entry, isNew] = suspended_.try_emplace(position, call); !isNew)
+    abandon(std::exchange(entry->second, call), Exit::Open, moment.ns);
+}
+
+bool CallStack::resume(const Function &function, std::uint64_t position, const Moment &moment) {
+  const auto found = suspended_.find(position);
+  if (found == suspended_.end() || found->second.function != &function)
+    return false;
+  Call call = found->second;
+  suspended_.erase(found);
+  call.origin = call.details->visited ? Origin::Resumed : Origin::Earlier;
+  call.startNs = moment.ns;
+  call.estimated |= moment.estimated;
+  push(call);
+  return true;
+}
+
+void CallStack::note(const Moment &moment) {
+  if (!started_)
+    return;
+  if (visitsAll_) {
+    visited_ = true;
+    return visitor_.note({top_->call.function, moment.ns, top_->call.depth + 1, moment.data});
+  }
+  if (top_->dropped || !top_->inside || path_.size() > selection_.levels)
+    return;
+  if (!selection_.pathsTo && moment.ns - frames_[path_.back()].call.startNs >= selection_.minNs)
+    enterPath(path_.size());
+  if (entered_ == path_.size())
+    visitNote(path_.size(), moment.ns, moment.data);
+  else if (!selection_.pathsTo)
+    pendingNotes_.push_back({path_.size(), moment.ns, std::string(moment.data)});
+}
+
+void CallStack::gap(std::uint64_t ns) {
+  if (started_)
+    visitor_.gap(ns, visitsAll_ ? size() : entered_ - 1);
+}
+
+void CallStack::finish(Exit exit, std::uint64_t ns) {
+  while (size() > 0)
+    leave(exit, {ns});
+  std::vector<Call> calls;
+  calls.reserve(suspended_.size());
+  for (const auto &[position, call] : std::exchange(suspended_, {}))
+    calls.push_back(call);
+  std::ranges::sort(calls, {},
+                    [](const Call &call) { return std::pair(call.firstStartNs(), call.depth); });
+  for (const Call &call : calls)
+    abandon(call, Exit::Open, ns);
+}
+
+void CallStack::push(const Call &call) {
+  if (!hasRoom()) {
+    const std::size_t depth = size();
+    if (depth >= MaxDepth)
+      refuseDepth();
+    frames_.resize(std::min(2 * depth, MaxDepth) + 1);
+    top_ = &frames_[depth];
+  }
+  Frame &frame = *++top_;
+  frame.call = call;
+  frame.call.endNs = call.startNs;
+  frame.call.calleesNs = 0;
+  frame.call.exit = Exit::Open;
+  if (!visitsAll_)
+    return select(frame);
+  frame.call.caller = top_[-1].call.function;
+  frame.call.depth = top_[-1].call.depth + 1;
+  if (started_)
+    visitEnter(frame.call);
+}
+
+void CallStack::select(Frame &frame) {
+  const Frame &below = (&frame)[-1];
+  Call &call = frame.call;
+  frame.dropped = below.dropped || has(selection_.drop, call);
+  frame.inside = below.inside || has(selection_.only, call);
+  frame.onPath = !frame.dropped && frame.inside && path_.size() <= selection_.levels &&
+                 !has(selection_.hide, call);
+  if (frame.onPath) {
+    call.caller = frames_[path_.back()].call.function;
+    call.depth = path_.size() - 1;
+    path_.push_back(size());
+  }
+  if (started_ && selection_.minNs == 0 && isTarget(frame))
+    enterPath(path_.size());
+}
+
+bool CallStack::isTarget(const Frame &frame) const {
+  if (!selection_.pathsTo)
+    return frame.onPath;
+  return !frame.dropped && frame.inside && has(selection_.pathsTo, frame.call);
+}
+
+Call CallStack::pop(Exit exit, const Moment &moment) {
+  Frame &frame = *top_;
+  Call &call = frame.call;
+  call.endNs = moment.ns;
+  call.exit = exit;
+  call.estimated |= moment.estimated;
+
+  Frame *caller = visitsAll() ? top_ - 1 : nullptr;
+  if (!visitsAll_) {
+    if (started_ && call.durationNs() >= selection_.minNs && isTarget(frame))
+      enterPath(path_.size());
+    if (frame.onPath) {
+      if (entered_ == path_.size())
+        caller = &frames_[path_.end()[-2]];
+      path_.pop_back();
+      entered_ = std::min(entered_, path_.size());
+      while (!pendingNotes_.empty() && pendingNotes_.back().pathSize > path_.size())
+        pendingNotes_.pop_back();
+    }
+  }
+  --top_;
+
+  if (caller) {
+    caller->call.calleesNs += call.durationNs();
+    visitor_.leave(call);
+    if (exit == Exit::Suspended) {
+      detailsOf(call).earlierNs += call.durationNs();
+      detailsOf(call).visited = true;
+    }
+  } else if (exit != Exit::Suspended && call.details && call.details->visited) {
+    Call last = call;
+    last.startNs = last.endNs;
+    last.calleesNs = 0;
+    visitor_.abandon(last);
+  }
+  return call;
+}
+
+void CallStack::enterPath(std::size_t size) {
+  auto note = pendingNotes_.begin();
+  while (entered_ < size) {
+    visitEnter(frames_[path_[entered_++]].call);
+    for (; note != pendingNotes_.end() && note->pathSize == entered_; ++note)
+      visitNote(entered_, note->ns, note->data);
+  }
+  pendingNotes_.erase(pendingNotes_.begin(), note);
+}
+
+void CallStack::visitEnter(Call &call) {
+  visited_ = true;
+  visitor_.enter(call);
+}
+
+void CallStack::visitNote(std::size_t pathSize, std::uint64_t ns, std::string_view data) {
+  visited_ = true;
+  const Call &call = frames_[path_[pathSize - 1]].call;
+  visitor_.note({call.function, ns, call.depth + 1, data});
+}
+
+void CallStack::abandon(Call call, Exit exit, std::uint64_t ns) {
+  if (call.details->visited) {
+    call.origin = Origin::Resumed;
+    call.startNs = call.endNs = ns;
+    call.calleesNs = 0;
+    call.exit = exit;
+    visitor_.abandon(call);
+  }
+  release(call);
+}
+
+CallDetails &CallStack::detailsOf(Call &call) {
+  if (!call.details) {
+    if (freeDetails_.empty())
+      freeDetails_.push_back(&details_.emplace_back());
+    CallDetails *details = freeDetails_.back();
+    freeDetails_.pop_back();
+    details->entryData.clear();
+    details->exitData.clear();
+    details->firstStartNs = call.startNs;
+    details->earlierNs = 0;
+    details->visited = false;
+    call.details = details;
+  }
+  return *const_cast<CallDetails *>(call.details);
+}
+
+void CallStack::release(const Call &call) {
+  if (call.details)
+    freeDetails_.push_back(const_cast<CallDetails *>(call.details));
+}
+
+} // namespace weft::reader

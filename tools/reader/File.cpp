@@ -1,0 +1,62 @@
+#include "tools/reader/File.h"
+
+#include <weft/reader.hpp>
+
+#include <cstring>
+#include <fcntl.h>
+#include <sys/stat.h>
+#include <unistd.h>
+
+#include <fmt/core.h>
+
+namespace weft::reader {
+namespace {
+
+// Without O_NONBLOCK, opening a named pipe would wait for a writer.
+int openForReading(const std::string &path) {
+  return open(path.c_str(), O_RDONLY | O_CLOEXEC | O_NONBLOCK);
+}
+
+} // namespace
+
+File::File(std::string path) : path_(std::move(path)), descriptor_(openForReading(path_)) {
+  if (descriptor_ < 0)
+    throw Error(fmt::format("cannot open {}: {}; {}", path_, std::strerror(errno),
+                            errno == EACCES ? "only a trace's owner may read it"
+                                            : "give a .weft file or a directory of them"));
+  struct stat status{};
+  if (fstat(descriptor_, &status) != 0 || !S_ISREG(status.st_mode)) {
+    release();
+    throw Error(fmt::format("{} is not a regular file; save the trace to one first", path_));
+  }
+}
+
+std::uint64_t File::size() const {
+  struct stat status{};
+  const int result = descriptor_ < 0 ? stat(path_.c_str(), &status) : fstat(descriptor_, &status);
+  return result == 0 ? status.st_size : 0;
+}
+
+std::size_t File::read(std::uint64_t offset, std::span<std::uint8_t> bytes) const {
+  const int descriptor = descriptor_ < 0 ? openForReading(path_) : descriptor_;
+  std::size_t done = 0;
+  while (done < bytes.size()) {
+    const ssize_t count = pread(descriptor, bytes.data() + done, bytes.size() - done,
+                                static_cast<off_t>(offset + done));
+    if (count > 0)
+      done += count;
+    else if (count == 0 || errno != EINTR)
+      break;
+  }
+  if (descriptor != descriptor_)
+    close(descriptor);
+  return done;
+}
+
+void File::release() {
+  if (descriptor_ >= 0)
+    close(descriptor_);
+  descriptor_ = -1;
+}
+
+} // namespace weft::reader

@@ -1,0 +1,38 @@
+// Reads a file that may shrink, grow or be replaced at any moment, which rules out mapping it.
+#pragma once
+
+#include <cstdint>
+#include <span>
+#include <string>
+
+namespace weft::reader {
+
+class File {
+public:
+  // Throws Error.
+  explicit File(std::string path);
+  File(const File &) = delete;
+  File &operator=(const File &) = delete;
+  ~File() { release(); }
+
+  const std::string &path() const { return path_; }
+  std::uint64_t size() const;
+
+  // Returns how many bytes there were. Any thread may call it.
+  std::size_t read(std::uint64_t offset, std::span<std::uint8_t> bytes) const;
+
+  template <class T> bool readObject(std::uint64_t offset, T &object) const {
+    return read(offset, {reinterpret_cast<std::uint8_t *>(&object), sizeof object}) ==
+           sizeof object;
+  }
+
+  // Gives up the descriptor, since a run can have more files than a process may keep open. Each
+  // read then opens the path again.
+  void release();
+
+private:
+  std::string path_;
+  int descriptor_;
+};
+
+} // namespace weft::reader

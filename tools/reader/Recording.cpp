@@ -1,0 +1,251 @@
+#include "tools/reader/Recording.h"
+
+#include "tools/reader/Recovery.h"
+
+#include <fmt/core.h>
+
+namespace weft::reader {
+namespace {
+
+using namespace format;
+
+bool hasMagic(const FileHeader &header) { return std::ranges::equal(header.magic, Magic); }
+
+// A header that is damaged comes back without its magic, but otherwise usable.
+FileHeader readFileHeader(const File &file) {
+  FileHeader header{};
+  const bool whole = file.readObject(0, header);
+  if (!hasMagic(header)) {
+    if (BlockHeader first{}; file.readObject(sizeof header, first) && first.marker == BlockMarker &&
+                             first.headerChecksum == headerChecksum(first))
+      return {.version = Version, .state = FileState::Recording};
+    throw Error(fmt::format("{} is {}; record one with WEFT=trace or 'weft run'", file.path(),
+                            file.size() == 0 ? "empty, not a Weft trace" : "not a Weft trace"));
+  }
+  if (!whole)
+    throw Error(fmt::format("{} is cut off inside its header; copy it again", file.path()));
+  if (header.version > Version)
+    throw Error(fmt::format("{} has trace format version {}, and Weft {} reads only version {}; "
+                            "use the Weft that recorded it",
+                            file.path(), header.version, WEFT_VERSION, Version));
+  return header;
+}
+
+bool readProcess(const BlockPlace &place, Recording &recording) {
+  Bytes payload;
+  ProcessHeader header;
+  if (!readPayload(recording.file, place, payload) || payload.size() < sizeof header)
+    return false;
+  std::memcpy(&header, payload.data(), sizeof header);
+  recording.start = header.start;
+  recording.hasStart = true;
+
+  Process &process = recording.process;
+  process.run = header.run;
+  process.pid = header.pid;
+  process.parentPid = header.parentPid;
+  process.startUnixNs = header.startUnixNs;
+  process.usesCycleCounter = header.clock == ClockKind::CycleCounter;
+  auto next = payload.cbegin() + sizeof header;
+  const auto text = [&] {
+    const auto end = std::find(next, payload.cend(), 0);
+    return std::string(std::exchange(next, end + (end != payload.cend())), end);
+  };
+  process.host = text();
+  process.program = text();
+  process.options = text();
+  constexpr std::size_t MaxArguments = 1 << 20;
+  while (next != payload.cend() && process.arguments.size() < MaxArguments)
+    process.arguments.push_back(text());
+  return true;
+}
+
+class Indexer {
+public:
+  Indexer(Recording &recording, Problems &problems)
+      : recording_(recording), file_(recording.file), problems_(problems),
+        header_(readFileHeader(file_)), scanner_(file_), buffers_(file_) {}
+
+  void run(FunctionTable &functions) {
+    recording_.process.path = file_.path();
+    recording_.process.finished = header_.state == FileState::Finished;
+    scan();
+    if (!finished()) {
+      // A buffer that a live recorder frees before this is in a chunk that the second scan finds.
+      buffers_.list();
+      scan();
+    }
+    for (auto &[number, thread] : recording_.threads)
+      settle(number, thread);
+    if (!finished()) {
+      buffers_.recover(recording_.threads, problems_);
+      // The recovered events may use names and clock samples that have been written meanwhile.
+      takesChunks_ = false;
+      scan();
+    }
+    std::erase_if(recording_.threads,
+                  [](const auto &entry) { return entry.second.chunks.empty(); });
+    loadFunctions(functions);
+    reportDamage();
+    reportLoss();
+  }
+
+private:
+  bool finished() const { return recording_.process.finished; }
+
+  template <class... Arguments>
+  void report(fmt::format_string<Arguments...> text, Arguments &&...arguments) {
+    problems_.add(file_.path() + ": " + fmt::format(text, std::forward<Arguments>(arguments)...));
+  }
+
+  void scan() {
+    fileSize_ = recording_.process.fileBytes = file_.size();
+    while (const std::optional<Block> block = scanner_.next(fileSize_))
+      add(*block);
+  }
+
+  void add(const Block &block) {
+    switch (block.type) {
+    case BlockType::Process:
+      if (!recording_.hasStart)
+        readProcess(block.place, recording_);
+      break;
+    case BlockType::Clock:
+      if (Bytes payload;
+          block.place.size == sizeof(ClockSample) && readPayload(file_, block.place, payload))
+        std::memcpy(&recording_.samples.emplace_back(), payload.data(), payload.size());
+      else if (!isBeingWritten(block.place))
+        report("the clock sample at byte {} is damaged", block.place.offset);
+      break;
+    case BlockType::Functions:
+      functionBlocks_.push_back(block.place);
+      break;
+    case BlockType::Chunk:
+      if (takesChunks_)
+        recording_.threads[block.chunk.thread.number].chunks.push_back(
+            ChunkEntry::of(block.chunk, block.place));
+      break;
+    case BlockType::Buffers:
+      buffers_.addBlock(block.place, fileSize_);
+      lastBuffersEnd_ = block.place.end();
+      break;
+    }
+  }
+
+  // The recorder may have been killed in the middle of its last block, or be there now.
+  bool isBeingWritten(const BlockPlace &place) const {
+    return !finished() && place.end() >= fileSize_;
+  }
+
+  // Orders the chunks, and drops those at the end that are damaged.
+  void settle(std::uint32_t number, ThreadRecord &thread) {
+    std::ranges::sort(thread.chunks, {}, [](const ChunkEntry &chunk) {
+      return std::pair(chunk.sequence, chunk.place.offset);
+    });
+    for (; !thread.chunks.empty(); thread.chunks.pop_back()) {
+      const BlockPlace &place = thread.chunks.back().place;
+      if (ChunkHeader header; readPayload(file_, place, payload_) && place.size >= sizeof header) {
+        std::memcpy(&header, payload_.data(), sizeof header);
+        thread.identity = header.thread;
+        thread.nextBuffer = header.nextBuffer;
+        thread.ended = (header.flags & ThreadEnded) != 0;
+        return;
+      }
+      // Buffers are freed only once their chunk is whole, so nothing is lost with half of one.
+      const bool headerIsCut = place.offset + sizeof(ThreadIdentity) > fileSize_;
+      if (!isBeingWritten(place) || !(headerIsCut || buffers_.mayHold(number)))
+        problems_.add(damagedChunkProblem(file_, place));
+    }
+  }
+
+  void loadFunctions(FunctionTable &functions) {
+    std::vector<BlockPlace> damaged;
+    recording_.ids = functions.load(file_, recording_.process.program, functionBlocks_, damaged);
+    for (const BlockPlace &place : damaged)
+      if (!isBeingWritten(place))
+        report("the function names at byte {} are damaged, so their calls show as (unknown)",
+               place.offset);
+  }
+
+  bool isBlank(ByteRange range) const {
+    std::uint8_t bytes[sizeof(BlockHeader)] = {};
+    file_.read(range.begin, bytes);
+    return std::ranges::count(bytes, 0) == std::ssize(bytes);
+  }
+
+  void reportDamage() {
+    if (!hasMagic(header_))
+      report("the file header is damaged");
+    if (!recording_.hasStart)
+      report("the description of the process is missing or damaged");
+    for (const ByteRange &range : scanner_.skipped())
+      report("bytes {} to {} are damaged and were skipped", range.begin, range.end);
+
+    const ByteRange rest{scanner_.offset(), fileSize_};
+    if (finished() && fileSize_ < header_.finishedSize)
+      report("the file is cut short: {} of its {} bytes are missing",
+             header_.finishedSize - fileSize_, header_.finishedSize);
+    else if (lastBuffersEnd_ > fileSize_ && !buffers_.isChanging())
+      report("the file is cut short, so its latest events may be missing");
+    else if (rest.begin < rest.end && (finished() || (rest.end - rest.begin > sizeof(BlockHeader) &&
+                                                      !isBlank(rest) && !buffers_.isChanging())))
+      report("bytes {} to {} are damaged and were skipped", rest.begin, rest.end);
+  }
+
+  void reportLoss() {
+    recording_.process.lostEvents = header_.lostEvents;
+    if (header_.lossErrno != 0)
+      report("recording stopped early ({}), and at least {} events were lost",
+             std::strerror(static_cast<int>(header_.lossErrno)), header_.lostEvents);
+    else if (header_.lostEvents != 0)
+      report("{} events were lost while recording", header_.lostEvents);
+  }
+
+  Recording &recording_;
+  const File &file_;
+  Problems &problems_;
+  const FileHeader header_;
+  BlockScanner scanner_;
+  RawBuffers buffers_;
+  std::vector<BlockPlace> functionBlocks_;
+  Bytes payload_;
+  std::uint64_t fileSize_ = 0;
+  std::uint64_t lastBuffersEnd_ = 0;
+  bool takesChunks_ = true;
+};
+
+} // namespace
+
+bool isTraceFile(const std::string &path) {
+  try {
+    FileHeader header{};
+    File(path).readObject(0, header);
+    return hasMagic(header);
+  } catch (const Error &) {
+    return false;
+  }
+}
+
+Process peekProcess(const std::string &path) {
+  Recording recording(path);
+  readFileHeader(recording.file);
+  const std::optional<Block> first = BlockScanner(recording.file).next(recording.file.size());
+  if (first && first->type == BlockType::Process)
+    readProcess(first->place, recording);
+  recording.process.path = path;
+  return recording.process;
+}
+
+std::unique_ptr<Recording> indexRecording(const std::string &path, FunctionTable &functions,
+                                          Problems &problems) {
+  auto recording = std::make_unique<Recording>(path);
+  Indexer(*recording, problems).run(functions);
+  return recording;
+}
+
+std::string damagedChunkProblem(const File &file, const BlockPlace &place) {
+  return fmt::format("{}: the chunk at byte {} is damaged, so its calls are missing", file.path(),
+                     place.offset - sizeof(BlockHeader));
+}
+
+} // namespace weft::reader

@@ -1,0 +1,193 @@
+#include "tools/reader/Recovery.h"
+
+#include "common/trace/ChunkEncoder.h"
+
+#include <fmt/core.h>
+
+namespace weft::reader {
+namespace {
+
+using namespace format;
+
+constexpr std::uint64_t BufferAlignment = 4096;
+
+// The stacks that are suspended, by the position of their outermost call.
+using ParkedCalls = std::map<Position, std::vector<OpenCall>>;
+
+// `calls` were suspended at one event, innermost first. A fiber takes along the signal stacks above
+// it, and any other stack is parked alone.
+void park(std::span<const OpenCall> calls, ParkedCalls &parked) {
+  const auto has = [](PlaceFlag flag) {
+    return [=](const OpenCall &call) { return call.flags & flag; };
+  };
+  for (const PlaceFlag base : {FiberBase, StackBase})
+    for (auto last = std::ranges::find_if(calls, has(base)); last != calls.end();
+         last = std::ranges::find_if(calls, has(base))) {
+      const auto stack = calls.first(last - calls.begin() + 1);
+      parked[last->position].assign(stack.rbegin(), stack.rend());
+      calls = calls.subspan(stack.size());
+    }
+}
+
+// Returns the innermost calls that are open after the chunk, without their places.
+std::vector<OpenCall> replay(const DecodedChunk &chunk, ParkedCalls &parked) {
+  std::vector<OpenCall> open, suspended;
+  for (const DecodedChunk::OpenCall &call : chunk.openCalls)
+    open.push_back(OpenCall::at(0, call.function, call.start));
+  const std::uint64_t *place = chunk.places.data();
+  for (const Event &event : chunk.events) {
+    if (event.kind == EventKind::Suspend) {
+      suspended.push_back(OpenCall::at(*place++, open.back().function, open.back().startTick));
+    } else if (!suspended.empty()) {
+      park(suspended, parked);
+      suspended.clear();
+    }
+    if (event.kind == EventKind::Resume)
+      parked.erase(OpenCall::at(*place++, 0, 0).position);
+    if (event.kind == EventKind::Enter || event.kind == EventKind::Resume)
+      open.push_back(OpenCall::at(0, event.function, event.time));
+    else if (event.kind != EventKind::Note)
+      open.pop_back();
+  }
+  park(suspended, parked);
+  return open;
+}
+
+// The last chunk has the innermost calls. A deep stack has the rest in earlier ones.
+void restoreOpenCalls(const File &file, std::span<const ChunkEntry> chunks, ShadowStack &stack) {
+  DecodedChunk chunk;
+  ParkedCalls unused;
+  std::vector<OpenCall> innermostFirst;
+  std::uint64_t unknownLevels = UINT64_MAX;
+  for (; unknownLevels > 0 && !chunks.empty(); chunks = chunks.first(chunks.size() - 1)) {
+    if (!decodeChunkRaw(file, chunks.back(), chunk))
+      break;
+    std::vector<OpenCall> open = replay(chunk, unused);
+    std::vector<std::uint64_t> places = peekColumn(file, chunks.back(), Places);
+    std::uint64_t levels = chunk.header.depth - chunk.openCalls.size() + open.size();
+    unknownLevels = std::min(unknownLevels, levels);
+    for (; !open.empty() && !places.empty(); open.pop_back(), places.pop_back())
+      if (levels-- == unknownLevels && innermostFirst.size() < MaxDepth) {
+        --unknownLevels;
+        innermostFirst.push_back(
+            OpenCall::at(places.back(), open.back().function, open.back().startTick));
+      }
+  }
+  for (; !innermostFirst.empty(); innermostFirst.pop_back())
+    stack.restoreOpen(innermostFirst.back());
+}
+
+// The state in which the recorder was after it had written these chunks.
+ThreadHistory historyAfter(const File &file, std::span<const ChunkEntry> chunks) {
+  ThreadHistory history;
+  if (chunks.empty())
+    return history;
+  history.lastTick = chunks.back().lastTick;
+  restoreOpenCalls(file, chunks, history.stack);
+  DecodedChunk chunk;
+  ParkedCalls parked;
+  for (const ChunkEntry &entry : chunks)
+    if (entry.switchesStacks && decodeChunkRaw(file, entry, chunk))
+      replay(chunk, parked);
+  for (const auto &[position, calls] : parked)
+    history.stack.restoreParked(calls);
+  return history;
+}
+
+ChunkEntry entryFor(const EncodedChunk &encoded) {
+  auto columns = std::make_unique<ChunkColumns>();
+  columns->header = encoded.header;
+  for (const Column column : {OpenCalls, Ops, Times, Operands, Data})
+    std::ranges::copy(encoded.columns[column], columns->prepare(column).begin());
+  ChunkEntry entry = ChunkEntry::of(encoded.header, {});
+  entry.recovered = std::move(columns);
+  return entry;
+}
+
+} // namespace
+
+void RawBuffers::addBlock(const BlockPlace &place, std::uint64_t fileSize) {
+  std::uint64_t offset = (place.offset + BufferAlignment - 1) / BufferAlignment * BufferAlignment;
+  for (; offset + BufferBytes <= place.end() && offset < fileSize; offset += BufferBytes)
+    offsets_.push_back(offset);
+  listedFileSize_ = fileSize;
+}
+
+RawBuffers::Slots RawBuffers::readSlots() const {
+  Slots slots;
+  for (const std::uint64_t offset : offsets_)
+    if (BufferHeader header{}; file_.readObject(offset, header) && header.thread.number != 0)
+      slots[header.thread.number].push_back({header.sequence, offset});
+  for (auto &[number, held] : slots)
+    std::ranges::sort(held);
+  return slots;
+}
+
+void RawBuffers::list() {
+  byThread_ = readSlots();
+  changing_ = byThread_ != readSlots() || (!offsets_.empty() && file_.size() != listedFileSize_);
+}
+
+// Nothing if the buffer has gone on to other use.
+std::optional<std::span<const RawEvent>>
+RawBuffers::readEvents(std::uint32_t thread, const Slot &slot, RawBuffer &buffer) const {
+  const std::span bytes(reinterpret_cast<std::uint8_t *>(&buffer), sizeof buffer);
+  const std::size_t size = file_.read(slot.offset, bytes);
+  std::ranges::fill(bytes.subspan(size - size % sizeof(RawEvent)), 0);
+  const std::size_t count = buffer.written().size();
+  // A live thread can overtake the first reading and leave holes in it, but not the second.
+  file_.read(slot.offset + sizeof(BufferHeader),
+             bytes.subspan(sizeof(BufferHeader), count * sizeof(RawEvent)));
+  if (!file_.readObject(slot.offset, buffer.header) || buffer.header.thread.number != thread ||
+      buffer.header.sequence != slot.sequence)
+    return {};
+  return std::span(buffer.events, count);
+}
+
+void RawBuffers::recoverThread(std::uint32_t number, std::span<const Slot> slots,
+                               ThreadRecord &thread, Problems &problems) {
+  if (slots.back().sequence < thread.nextBuffer)
+    return;
+  const bool hadChunks = !thread.chunks.empty();
+  ThreadHistory history = historyAfter(file_, thread.chunks);
+  const auto buffer = std::make_unique_for_overwrite<RawBuffer>();
+  EncodedChunk encoded{};
+  for (const Slot &slot : slots) {
+    if (slot.sequence < thread.nextBuffer)
+      continue;
+    const auto events = readEvents(number, slot, *buffer);
+    changing_ |= !events;
+    const bool follows = thread.chunks.empty() || slot.sequence == thread.nextBuffer;
+    // What a live recorder has moved away is not lost, so stop before it. A ring keeps only its
+    // newest events, so start again after it.
+    if (!events || (!follows && changing_)) {
+      if (hadChunks)
+        return;
+      thread.chunks.clear();
+      history = {};
+      if (!events)
+        continue;
+    } else if (!follows) {
+      problems.add(fmt::format("{}: some of the last events of thread {} are missing", file_.path(),
+                               buffer->header.thread.tid));
+      history = {.lastTick = history.lastTick};
+    }
+    thread.identity = buffer->header.thread;
+    thread.nextBuffer = slot.sequence + 1;
+    if (!encodeChunk(history, {&*events, 1}, encoded))
+      throw std::bad_alloc();
+    if (encoded.columns[Ops].empty())
+      continue;
+    encoded.header.thread = thread.identity;
+    encoded.header.sequence = thread.chunks.empty() ? 0 : thread.chunks.back().sequence + 1;
+    thread.chunks.push_back(entryFor(encoded));
+    thread.ended = false;
+  }
+}
+
+void RawBuffers::recover(std::map<std::uint32_t, ThreadRecord> &threads, Problems &problems) {
+  for (const auto &[number, slots] : byThread_)
+    recoverThread(number, slots, threads[number], problems);
+}
+
+} // namespace weft::reader

@@ -1,0 +1,180 @@
+#include "tools/reader/ThreadWalker.h"
+
+namespace weft::reader {
+namespace {
+
+static_assert(static_cast<int>(EventKind::Return) == static_cast<int>(Exit::Return) &&
+              static_cast<int>(EventKind::Throw) == static_cast<int>(Exit::Throw) &&
+              static_cast<int>(EventKind::Jump) == static_cast<int>(Exit::Jump));
+
+std::uint64_t startOfLastCalls(const ThreadSource &source, std::uint64_t wanted) {
+  const std::vector<ChunkEntry> &chunks = source.record->chunks;
+  std::uint64_t calls = 0;
+  for (std::size_t index = chunks.size() - 1; index > 0; --index)
+    if ((calls += chunks[index].calls) >= wanted)
+      return source.recording->clock.ns(std::min(chunks[index].firstTick, chunks.back().firstTick));
+  return 0;
+}
+
+bool listsAllOpenCalls(const File &file, const ChunkEntry &entry) {
+  return peekColumn(file, entry, format::OpenCalls).size() / 2 >= entry.depth;
+}
+
+} // namespace
+
+ThreadPlan::ThreadPlan(const TraceData &trace, const Thread &thread, const Selection &selection)
+    : thread(&thread), source(&trace.sources.at(thread.index)),
+      fromNs(std::max(selection.fromNs, startOfLastCalls(*source, selection.lastCalls))) {
+  const std::vector<ChunkEntry> &all = source->record->chunks;
+  const Clock &clock = source->recording->clock;
+  if (!selection.includes(thread) || fromNs > selection.toNs ||
+      fromNs > (thread.ended ? thread.endNs : thread.process->endNs))
+    return;
+
+  std::size_t first = 0;
+  while (first + 1 < all.size() && clock.ns(all[first].lastTick) < fromNs)
+    ++first;
+  while (first > 0 && !listsAllOpenCalls(source->recording->file, all[first]))
+    --first;
+  // Only the first chunk tells which calls were inherited.
+  if (first > 0)
+    chunks.push_back(all.data());
+  for (std::size_t index = first; index < all.size(); ++index)
+    if (index == first || clock.ns(all[index].firstTick) <= selection.toNs)
+      chunks.push_back(&all[index]);
+}
+
+ThreadWalker::ThreadWalker(TraceData &trace, const ThreadPlan &plan, const Selection &selection,
+                           Visitor &visitor)
+    : trace_(trace), plan_(plan), toNs_(selection.toNs),
+      functions_(trace.functions.functions().data()), visitor_(visitor),
+      stack_(selection, visitor) {
+  visitor_.beginThread(*plan_.thread);
+}
+
+void ThreadWalker::begin(const ChunkEntry &entry, const DecodedChunk *chunk) {
+  chunk_ = nullptr;
+  if (!chunk)
+    return trace_.problems.add(damagedChunkProblem(plan_.source->recording->file, entry.place));
+  const format::ChunkHeader &header = chunk->header;
+  if (pastRange_ || (lastSequence_ && header.sequence <= *lastSequence_))
+    return;
+  if (!lastSequence_ || header.sequence != *lastSequence_ + 1 ||
+      header.depth != unlistedDepth_ + stack_.size() || chunk->openCalls.size() > stack_.size())
+    joinOpenCalls(*chunk);
+  lastSequence_ = header.sequence;
+  chunk_ = pastRange_ ? nullptr : chunk;
+  next_ = chunk->events.begin();
+  nextPlace_ = chunk->places.data();
+  nextAttachment_ = chunk->attachments.data();
+}
+
+// Makes the stack what the chunk says it is, keeping the calls that have been open all along.
+void ThreadWalker::joinOpenCalls(const DecodedChunk &chunk) {
+  const std::vector<DecodedChunk::OpenCall> &listed = chunk.openCalls;
+  const std::uint64_t firstLevel = chunk.header.depth - listed.size();
+  std::size_t kept =
+      std::min<std::uint64_t>(stack_.size(), firstLevel - std::min(firstLevel, unlistedDepth_));
+  std::size_t matched = 0;
+  if (unlistedDepth_ + kept == firstLevel)
+    for (; kept < stack_.size() && matched < listed.size(); ++kept, ++matched)
+      if (stack_[kept].function->index != listed[matched].function ||
+          listed[matched].start > nowNs_)
+        break;
+  while (stack_.size() > kept)
+    stack_.leave(Exit::Open, {nowNs_});
+  if (lastSequence_ && chunk.header.sequence != *lastSequence_ + 1) {
+    skippedChunks_ |= !stack_.started();
+    stack_.gap(nowNs_);
+  }
+
+  // Calls that began in chunks that were skipped on purpose still count.
+  const bool skipped = skippedChunks_ && !stack_.started();
+  for (; matched < listed.size(); ++matched) {
+    const std::uint64_t ns = std::max(nowNs_, skipped ? listed[matched].start : chunk.firstTime);
+    if (!reach(ns))
+      return;
+    stack_.enterMidway(functions_[listed[matched].function], {ns}, !skipped);
+  }
+  unlistedDepth_ = chunk.header.depth - stack_.size();
+}
+
+// Moves the time on. False if that leaves the range.
+bool ThreadWalker::reach(std::uint64_t ns) {
+  if (!stack_.started() && ns >= plan_.fromNs)
+    stack_.start(plan_.fromNs);
+  pastRange_ |= ns > toNs_;
+  nowNs_ = std::min(ns, toNs_);
+  return !pastRange_;
+}
+
+bool ThreadWalker::play(std::size_t maxEvents) {
+  if (!chunk_)
+    return false;
+  const Event *const end = next_ + std::min<std::size_t>(maxEvents, chunk_->events.end() - next_);
+  const bool inRange = chunk_->lastTime <= toNs_;
+  while (next_ != end && !pastRange_) {
+    if (inRange && stack_.visitsAll() && next_->time >= nowNs_)
+      next_ = playQuickly(next_, end);
+    if (next_ != end)
+      playEvent(*next_++);
+  }
+  if (next_ != chunk_->events.end() && !pastRange_)
+    return true;
+  if (!pastRange_ && (chunk_->header.flags & format::ThreadEnded) &&
+      reach(std::max(nowNs_, chunk_->lastTime))) {
+    stack_.finish(Exit::Jump, nowNs_);
+    unlistedDepth_ = 0;
+  }
+  chunk_ = nullptr;
+  return false;
+}
+
+// The reader's inner loop. Returns the first event that needs more thought.
+const Event *ThreadWalker::playQuickly(const Event *next, const Event *end) {
+  const Event *const first = next;
+  for (; next != end && !next->hasData; ++next) {
+    if (next->kind == EventKind::Enter && stack_.hasRoom())
+      stack_.enterQuickly(functions_[next->function], next->time, next->estimated);
+    else if (next->kind <= EventKind::Jump && stack_.topIsPlain())
+      stack_.leaveQuickly(static_cast<Exit>(next->kind), next->time, next->estimated);
+    else
+      break;
+  }
+  if (next != first)
+    nowNs_ = next[-1].time;
+  return next;
+}
+
+void ThreadWalker::playEvent(const Event &event) {
+  if (!reach(std::max(nowNs_, event.time)))
+    return;
+  const CallStack::Moment moment{nowNs_, event.estimated,
+                                 event.hasData ? *nextAttachment_++ : std::string_view()};
+  const auto nextPosition = [&] { return *nextPlace_++ >> 2; };
+  switch (event.kind) {
+  case EventKind::Enter:
+    return stack_.enter(functions_[event.function], moment);
+  case EventKind::Return:
+  case EventKind::Throw:
+  case EventKind::Jump:
+    return stack_.leave(static_cast<Exit>(event.kind), moment);
+  case EventKind::Suspend:
+    return stack_.suspend(nextPosition(), moment);
+  case EventKind::Resume:
+    if (!stack_.resume(functions_[event.function], nextPosition(), moment))
+      stack_.enterMidway(functions_[event.function], moment, /*inherited=*/!skippedChunks_);
+    return;
+  case EventKind::Note:
+    return stack_.note(moment);
+  }
+}
+
+bool ThreadWalker::finish() {
+  reach(std::max(nowNs_, plan_.thread->process->endNs));
+  stack_.finish(Exit::Open, nowNs_);
+  visitor_.endThread(*plan_.thread);
+  return stack_.visited();
+}
+
+} // namespace weft::reader

@@ -1,0 +1,58 @@
+// Plays one thread's chunks onto a CallStack, across gaps and within a time range.
+#pragma once
+
+#include "tools/reader/CallStack.h"
+#include "tools/reader/TraceData.h"
+
+namespace weft::reader {
+
+// What a selection needs of one thread.
+struct ThreadPlan {
+  ThreadPlan(const TraceData &trace, const Thread &thread, const Selection &selection);
+
+  const Thread *thread;
+  const ThreadSource *source;
+  std::uint64_t fromNs;
+  std::vector<const ChunkEntry *> chunks;
+};
+
+class ThreadWalker {
+public:
+  ThreadWalker(TraceData &trace, const ThreadPlan &plan, const Selection &selection,
+               Visitor &visitor);
+
+  // Takes the plan's chunks in order: null for one that is damaged, or else one that stays valid
+  // until it has been played.
+  void begin(const ChunkEntry &entry, const DecodedChunk *chunk);
+  // Returns whether any of the chunk is left.
+  bool play(std::size_t maxEvents);
+  // Returns whether anything was visited.
+  bool finish();
+
+private:
+  void joinOpenCalls(const DecodedChunk &chunk);
+  const Event *playQuickly(const Event *next, const Event *end);
+  void playEvent(const Event &event);
+  bool reach(std::uint64_t ns);
+
+  TraceData &trace_;
+  const ThreadPlan &plan_;
+  const std::uint64_t toNs_;
+  const Function *const functions_;
+  Visitor &visitor_;
+  CallStack stack_;
+
+  const DecodedChunk *chunk_ = nullptr;
+  const Event *next_ = nullptr;
+  const std::uint64_t *nextPlace_ = nullptr;
+  const std::string_view *nextAttachment_ = nullptr;
+
+  std::optional<std::uint32_t> lastSequence_;
+  std::uint64_t nowNs_ = 0;
+  // Open calls outside those on the stack, which no chunk that was read has listed.
+  std::uint64_t unlistedDepth_ = 0;
+  bool skippedChunks_ = false;
+  bool pastRange_ = false;
+};
+
+} // namespace weft::reader

@@ -1,0 +1,49 @@
+#include "tools/trace-dump/CallTree.h"
+
+#include <algorithm>
+#include <numeric>
+
+namespace weft::dump {
+
+void CallTree::enter(const reader::Call &call) {
+  const std::uint32_t index = children_(current_, call.function->index) + 1;
+  if (index == nodes_.size()) [[unlikely]]
+    nodes_.push_back({call.function, current_});
+  nodes_[index].calls += call.isFirstStretch();
+  current_ = index;
+}
+
+void CallTree::leave(const reader::Call &call) {
+  Node &node = nodes_[current_];
+  node.totalNs += call.durationNs();
+  node.selfNs += call.selfNs();
+  node.estimated |= call.estimated;
+  current_ = node.parent;
+  if (current_ == 0)
+    nodes_[0].totalNs += call.durationNs();
+}
+
+void CallTree::forEachNode(const std::function<void(const Node &, std::uint32_t)> &visit) const {
+  // Every node's children side by side, in the order in which a stack gives them back.
+  std::vector<std::uint32_t> order(nodes_.size() - 1);
+  std::iota(order.begin(), order.end(), 1);
+  std::ranges::sort(order, {}, [&](std::uint32_t index) {
+    return std::tuple(nodes_[index].parent, nodes_[index].totalNs, ~index);
+  });
+  std::vector<std::uint32_t> firstChild(nodes_.size() + 1);
+  for (const std::uint32_t index : order)
+    ++firstChild[nodes_[index].parent + 1];
+  std::partial_sum(firstChild.begin(), firstChild.end(), firstChild.begin());
+
+  std::vector<std::pair<std::uint32_t, std::uint32_t>> waiting{{0, UINT32_MAX}};
+  while (!waiting.empty()) {
+    const auto [index, depth] = waiting.back();
+    waiting.pop_back();
+    if (index != 0)
+      visit(nodes_[index], depth);
+    for (std::uint32_t child = firstChild[index]; child < firstChild[index + 1]; ++child)
+      waiting.emplace_back(order[child], depth + 1);
+  }
+}
+
+} // namespace weft::dump

@@ -1,0 +1,15 @@
+// The commands of `trace-dump`, one file each.
+#pragma once
+
+#include "tools/cli/Command.h"
+
+namespace weft::dump {
+
+cli::Command replayCommand();
+cli::Command reportCommand();
+cli::Command graphCommand();
+cli::Command stackCommand();
+cli::Command infoCommand();
+cli::Command exportCommand();
+
+} // namespace weft::dump

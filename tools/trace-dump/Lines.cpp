@@ -1,0 +1,96 @@
+#include "tools/trace-dump/Lines.h"
+
+#include <algorithm>
+
+namespace weft::dump {
+namespace {
+
+std::unique_ptr<Line::Data> dataOf(std::string_view entry, std::string_view exit) {
+  if (entry.empty() && exit.empty())
+    return nullptr;
+  return std::make_unique<Line::Data>(Line::Data{std::string(entry), std::string(exit)});
+}
+
+bool looksTheSame(const Line &one, const Line &other) {
+  return one.function == other.function && one.kind == other.kind && one.exit == other.exit &&
+         one.origin == other.origin &&
+         (one.data && other.data ? *one.data == *other.data : one.data == other.data);
+}
+
+} // namespace
+
+void Lines::enter(const reader::Call &call) {
+  levels_.push_back({.opening = end_});
+  add({.function = call.function,
+       .data = dataOf(call.entryData(), {}),
+       .ns = call.startNs,
+       .depth = call.depth,
+       .kind = Line::Kind::Open,
+       .origin = call.origin});
+}
+
+void Lines::leave(const reader::Call &call) {
+  const std::uint64_t opening = levels_.back().opening;
+  levels_.pop_back();
+  const bool isLeaf = opening + 1 == end_ && lines_.back().kind == Line::Kind::Open;
+  if (!isLeaf)
+    add({.function = call.function, .ns = call.endNs, .depth = call.depth});
+  Line &line = lines_.back();
+  line.kind = isLeaf ? Line::Kind::Leaf : Line::Kind::Close;
+  line.durationNs = call.durationNs();
+  line.exit = call.exit;
+  line.estimated = call.estimated;
+  if (!call.exitData().empty())
+    line.data = dataOf(isLeaf ? call.entryData() : std::string_view(), call.exitData());
+  endChild(opening);
+}
+
+void Lines::note(const reader::Note &note) {
+  add({.function = note.function,
+       .data = dataOf(note.data, {}),
+       .ns = note.ns,
+       .depth = note.depth,
+       .kind = Line::Kind::Note});
+  endChild(end_ - 1);
+}
+
+void Lines::gap(std::uint64_t ns, std::uint32_t depth) {
+  add({.ns = ns, .depth = depth, .kind = Line::Kind::Gap});
+  levels_.back().lastChild = None;
+}
+
+void Lines::endThread(const reader::Thread & /*thread*/) { ready_ = end_; }
+
+void Lines::add(Line line) {
+  lines_.push_back(std::move(line));
+  if (++end_ > ready_ + heldBack_)
+    ++ready_;
+}
+
+void Lines::endChild(std::uint64_t first) {
+  std::uint64_t &lastChild = levels_.back().lastChild;
+  if (!folds_ || lastChild == None || !fold(lastChild, first))
+    lastChild = first;
+}
+
+bool Lines::fold(std::uint64_t earlier, std::uint64_t later) {
+  if (earlier < ready_ || later - earlier != end_ - later)
+    return false;
+  const auto size = static_cast<std::ptrdiff_t>(end_ - later);
+  const auto repeat = lines_.end() - size, first = repeat - size;
+  if (!looksTheSame(*first, *repeat) ||
+      !std::equal(first + 1, repeat, repeat + 1, [](const Line &one, const Line &other) {
+        return one.repeats == other.repeats && looksTheSame(one, other);
+      }))
+    return false;
+  ++first->repeats;
+  for (auto kept = first, folded = repeat; kept != repeat; ++kept, ++folded) {
+    kept->durationNs += folded->durationNs;
+    kept->estimated |= folded->estimated;
+  }
+  for (; end_ > later; --end_)
+    lines_.pop_back();
+  return true;
+}
+
+} // namespace weft::dump

@@ -1,0 +1,160 @@
+#include "tools/trace-dump/Query.h"
+
+#include "tools/cli/Progress.h"
+#include "tools/cli/Text.h"
+#include "tools/trace-dump/Units.h"
+
+#include <ranges>
+
+namespace weft::dump {
+namespace {
+
+std::uint32_t parsePositive(std::string_view option, std::string_view text) {
+  std::uint32_t number = 0;
+  const char *const end = text.data() + text.size();
+  if (std::from_chars(text.data(), end, number).ptr != end || number == 0)
+    throw cli::Failure(fmt::format("{} needs a whole number from 1 up, not '{}'", option, text));
+  return number;
+}
+
+// The part that needs no trace, so that a mistake in it is found at once.
+reader::Selection parseNumbers(const Filters &filters) {
+  reader::Selection selection;
+  if (!filters.depth.empty())
+    selection.levels = parsePositive("-D", filters.depth);
+  if (!filters.minTime.empty())
+    selection.minNs = parseDuration("-t", filters.minTime);
+  if (!filters.from.empty())
+    selection.fromNs = parseDuration("--from", filters.from);
+  if (!filters.to.empty())
+    selection.toNs = parseDuration("--to", filters.to);
+  if (selection.fromNs > selection.toNs)
+    throw cli::Failure(fmt::format("--from {} is later than --to {}; both count from the start of "
+                                   "the trace",
+                                   filters.from, filters.to));
+  for (const std::string &list : filters.tids)
+    for (const auto tid : std::views::split(list, ','))
+      selection.tids.push_back(parsePositive("--tid", std::string(tid.begin(), tid.end())));
+  return selection;
+}
+
+void warn(std::string_view line) {
+  fmt::print(stderr, "trace-dump: {}\n", cli::terminalText(line));
+}
+
+} // namespace
+
+void Filters::addOptions(std::vector<cli::Option> &options) {
+  options.insert(
+      options.end(),
+      {{"-F,--only", &only, "Only the functions of this pointcut, and what they call"},
+       {"-N,--drop", &drop, "Not these functions, nor what they call"},
+       {"-H,--hide", &hide, "Not these functions, but still what they call"},
+       {"-C,--paths-to", &pathsTo, "Only these functions, and the calls that lead to them"},
+       {"-D,--depth", &depth, "At most this many levels of calls"},
+       {"-t,--min-time", &minTime, "Only calls at least this long, such as 2ms"},
+       {"--tid", &tids, "Only these threads, separated by commas"},
+       {"--from", &from, "Start this long after the trace does, such as 1.5s"},
+       {"--to", &to, "Stop this long after the trace starts"}});
+}
+
+std::string Filters::functionWords() const {
+  std::string words;
+  for (const auto &[option, pointcuts] :
+       {std::pair("-F", &only), {"-N", &drop}, {"-H", &hide}, {"-C", &pathsTo}})
+    for (const std::string &pointcut : *pointcuts)
+      words += fmt::format(" {} {}", option, cli::shellWord(pointcut));
+  return depth.empty() ? words : words + " -D " + depth;
+}
+
+void QueryOptions::addOptions(std::vector<cli::Option> &options) {
+  filters.addOptions(options);
+  options.push_back(
+      {"TRACE", &paths, "Trace files, or directories of them; by default the newest run here"});
+}
+
+void TextOptions::addOptions(std::vector<cli::Option> &options) {
+  options.insert(options.end(),
+                 {{"--full-names", &fullNames, "Do not shorten template arguments"},
+                  {"--color", &terminal.colour, "When to use colour", {"auto", "always", "never"}},
+                  {"--no-pager", &terminal.noPager, "Do not use $PAGER on a terminal"}});
+}
+
+Query::Query(const Filters &filters, const std::vector<std::string> &paths)
+    : selection_(parseNumbers(filters)), trace_(paths) {
+  for (const reader::Process &process : trace_.processes())
+    endNs_ = std::max(endNs_, process.endNs);
+  if (!filters.only.empty())
+    selection_.only = match("-F", filters.only);
+  if (!filters.drop.empty())
+    selection_.drop = match("-N", filters.drop);
+  if (!filters.hide.empty())
+    selection_.hide = match("-H", filters.hide);
+  if (!filters.pathsTo.empty())
+    selection_.pathsTo = match("-C", filters.pathsTo);
+  for (const std::uint32_t tid : selection_.tids)
+    if (std::ranges::count(trace_.threads(), tid, &reader::Thread::tid) == 0)
+      warnings_.push_back(fmt::format("--tid: no thread {}; 'trace-dump info' lists them", tid));
+}
+
+reader::FunctionSet Query::match(std::string_view option,
+                                 const std::vector<std::string> &pointcuts) {
+  std::string text;
+  for (const std::string &pointcut : pointcuts)
+    text += (text.empty() ? "" : "\n") + pointcut;
+  try {
+    std::vector<std::string> unmatched;
+    reader::FunctionSet set = trace_.match(text, &unmatched);
+    for (const std::string &line : unmatched)
+      warnings_.push_back(fmt::format("{}: {}", option, line));
+    return set;
+  } catch (const reader::Error &error) {
+    throw cli::Failure(fmt::format("{}: {}", option, error.what()));
+  }
+}
+
+void Query::walk(reader::Visitor &visitor, const cli::Output *streamsTo) {
+  cli::Progress progress;
+  const bool showsProgress = !streamsTo || !streamsTo->isTerminal();
+  isEmpty_ = !trace_.walk(selection_, visitor, [&](double share) {
+    if (showsProgress)
+      progress.show(share);
+  });
+}
+
+void Query::finish(bool allProblems) const {
+  const std::size_t most = allProblems ? SIZE_MAX : 10;
+  const std::vector<std::string> &problems = trace_.problems();
+  for (std::size_t index = 0; index < std::min(problems.size(), most); ++index)
+    warn(problems[index]);
+  if (problems.size() > most)
+    warn(fmt::format("and {} more; 'trace-dump info --verify' lists them all",
+                     problems.size() - most));
+  for (const std::string &warning : warnings_)
+    warn(warning);
+  if (isEmpty_)
+    warn(trace_.threads().empty()
+             ? "the trace has no calls; 'weft sites PROGRAM' shows what was woven"
+             : "no calls are selected; loosen the filters, or see 'trace-dump report'");
+}
+
+std::string_view describeState(const reader::Process &process) {
+  return process.finished
+             ? "finished"
+             : "unfinished: it crashed, was killed, called _exit or exec, or still runs";
+}
+
+std::string problemsAsJson(const reader::Trace &trace) {
+  std::string json = "[";
+  for (const std::string &problem : trace.problems())
+    json += (json.size() > 1 ? ", " : "") + cli::jsonString(problem);
+  return json + "]";
+}
+
+void refuseToReplaceTrace(const std::string &path) {
+  if (path.ends_with(".weft") || reader::isTraceFile(path))
+    throw cli::Failure(
+        fmt::format("{} is a trace, or is named like one; give -o another name", path));
+}
+
+} // namespace weft::dump

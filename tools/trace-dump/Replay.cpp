@@ -1,0 +1,132 @@
+// `trace-dump replay`: every call, in the order in which they happened.
+#include "tools/cli/Progress.h"
+#include "tools/trace-dump/Commands.h"
+#include "tools/trace-dump/LinePrinter.h"
+
+#include <queue>
+
+namespace weft::dump {
+namespace {
+
+struct Options {
+  QueryOptions query;
+  TextOptions text;
+  bool noFold = false, byThread = false, bare = false, time = false, source = false;
+};
+
+// One thread's lines, read only as they are asked for.
+class Stream {
+public:
+  Stream(Query &query, const reader::Thread &thread, bool folds)
+      : lines_(folds), cursor_(query.trace(), thread, query.selection(), lines_) {}
+
+  const Line *front() {
+    while (!lines_.hasReady() && cursor_.advance()) {
+    }
+    return lines_.hasReady() ? &lines_.front() : nullptr;
+  }
+  void pop() { lines_.pop(); }
+
+private:
+  Lines lines_;
+  reader::ThreadCursor cursor_;
+};
+
+class Replay {
+public:
+  explicit Replay(const Options &options)
+      : options_(options), query_(options.query), out_(options.text.terminal),
+        printer_(out_, query_.trace(), options.text.fullNames,
+                 {.duration = !options.bare, .time = options.time, .source = options.source}) {}
+
+  void run() {
+    if (options_.byThread || options_.bare)
+      printEachThread();
+    else
+      printInOrderOfTime();
+    out_.finish();
+    query_.setSelectedAny(printed_ > 0);
+    query_.finish();
+  }
+
+private:
+  const std::vector<reader::Thread> &threads() const { return query_.trace().threads(); }
+
+  void printEachThread() {
+    cli::Progress progress;
+    for (const reader::Thread &thread : threads()) {
+      Stream stream(query_, thread, !options_.noFold);
+      if (threads().size() > 1 && stream.front())
+        out_ << (printed_ > 0 ? "\n# " : "# ") << describeThread(thread) << '\n';
+      for (; const Line *line = stream.front(); stream.pop())
+        print(*line, thread, progress);
+    }
+  }
+
+  // A thread is opened when its time comes, and closed at its end.
+  void printInOrderOfTime() {
+    cli::Progress progress;
+    using Turn = std::pair<std::uint64_t, std::uint32_t>;
+    std::priority_queue<Turn, std::vector<Turn>, std::greater<>> turns;
+    for (const reader::Thread &thread : threads())
+      turns.emplace(thread.startNs, thread.index);
+    std::vector<std::unique_ptr<Stream>> streams(threads().size());
+    while (!turns.empty()) {
+      const reader::Thread &thread = threads()[turns.top().second];
+      turns.pop();
+      std::unique_ptr<Stream> &stream = streams[thread.index];
+      if (!stream)
+        stream = std::make_unique<Stream>(query_, thread, !options_.noFold);
+      const Line *line = stream->front();
+      for (; line && (turns.empty() || Turn(line->ns, thread.index) < turns.top());
+           stream->pop(), line = stream->front())
+        print(*line, thread, progress);
+      if (line)
+        turns.emplace(line->ns, thread.index);
+      else
+        stream.reset();
+    }
+  }
+
+  void print(const Line &line, const reader::Thread &thread, cli::Progress &progress) {
+    if (printed_++ == 0 && !options_.bare)
+      printer_.printHeading();
+    printer_.print(line, thread);
+    if (printed_ % 4096 == 0 && !out_.isTerminal())
+      progress.show(static_cast<double>(line.ns) / static_cast<double>(query_.endNs() + 1));
+  }
+
+  const Options &options_;
+  Query query_;
+  cli::Output out_;
+  LinePrinter printer_;
+  std::uint64_t printed_ = 0;
+};
+
+} // namespace
+
+cli::Command replayCommand() {
+  const auto options = std::make_shared<Options>();
+  cli::Command command{
+      .name = "replay",
+      .summary = "Show the calls in order, as code",
+      .examples =
+          "  trace-dump                                the newest run in this directory\n"
+          "  trace-dump replay -F 'shop::Cart::*' -D 2 these methods and their direct callees\n"
+          "  trace-dump replay -t 2ms out/             where the time went\n"
+          "  trace-dump replay -C shop::Db::write      how a function was reached",
+      .options = {{"--no-fold", &options->noFold, "Show each of a run of equal calls"},
+                  {"--by-thread", &options->byThread, "Show one thread after another"},
+                  {"--bare", &options->bare, "As --by-thread, without durations or thread ids"},
+                  {"--time", &options->time, "Show when each line happened"},
+                  {"--source", &options->source, "Show each function's file and line"}},
+      .run = [options] {
+        Replay(*options).run();
+        return 0;
+      }};
+  options->text.addOptions(command.options);
+  options->query.addOptions(command.options);
+  return command;
+}
+
+} // namespace weft::dump

@@ -1,0 +1,171 @@
+// `trace-dump report`: counts and times for each function.
+#include "common/pointcut/Pointcut.h"
+#include "tools/cli/Text.h"
+#include "tools/trace-dump/Commands.h"
+#include "tools/trace-dump/Latency.h"
+#include "tools/trace-dump/ReportTable.h"
+
+#include <unordered_map>
+
+namespace weft::dump {
+namespace {
+
+struct Options {
+  QueryOptions query;
+  TextOptions text;
+  ReportStyle style;
+  std::vector<std::string> function;
+};
+
+std::vector<std::uint32_t> groupsOf(const reader::Trace &trace, const ReportStyle &style) {
+  std::unordered_map<std::string_view, std::uint32_t> firstByName;
+  std::vector<std::uint32_t> groups;
+  for (const reader::Function &function : trace.functions())
+    groups.push_back(
+        style.by == "function"
+            ? function.index
+            : firstByName.try_emplace(groupName(style, function), function.index).first->second);
+  return groups;
+}
+
+class ThreadTables : public Statistics {
+public:
+  ThreadTables(const reader::Trace &trace, ReportTable &table) : Statistics(trace), table_(table) {}
+
+  void endThread(const reader::Thread &thread) override {
+    table_.add(*this, &thread);
+    clear();
+  }
+
+private:
+  ReportTable &table_;
+};
+
+std::string exclusionOf(const reader::Function &function) {
+  Array<char> term;
+  appendTermFor({.symbol = function.symbol.c_str(),
+                 .name = function.name.c_str(),
+                 .parameters = function.parameters.c_str(),
+                 .file = function.file.c_str()},
+                term);
+  return "-" + std::string(term.begin(), term.end());
+}
+
+// Such functions fill the trace, and recording them takes longer than they do.
+void pointOutTinyFunctions(cli::Output &out, const Statistics &statistics) {
+  constexpr std::uint64_t TinyNs = 100, HotCalls = 10'000, MostNamed = 8;
+  std::uint64_t allCalls = 0;
+  for (const Statistics::Row &row : statistics.rows())
+    allCalls += row.calls;
+  std::vector<const Statistics::Row *> tiny;
+  for (const Statistics::Row &row : statistics.rows())
+    if (row.calls >= std::max(HotCalls, allCalls / 100) && row.function->index != 0 &&
+        row.durations.percentile(90) < TinyNs)
+      tiny.push_back(&row);
+  if (tiny.empty())
+    return;
+  std::ranges::sort(tiny, std::greater(), &Statistics::Row::calls);
+  tiny.resize(std::min(tiny.size(), MostNamed));
+
+  std::uint64_t calls = 0;
+  std::string terms;
+  for (const Statistics::Row *row : tiny) {
+    calls += row->calls;
+    terms += (terms.empty() ? "" : ",") + exclusionOf(*row->function);
+  }
+  out.print("\n{}% of the calls are to tiny functions, of under {} ns. To record without them:\n"
+            "  WEFT={}\n",
+            calls * 100 / allCalls, TinyNs, cli::terminalText(cli::shellWord("trace:" + terms)));
+}
+
+void reportFunctions(const Options &options, Query &query) {
+  if (options.style.by != "function" || options.style.format == "csv")
+    throw cli::Failure("--function gives text or JSON, over all threads; leave out --by and "
+                       "--format=csv, or choose a thread with --tid");
+  constexpr std::size_t SlowestShown = 10;
+  Latency latency(query.trace(), query.match("--function", options.function), SlowestShown);
+  query.walk(latency);
+  query.setSelectedAny(!latency.empty());
+
+  // The commands must still mean this run when there is a newer one.
+  QueryOptions replay = options.query;
+  if (replay.paths.empty() && query.trace().processes().size() <= 3)
+    for (const reader::Process &process : query.trace().processes())
+      replay.paths.push_back(process.path);
+
+  cli::Output out(options.text.terminal);
+  ReportTable table(out, query.trace(), options.style);
+  table.add(latency, nullptr, &latency.functions());
+  if (options.style.format == "text")
+    latency.printText(out, replay);
+  table.finish(latency.jsonMembers(replay));
+  out.finish();
+}
+
+void reportThreads(const Options &options, Query &query) {
+  cli::Output out(options.text.terminal);
+  ReportTable table(out, query.trace(), options.style);
+  ThreadTables tables(query.trace(), table);
+  query.walk(tables, &out);
+  table.finish();
+  out.finish();
+}
+
+void reportAll(const Options &options, Query &query) {
+  Statistics statistics(groupsOf(query.trace(), options.style));
+  query.walk(statistics);
+  cli::Output out(options.text.terminal);
+  ReportTable table(out, query.trace(), options.style);
+  table.add(statistics);
+  table.finish();
+  if (options.style.format == "text" && options.style.by == "function")
+    pointOutTinyFunctions(out, statistics);
+  out.finish();
+}
+
+int report(Options &options) {
+  if (options.style.top < 0)
+    throw cli::Failure("--top needs a number of rows from 1 up");
+  options.style.fullNames = options.text.fullNames;
+  options.text.terminal.noPager |= options.style.format != "text";
+  Query query(options.query);
+  if (!options.function.empty())
+    reportFunctions(options, query);
+  else if (options.style.by == "thread")
+    reportThreads(options, query);
+  else
+    reportAll(options, query);
+  query.finish();
+  return 0;
+}
+
+} // namespace
+
+cli::Command reportCommand() {
+  const auto options = std::make_shared<Options>();
+  std::vector<std::string> sortKeys(ReportColumns.begin(), ReportColumns.end());
+  sortKeys.emplace_back("name");
+  ReportStyle &style = options->style;
+  cli::Command command{
+      .name = "report",
+      .summary = "Show each function's calls and times",
+      .examples = "  trace-dump report --sort self --top 20    where the time is spent\n"
+                  "  trace-dump report -f shop::Db::write      one function's slowest calls\n"
+                  "  trace-dump report --by class\n"
+                  "  trace-dump report --format=json out/",
+      .options = {{"--format", &style.format, "text by default", {"text", "csv", "json"}},
+                  {"-s,--sort", &style.sort, "total by default", sortKeys},
+                  {"--by",
+                   &style.by,
+                   "A row for each class or file, or a table for each thread",
+                   {"function", "class", "file", "thread"}},
+                  {"--top", &style.top, "Only this many rows"},
+                  {"-f,--function", &options->function,
+                   "Show a histogram of these functions' calls, and the slowest"}},
+      .run = [options] { return report(*options); }};
+  options->text.addOptions(command.options);
+  options->query.addOptions(command.options);
+  return command;
+}
+
+} // namespace weft::dump

@@ -1,0 +1,36 @@
+// Durations and counts as people write and read them.
+#pragma once
+
+#include <array>
+#include <cstdint>
+#include <string>
+
+namespace weft::dump {
+
+// Reads "2ms" or "1.5s". Throws cli::Failure, which names `option`.
+std::uint64_t parseDuration(std::string_view option, std::string_view text);
+
+// "  12.345 us", right-aligned, with a ~ before an estimate.
+class DurationText {
+public:
+  static constexpr std::size_t Width = 11;
+
+  explicit DurationText(std::uint64_t ns, bool estimated = false);
+
+  std::string_view aligned() const { return view(std::min(first_, text_.size() - Width)); }
+  std::string_view trimmed() const {
+    const std::string_view text = view(first_);
+    return text.substr(0, text.find_last_not_of(' ') + 1);
+  }
+
+private:
+  std::string_view view(std::size_t first) const { return {&text_[first], text_.size() - first}; }
+
+  std::array<char, 24> text_;
+  std::size_t first_;
+};
+
+// "1 call", "2 calls".
+std::string counted(std::uint64_t count, std::string_view noun);
+
+} // namespace weft::dump
