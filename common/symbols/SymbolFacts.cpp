@@ -158,6 +158,9 @@ void describeFunction(const llvm::ItaniumPartialDemangler &demangler, FunctionIn
   info.parameters = respell(parameters) + qualifiersOf(demangler, name + parameters);
 
   std::vector<Scope> scopes = splitScopes(respell(name));
+  // An enclosing `main` or C function has no parameters to be known by.
+  if (hasAt(info.symbol, 0, "_ZZ") && std::ranges::none_of(scopes, &Scope::isFunction))
+    scopes.front().isFunction = true;
   moveConstFirst(scopes.back().name);
   info.name = join(scopes);
   scopes.pop_back();

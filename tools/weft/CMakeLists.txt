@@ -3,3 +3,6 @@ add_executable(weft_tool ${sources})
 set_target_properties(weft_tool PROPERTIES OUTPUT_NAME weft)
 target_link_libraries(weft_tool PRIVATE weft_cli weft_codemap)
 install(TARGETS weft_tool DESTINATION bin)
+
+pkg_check_modules(WeftElf REQUIRED IMPORTED_TARGET libelf)
+target_link_libraries(weft_tool PRIVATE PkgConfig::WeftElf)

@@ -1,0 +1,1 @@
+weft_unit_test(pointcut_test weft_symbols)

@@ -1,0 +1,34 @@
+// Reads the sites of an executable or a shared library from its file, stripped or not.
+#pragma once
+
+#include "common/FunctionFacts.h"
+
+#include <memory>
+#include <string>
+#include <vector>
+
+struct Elf;
+
+namespace weft {
+
+struct StoredSite {
+  FunctionFacts facts;
+  bool isPatched; // its gate is a NOP, not a branch
+};
+
+class WovenBinary {
+public:
+  // Throws cli::Failure if it is not a linked ELF file, or is damaged.
+  explicit WovenBinary(const std::string &path);
+
+  // The texts live as long as this object.
+  const std::vector<StoredSite> &sites() const { return sites_; }
+  bool isProgram() const { return isProgram_; }
+
+private:
+  std::unique_ptr<Elf, int (*)(Elf *)> elf_;
+  std::vector<StoredSite> sites_;
+  bool isProgram_ = false;
+};
+
+} // namespace weft
