@@ -14,11 +14,9 @@
 #pragma once
 
 #include "common/Site.h"
+#include "runtime/support/Linkage.h"
 
 #include <unwind.h>
-
-#define WEFT_EXPORT __attribute__((visibility("default")))
-#define WEFT_THREAD_LOCAL __thread __attribute__((tls_model("initial-exec")))
 
 namespace weft {
 struct Frame;
@@ -48,11 +46,9 @@ WEFT_EXPORT extern std::uint32_t __weft_active;
 
 // Before longjmp and its kin, with their buffer.
 WEFT_EXPORT void __weft_jump(const void *buffer);
-// After each return from setjmp or another function that returns twice, vfork aside.
+// After each return from setjmp or another function that returns twice.
 WEFT_EXPORT void __weft_land();
 // Before and after swapcontext, setcontext, jump_fcontext and ontop_fcontext.
 WEFT_EXPORT void __weft_switch_away();
 WEFT_EXPORT void __weft_switch_back();
-// After vfork, with its result: the child shares our memory, and must not record as its parent.
-WEFT_EXPORT void __weft_vforked(int result);
 }

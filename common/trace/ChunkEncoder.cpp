@@ -28,6 +28,7 @@ public:
   }
 
   void encode(std::span<const RawEvent> run) {
+    run = withoutKnownCalls(run, stack_);
     events_ += run.size();
     const RawEvent *const end = run.data() + run.size();
     for (const RawEvent *next = run.data(); next != end && !failed();) {
@@ -145,11 +146,11 @@ private:
   }
 
   void attach(std::span<const RawEvent> payload) {
-    if (payload.empty())
-      return;
     std::size_t size = 0;
     for (const RawEvent &slot : payload)
       size += slot.payload().size();
+    if (size == 0)
+      return;
     appendVarint(columns_[Ops], static_cast<std::uint32_t>(Op::Attach));
     appendVarint(columns_[Data], size);
     for (const RawEvent &slot : payload)

@@ -82,7 +82,7 @@ struct ProcessHeader {
   std::uint32_t pid;
   std::uint32_t parentPid;
   ClockKind clock;
-  std::uint32_t reserved;
+  std::uint32_t snapshot; // from 1 in a snapshot of the process's rings, else 0
 };
 static_assert(sizeof(ProcessHeader) == 48);
 

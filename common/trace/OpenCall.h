@@ -14,6 +14,11 @@ struct OpenCall {
   std::uint32_t flags; // PlaceFlag
 
   std::uint64_t place() const { return position << 2 | flags; }
+  // A buffer may start with these. Their ticks are the start, with the flags as the lowest bits.
+  RawEvent asInherited() const {
+    return {RawEvent::describe(RawKind::Inherit, function, 0) | position << PositionShift,
+            (startTick & ~std::uint64_t{3}) | flags};
+  }
   static OpenCall at(std::uint64_t place, std::uint32_t function, std::uint64_t startTick) {
     return {place >> 2, startTick, function, static_cast<std::uint32_t>(place & 3)};
   }

@@ -19,7 +19,7 @@ enum class RawKind : std::uint8_t {
   Land,       // a long jump arrives in the function whose stack pointer is here
   SwitchAway, // the function whose stack pointer is here switches to another stack
   SwitchBack, // and runs again
-  Inherit,    // a call that was open before the trace began
+  Inherit,    // a call that was open before this buffer began; see OpenCall::asInherited
   Note,
   Payload, // up to 15 bytes for the event before it
 };

@@ -23,7 +23,8 @@ std::span<const Step> ShadowStack::apply(const RawEvent &event, std::uint64_t ti
     enter({position, tick, event.function(), 0});
     break;
   case RawKind::Inherit:
-    inherit({position, tick, event.function(), 0});
+    push(Step::Resume,
+         {position, tick, event.function(), static_cast<std::uint32_t>(event.ticks & 3)});
     break;
   case RawKind::Return:
     leave(Step::Return, position, event.function());
@@ -77,13 +78,6 @@ void ShadowStack::enter(OpenCall call) {
   push(Step::Enter, call);
 }
 
-void ShadowStack::inherit(OpenCall call) {
-  const std::int64_t below = open_.empty() ? 0 : height(open_.back().position, call.position);
-  if (below <= 0 || below > CalleeReach)
-    call.flags = StackBase;
-  push(Step::Resume, call);
-}
-
 void ShadowStack::leave(Step::Kind kind, Position position, std::uint32_t function) {
   const Home home = homeOfCall(position, function);
   if (home.calls.empty())
@@ -111,11 +105,9 @@ void ShadowStack::arrive(Position position, bool byJump) {
   });
   if (home.parked)
     return moveTo(home, byJump);
+  home = nearestHome(position, /*announcedToo=*/byJump);
   // A switch comes back to exactly where it left, so this one is on a stack with no open calls.
-  if (!byJump && awayDepth_ != None)
-    return;
-  home = nearestHome(position, /*announcedToo=*/true);
-  if (home.calls.empty())
+  if (home.calls.empty() || (!byJump && !home.parked && awayDepth_ != None && awayPosition_ != 0))
     return;
   const std::size_t left = home.calls.size() - countAbove(home.calls, position);
   moveTo(home, byJump);
@@ -123,10 +115,11 @@ void ShadowStack::arrive(Position position, bool byJump) {
 }
 
 void ShadowStack::switchAway(Position position) {
-  if (const std::size_t fiber = innermostFiber(); fiber != None)
+  const std::size_t fiber = innermostFiber();
+  if (awayDepth_ == None)
+    awayPosition_ = fiber == None ? position : 0;
+  if (fiber != None)
     park(fiber, position, /*announced=*/true);
-  else if (awayDepth_ != open_.size())
-    awayPosition_ = position;
   awayDepth_ = open_.size();
 }
 

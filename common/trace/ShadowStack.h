@@ -27,6 +27,8 @@ class ShadowStack {
 public:
   // Outermost first.
   std::span<const OpenCall> calls() const { return open_.span(); }
+  // The calls on the stack that is in use. There must be some.
+  std::span<const OpenCall> innermostSegment() const { return segmentCalls(bases_.size() - 1); }
   bool failed() const { return failed_ || open_.failed() || bases_.failed() || steps_.failed(); }
 
   // What the event does to the open calls, in order, valid until the next event. The event's own
@@ -68,7 +70,6 @@ private:
   };
 
   void enter(OpenCall call);
-  void inherit(OpenCall call);
   void leave(Step::Kind kind, Position position, std::uint32_t function);
   void arrive(Position position, bool byJump);
   void switchAway(Position position);
@@ -90,8 +91,16 @@ private:
   Array<Step> steps_;
   // The depth at which the thread switched to another stack, where the next entry starts a fiber.
   std::size_t awayDepth_ = None;
-  Position awayPosition_ = 0;
+  Position awayPosition_ = 0; // zero if that was not seen
   bool failed_ = false;
 };
+
+// A buffer's first events may restate the open calls, which only an empty stack needs.
+inline std::span<const RawEvent> withoutKnownCalls(std::span<const RawEvent> buffer,
+                                                   const ShadowStack &stack) {
+  while (!stack.calls().empty() && !buffer.empty() && buffer[0].kind() == RawKind::Inherit)
+    buffer = buffer.subspan(1);
+  return buffer;
+}
 
 } // namespace weft::format

@@ -1,0 +1,88 @@
+// The hooks on the call path. Each tries its shortcut and otherwise hands over.
+#include "runtime/Hooks.h"
+
+#include "runtime/advice/Dispatch.h"
+#include "runtime/advice/ThreadMarks.h"
+#include "runtime/trace/Events.h"
+#include "runtime/trace/Shortcuts.h"
+
+WEFT_THREAD_LOCAL void *__weft_token;
+std::uint32_t __weft_active;
+
+namespace weft {
+namespace {
+
+bool letThrough(Frame &frame, bool runBody) {
+  if (runBody)
+    __weft_token = frame.body;
+  return runBody;
+}
+
+[[gnu::noinline]] bool enterSlowly(Frame &frame, const Site &site, Route route,
+                                   void (*proceed)(Frame *)) {
+  frame.site = &site;
+  frame.proceed = proceed;
+  if (route == Route::Advice)
+    return letThrough(frame, beginAdvice(frame, stateOf(site)));
+  frame.route = route;
+  if (route != Route::Nothing)
+    recordEntry(frame);
+  return letThrough(frame, true);
+}
+
+[[gnu::noinline]] void leaveSlowly(Frame &frame, weft_ending ending) {
+  if (frame.route == Route::Advice)
+    endAdvice(frame, ending);
+  else if (frame.route != Route::Nothing)
+    recordExit(frame, ending);
+}
+
+void land(const void *stackPointer) {
+  recordStackChange(format::RawKind::Land, stackPointer);
+  abandonCallsBelow(format::RawEvent{identityOf(0, stackPointer)}.position());
+}
+
+} // namespace
+} // namespace weft
+
+using namespace weft;
+
+bool __weft_enter(Frame *frame, const Site *site, void *body, void *frameAddress,
+                  void (*proceed)(Frame *)) {
+  // The token is a signal handler's to use too, so what it interrupted gets it back.
+  frame->savedToken = __weft_token;
+  frame->body = body;
+  const Route route = identify(*frame, *site, frameAddress);
+  if (tryEnter(*frame, *site, route)) [[likely]]
+    return letThrough(*frame, true);
+  return enterSlowly(*frame, *site, route, proceed);
+}
+
+bool __weft_proceed(Frame *frame) { return letThrough(*frame, continueAdvice(*frame)); }
+
+void __weft_leave(Frame *frame) {
+  __weft_token = frame->savedToken;
+  if (!tryLeave(*frame)) [[unlikely]]
+    leaveSlowly(*frame, WEFT_RETURNED);
+}
+
+void __weft_unwind(Frame *frame, _Unwind_Exception *exception) {
+  __weft_token = frame->savedToken;
+  // The C library ends a thread with an exception that has no class.
+  leaveSlowly(*frame, exception->exception_class == 0 ? WEFT_THREAD_EXITED : WEFT_THREW);
+}
+
+void __weft_jump(const void *buffer) {
+  if (const std::uintptr_t target = platform::jumpTarget(buffer))
+    land(reinterpret_cast<const void *>(target));
+}
+
+void __weft_land() { land(__builtin_dwarf_cfa()); }
+
+void __weft_switch_away() {
+  if (thisThread.marks)
+    thisThread.marks->switchesStacks = true;
+  recordStackChange(format::RawKind::SwitchAway, __builtin_dwarf_cfa());
+}
+
+void __weft_switch_back() { recordStackChange(format::RawKind::SwitchBack, __builtin_dwarf_cfa()); }

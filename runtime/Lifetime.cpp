@@ -1,0 +1,141 @@
+#include "runtime/Lifetime.h"
+
+#include "runtime/Hooks.h"
+#include "runtime/advice/Attach.h"
+#include "runtime/advice/ThreadMarks.h"
+#include "runtime/aspects/Aspects.h"
+#include "runtime/platform/Process.h"
+#include "runtime/platform/ServiceThread.h"
+#include "runtime/support/Allocator.h"
+#include "runtime/support/Report.h"
+#include "runtime/support/RuntimeScope.h"
+#include "runtime/trace/Recorder.h"
+
+#include <cerrno>
+
+namespace weft {
+namespace {
+
+constinit std::atomic<bool> started;
+// A binary that announces itself before any more have been loaded came with the program.
+constinit std::uint64_t loadsAtStart;
+// The process that started the aspects, which alone reports on their terms.
+constinit std::uint32_t firstProcess;
+constinit Immortal<Array<void (*)()>> forkListeners;
+
+void beforeFork() {
+  RuntimeScope::begin();
+  registryMutex().lock();
+  recorder::beforeFork();
+  allocatorMutex().lock();
+}
+
+void afterForkInParent() {
+  allocatorMutex().unlock();
+  registryMutex().unlock();
+  RuntimeScope::end();
+}
+
+void afterForkInChild() {
+  const RuntimeScope keepErrno;
+  allocatorMutex().unlock();
+  platform::forgetServiceThreads();
+  keepMarksAfterFork();
+  recorder::afterForkInChild();
+  registryMutex().unlock();
+  for (const auto listener : *forkListeners)
+    listener();
+  RuntimeScope::end();
+}
+
+[[noreturn]] void refuseToRun(const Message &error) {
+  const RuntimeScope scope;
+  recorder::discard();
+  reportAndExit(error);
+}
+
+void finish(void * /*unused*/) {
+  shutDownAspects();
+  const RuntimeScope scope;
+  recorder::finish();
+  const Lock lock(registryMutex());
+  if (platform::processId() == firstProcess)
+    reportUnmatchedTerms();
+}
+
+// The program's destructors may run after this one, and their calls belong in the trace.
+[[gnu::destructor]] void finishLast() {
+  if (started)
+    platform::runLastAtExit(finish);
+}
+
+} // namespace
+
+void startRuntime() {
+  if (started.exchange(true))
+    return;
+  {
+    const RuntimeScope scope;
+    rememberStandardError();
+    programPath();
+    firstProcess = platform::processId();
+    platform::onFork(beforeFork, afterForkInParent, afterForkInChild);
+  }
+  const char *const setting = platform::trustedVariable("WEFT");
+  if (Message error; setting && !startAspects(setting, error))
+    refuseToRun(error);
+  const RuntimeScope scope;
+  loadsAtStart = platform::binaryAt(nullptr).loads;
+  const Lock lock(registryMutex());
+  makeAdviceLasting();
+}
+
+void afterEveryFork(void (*inChild)()) {
+  const RuntimeScope scope;
+  const Lock lock(registryMutex());
+  forkListeners->push(inChild);
+}
+
+} // namespace weft
+
+using namespace weft;
+
+void __weft_add_binary(std::uint32_t weaveVersion, const Site *begin, const Site *end) {
+  const int savedErrno = errno;
+  startRuntime();
+  errno = savedErrno;
+  if (begin == end)
+    return;
+  const RuntimeScope scope;
+  const platform::LoadedBinary loaded = platform::binaryAt(begin);
+  Message error;
+  if (weaveVersion != WeaveVersion) {
+    report(error.add("%s is not hooked: another version of Weft wove it; rebuild it with this one",
+                     *loaded.path ? loaded.path : programPath()));
+    return;
+  }
+  const Lock lock(registryMutex());
+  if (std::ranges::any_of(loadedBinaries(), [&](const Binary &old) { return old.holds(begin); }))
+    return;
+  const Binary *const binary = addBinary({begin, end}, loaded.path, error);
+  if (binary && adviseBinary(*binary, error))
+    return;
+  if (binary && loaded.loads == loadsAtStart)
+    refuseToRun(error);
+  report(error);
+}
+
+void __weft_remove_binary(const Site *begin) {
+  const RuntimeScope scope;
+  const Lock lock(registryMutex());
+  const auto binaries = loadedBinaries();
+  const auto binary =
+      std::ranges::find_if(binaries, [&](const Binary &old) { return old.holds(begin); });
+  if (binary == binaries.end())
+    return;
+  // The program is never unmapped, so advice can still be attached to it during exit.
+  if (binary->isProgram)
+    return;
+  forgetBinary(*binary);
+  removeBinary(*binary);
+}

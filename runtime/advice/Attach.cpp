@@ -1,0 +1,245 @@
+#include "runtime/advice/Attach.h"
+
+#include "runtime/Hooks.h"
+#include "runtime/advice/Arming.h"
+#include "runtime/advice/Selection.h"
+#include "runtime/advice/ThreadMarks.h"
+#include "runtime/advice/Under.h"
+#include "runtime/platform/Clock.h"
+#include "runtime/platform/Sanitizers.h"
+#include "runtime/support/Allocator.h"
+#include "runtime/support/Report.h"
+#include "runtime/support/RuntimeScope.h"
+
+namespace weft {
+
+constinit std::atomic<std::uint64_t> adviceEpoch;
+
+namespace {
+
+constinit Slot *slots[MaxSlots];
+// Stored with release after the slot is, for threads that list slots without the lock.
+constinit std::atomic<std::size_t> slotCount;
+constinit Immortal<Array<Slot *>> attached; // oldest first
+
+// Old plans go on using a slot's route and, if it is reentrant, its `after`.
+bool canReuse(const Slot &slot, const weft_advice_spec &spec, const AdviceExtras &extras) {
+  if (slot.use != Slot::Use::Free || slot.extras.reentrant != extras.reentrant)
+    return false;
+  return !extras.reentrant ? !slot.lasting
+                           : slot.extras.shortcut == extras.shortcut &&
+                                 slot.spec.after == spec.after && slot.spec.data == spec.data;
+}
+
+Slot *takeSlot(const weft_advice_spec &spec, const AdviceExtras &extras, Message &error) {
+  const auto used = slotsEverUsed();
+  const auto found =
+      std::ranges::find_if(used, [&](Slot *slot) { return canReuse(*slot, spec, extras); });
+  Slot *slot = found != used.end() ? *found : nullptr;
+  if (!slot && used.size() < MaxSlots && (slot = create<Slot>())) {
+    slot->index = static_cast<std::uint32_t>(used.size());
+    slots[slot->index] = slot;
+    slotCount.store(used.size() + 1, std::memory_order_release);
+  }
+  if (!slot) {
+    error.fail("no room for more advice: the limit is %zu at once; detach some", MaxSlots);
+    return nullptr;
+  }
+  slot->use = Slot::Use::Taken;
+  slot->spec = spec;
+  slot->spec.pointcut = slot->spec.under = nullptr;
+  slot->extras = extras;
+  slot->thread = spec.flags & WEFT_THIS_THREAD ? thisThread.ownMarks->serial : 0;
+  slot->under = nullptr;
+  slot->conditional = slot->thread || spec.under || platform::racesAreChecked();
+  slot->engaged = false;
+  slot->threadsInside = 0;
+  return slot;
+}
+
+void freeSlot(Slot &slot) {
+  if (slot.under)
+    freeSlot(*slot.under);
+  slot.pointcut = {};
+  slot.members = {};
+  slot.use = Slot::Use::Free;
+}
+
+bool selectEverywhere(Slot &slot, const char *pointcut, Message &error) {
+  if (!slot.pointcut.parse(pointcut, {}, error))
+    return false;
+  for (const Binary &binary : loadedBinaries())
+    if (!selectMembers(slot, binary, error))
+      return false;
+  if (slot.spec.flags & (WEFT_ALLOW_UNMATCHED | WEFT_REPORT_UNMATCHED))
+    return true;
+  const auto keepFirst = [](const Message &message, void *first) {
+    if (static_cast<Message *>(first)->empty())
+      *static_cast<Message *>(first) = message;
+  };
+  describeUnmatched(slot.pointcut, keepFirst, &error);
+  if (error.empty() && slot.members.empty())
+    error.add("'%s' selects no woven function; `weft sites` lists them", pointcut);
+  return error.empty();
+}
+
+bool armMembersFrom(Slot &slot, std::size_t first, Message &error) {
+  const auto sites = slot.members.span().subspan(first);
+  return slot.under ? armUnder(slot, sites, error) : arm(slot, sites, error);
+}
+
+void setActive() {
+  std::atomic_ref(__weft_active).store(attached->empty() ? 0 : 1, std::memory_order_relaxed);
+}
+
+bool publish(Slot &slot, Message &error) {
+  if (!attached->push(&slot))
+    return error.fail("out of memory");
+  platform::noteRelease(&slot);
+  slot.since.store(++adviceEpoch, std::memory_order_release);
+  setActive();
+  return armMembersFrom(slot, 0, error);
+}
+
+void withdraw(Slot &slot) {
+  slot.since = Detached;
+  disarm(slot, slot.members.span());
+  attached->resize(std::remove(attached->begin(), attached->end(), &slot) - attached->begin());
+  setActive();
+  if (slot.under)
+    withdraw(*slot.under);
+}
+
+bool runsElsewhere(const Slot &slot) {
+  return isRunningElsewhere(slot) || (slot.under && isRunningElsewhere(*slot.under));
+}
+
+void awaitOtherThreads(const Slot &slot) {
+  platform::fenceAllThreads();
+  constexpr std::uint64_t LongestNapNs = 2'000'000;
+  for (std::uint64_t nap = 1000; runsElsewhere(slot); nap = std::min(nap * 2, LongestNapNs))
+    platform::sleepNs(nap);
+}
+
+// Advice that detached itself is released later, once it has returned.
+void releaseDrained() {
+  for (Slot *slot : slotsEverUsed()) {
+    if (std::atomic_ref(slot->use).load(std::memory_order_relaxed) != Slot::Use::Draining)
+      continue;
+    weft_advice_spec spec;
+    {
+      const RuntimeScope scope;
+      const Lock lock(registryMutex());
+      if (slot->use != Slot::Use::Draining || isRunningHere(*slot) || runsElsewhere(*slot))
+        continue;
+      spec = slot->spec;
+      freeSlot(*slot);
+    }
+    platform::noteAcquire(&slot->members);
+    if (spec.release)
+      spec.release(spec.data);
+  }
+}
+
+bool isWellFormed(const weft_advice_spec &spec, Message &error) {
+  if (!spec.pointcut)
+    return error.fail("advice needs a pointcut");
+  if ((spec.instead != nullptr) == (spec.before || spec.after))
+    return error.fail("advice needs either `instead`, or one or both of `before` and `after`");
+  if ((spec.flags & WEFT_THIS_THREAD) && !ownMarks())
+    return error.fail("this thread cannot run advice");
+  return true;
+}
+
+// A slot that could be armed only in part comes back withdrawn.
+Slot *attachLocked(const weft_advice_spec &spec, AdviceExtras extras, Message &error) {
+  if (spec.under)
+    extras.shortcut = Route::Advice;
+  Slot *const slot = takeSlot(spec, extras, error);
+  if (!slot)
+    return nullptr;
+  if (spec.under)
+    slot->under = takeSlot(watcherFor(*slot), {}, error);
+  if ((spec.under && !(slot->under && selectEverywhere(*slot->under, spec.under, error))) ||
+      !selectEverywhere(*slot, spec.pointcut, error)) {
+    freeSlot(*slot);
+    return nullptr;
+  }
+  if ((slot->under && !publish(*slot->under, error)) || !publish(*slot, error))
+    withdraw(*slot);
+  return slot;
+}
+
+} // namespace
+
+std::span<Slot *const> slotsEverUsed() {
+  return {slots, slotCount.load(std::memory_order_acquire)};
+}
+
+Slot *attach(const weft_advice_spec &spec, const AdviceExtras &extras, Message &error) {
+  if (!isWellFormed(spec, error))
+    return nullptr;
+  releaseDrained();
+  Slot *slot;
+  {
+    const RuntimeScope scope;
+    const Lock lock(registryMutex());
+    slot = attachLocked(spec, extras, error);
+  }
+  if (!slot || slot->since != Detached)
+    return slot;
+  slot->spec.release = nullptr;
+  detach(*slot);
+  return nullptr;
+}
+
+void detach(Slot &slot) {
+  {
+    const RuntimeScope scope;
+    const Lock lock(registryMutex());
+    withdraw(slot);
+  }
+  awaitOtherThreads(slot);
+  std::atomic_ref(slot.use).store(Slot::Use::Draining);
+  releaseDrained();
+}
+
+void makeAdviceLasting() {
+  for (Slot *slot : *attached)
+    slot->lasting = true;
+}
+
+bool adviseBinary(const Binary &binary, Message &error) {
+  bool fits = true;
+  for (Slot *slot : *attached) {
+    const std::size_t first = slot->members.size();
+    Message problem;
+    const bool selected = selectMembers(*slot, binary, problem);
+    if (!armMembersFrom(*slot, first, problem) || !selected) {
+      if (std::exchange(fits, false))
+        error = problem;
+    }
+  }
+  return fits;
+}
+
+// This may be dlclose, or exit with other threads still running. So advice stays armed, unless its
+// slot could be reused for other advice while the sites live on.
+void forgetBinary(const Binary &binary) {
+  for (Slot *slot : *attached) {
+    Array<const Site *> &members = slot->members;
+    const Site **const gone = std::partition(members.begin(), members.end(),
+                                             [&](const Site *site) { return !binary.holds(site); });
+    if (!slot->lasting && !slot->extras.reentrant)
+      disarm(*slot, {gone, members.end()});
+    members.resize(gone - members.begin());
+  }
+}
+
+void reportUnmatchedTerms() {
+  for (const Slot *slot : *attached)
+    if (slot->spec.flags & WEFT_REPORT_UNMATCHED)
+      describeUnmatched(slot->pointcut, [](const Message &text, void *) { report(text); }, nullptr);
+}
+
+} // namespace weft

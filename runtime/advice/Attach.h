@@ -1,0 +1,24 @@
+// The life of advice: attaching, following binaries as they come and go, and detaching.
+#pragma once
+
+#include "runtime/advice/Slot.h"
+
+namespace weft {
+
+// These two take the registry's lock.
+Slot *attach(const weft_advice_spec &spec, const AdviceExtras &extras, Message &error);
+void detach(Slot &slot);
+
+// Any thread may read this.
+std::span<Slot *const> slotsEverUsed();
+
+// The rest need the registry's lock.
+
+// Advice that is attached so far stays for good.
+void makeAdviceLasting();
+// False if some advice does not fit some function, which is then left without it.
+bool adviseBinary(const Binary &binary, Message &error);
+void forgetBinary(const Binary &binary);
+void reportUnmatchedTerms();
+
+} // namespace weft

@@ -1,0 +1,68 @@
+// A slot holds one attached advice, and a plan lists the slots that apply to a site.
+//
+// Neither is ever freed, so a hook reads them with no lock. A slot is reused once its advice is
+// detached, which a call with an old plan tells from `since`.
+#pragma once
+
+#include "common/pointcut/Pointcut.h"
+#include "runtime/Binaries.h"
+#include "runtime/Frame.h"
+#include "runtime/platform/Cpu.h"
+#include "runtime/support/Linkage.h"
+
+namespace weft {
+
+constexpr std::size_t MaxSlots = 1024;
+constexpr std::size_t MaxAdvicePerFunction = 16;
+constexpr std::uint64_t Detached = ~std::uint64_t{0};
+
+// Counts attachments. A call reads it before its plan, and runs no advice that is newer.
+WEFT_HIDDEN extern std::atomic<std::uint64_t> adviceEpoch;
+
+// What the runtime's own advice may ask for, beyond the public interface.
+struct AdviceExtras {
+  // Taken instead of the advice when it is alone on a site and has no `under`.
+  Route shortcut = Route::Advice;
+  // The advice is safe in a signal handler that interrupts it, and calls no woven code. It is not
+  // waited for when detached, and its `after` runs whenever its `before` did.
+  bool reentrant = false;
+  // Sees what `vet` accepted in one binary before it is armed, and the notes of unwoven copies.
+  void (*selected)(const Binary &, std::span<const Site *const>) = nullptr;
+};
+
+struct alignas(platform::CacheLineBytes) Slot {
+  // Hooks read these. The epoch of attachment is stored last, with release, or is Detached.
+  std::atomic<std::uint64_t> since = Detached;
+  weft_advice_spec spec{}; // without its texts
+  AdviceExtras extras;
+  std::uint32_t index = 0;
+  // Whether any of the next two is set, or ThreadSanitizer is there.
+  bool conditional = false;
+  std::uint64_t thread = 0; // a ThreadMarks::serial
+  Slot *under = nullptr;    // the slot on the functions that `under` names
+
+  // The registry's lock guards the rest.
+  enum class Use : std::uint8_t { Free, Taken, Draining } use = Use::Free;
+  // Attached by WEFT, and so never reused.
+  bool lasting = false;
+  Pointcut pointcut;
+  Array<const Site *> members;
+
+  // For a slot with `under`: whether its members are armed, and how many threads need them to be.
+  alignas(platform::CacheLineBytes) std::atomic<bool> engaged = false;
+  std::atomic<std::uint32_t> threadsInside = 0;
+  std::atomic<std::uint64_t> patience = 0;
+};
+
+struct Plan {
+  Route route;
+  std::uint8_t size;
+  Slot *slots[MaxAdvicePerFunction]; // outermost first
+  // Plans form a tree, in which a child has one more slot than its parent.
+  Plan *firstChild;
+  Plan *nextSibling;
+
+  std::span<Slot *const> all() const { return {slots, size}; }
+};
+
+} // namespace weft

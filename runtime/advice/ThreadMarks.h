@@ -1,0 +1,45 @@
+// Which advice each thread is in. Only the thread itself writes its marks, so calls share no cache
+// line; a thread that detaches advice reads them all.
+#pragma once
+
+#include "runtime/advice/Slot.h"
+#include "runtime/support/ThisThread.h"
+
+namespace weft {
+
+// Calls are named by Frame::identity, and none is zero.
+struct Mark {
+  std::uint64_t running;       // the call for which the advice's own code is running
+  std::uint64_t proceeding;    // how many calls of `instead` advice wait in `proceed`
+  std::uint64_t outermost;     // the first of those
+  std::uint64_t under;         // the outermost open call that `under` names,
+  std::uint64_t underSince;    // if this is the slot's `since`
+  std::uint64_t callsNotUnder; // hooked in vain since then
+
+  // A detaching thread fences all threads before it looks, so the compiler's order is enough.
+  void set(std::uint64_t Mark::*field, std::uint64_t value) {
+    std::atomic_ref(this->*field).store(value, std::memory_order_release);
+    std::atomic_signal_fence(std::memory_order_seq_cst);
+  }
+};
+
+struct ThreadMarks {
+  std::uint64_t serial; // never reused
+  bool switchesStacks;
+  Mark marks[MaxSlots];
+};
+
+// Null inside the runtime, or if memory ran out.
+ThreadMarks *claimMarks();
+inline ThreadMarks *ownMarks() { return thisThread.marks ? thisThread.marks : claimMarks(); }
+
+bool isRunningHere(const Slot &slot);
+// The slot must be detached, and all threads fenced since.
+bool isRunningElsewhere(const Slot &slot);
+
+// A long jump has left every call at or below this stack position.
+void abandonCallsBelow(format::Position position);
+
+void keepMarksAfterFork();
+
+} // namespace weft

@@ -1,0 +1,17 @@
+// Starts the aspects that the WEFT variable names, and stops them.
+#pragma once
+
+#include "common/support/Message.h"
+
+#include <weft/weft.h>
+
+namespace weft {
+
+bool startAspects(const char *setting, Message &error);
+// The last to start is the first to stop.
+void shutDownAspects();
+
+// Null, with the reason, if the options do not parse. The result is never freed.
+weft_aspect *newAspect(std::string_view name, std::string_view options, Message &error);
+
+} // namespace weft

@@ -1,0 +1,21 @@
+// The aspects inside the runtime. Each starts as a loadable one does.
+#pragma once
+
+#include <weft/weft.h>
+
+namespace weft {
+
+using AspectInit = bool(weft_aspect *aspect, weft_error *error);
+
+AspectInit initTrace;
+
+struct BuiltInAspect {
+  const char *name;
+  AspectInit *init;
+};
+
+inline constexpr BuiltInAspect BuiltInAspects[] = {
+    {"trace", initTrace},
+};
+
+} // namespace weft

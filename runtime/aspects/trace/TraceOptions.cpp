@@ -1,0 +1,97 @@
+#include "runtime/aspects/trace/TraceOptions.h"
+
+#include "runtime/Api.h"
+#include "runtime/platform/Files.h"
+#include "runtime/support/Allocator.h"
+#include "runtime/trace/AdaptiveClock.h"
+
+namespace weft {
+namespace {
+
+constexpr const char *Keys[] = {"dir",  "values", "under", "min",   "ring",
+                                "slow", "keep",   "clock", "start", nullptr};
+
+constexpr std::uint64_t DefaultRingBytes = 4 << 20;
+constexpr std::uint64_t MaxRingBytes = 4ULL << 30;
+// One buffer is being filled, so a ring of one would at times hold nothing.
+constexpr std::size_t MinRingBuffers = 2;
+constexpr std::uint64_t DefaultKeptSnapshots = 8;
+
+// Sets `result` to whether the option is `yes`, if it is given.
+bool readChoice(const weft_option *option, const char *yes, const char *no, bool &result,
+                weft_error *error) {
+  if (!option)
+    return true;
+  result = std::strcmp(option->value, yes) == 0;
+  return result || std::strcmp(option->value, no) == 0 ||
+         weft_fail(error, "%s=%s: expected %s or %s", option->key, option->value, yes, no);
+}
+
+// The program may change directory, and its children must write to the same place.
+bool readDirectory(const weft_option *option, RecorderSettings &settings, weft_error *error) {
+  if (option && !*option->value)
+    return weft_fail(error, "dir= needs a directory");
+  Array<char> path;
+  if (!platform::appendAbsolutePath(option ? option->value : ".", path))
+    return weft_fail(error, "the current directory is gone; give an absolute path with dir=");
+  std::string_view text = path.data();
+  while (text.size() > 1 && text.ends_with('/'))
+    text.remove_suffix(1);
+  settings.directory = keepText(text);
+  return settings.directory || weft_fail(error, "out of memory");
+}
+
+bool readRing(const weft_aspect &aspect, RecorderSettings &settings, weft_error *error) {
+  const weft_option *const ring = weft_aspect_option(&aspect, "ring");
+  const weft_option *const slow = weft_aspect_option(&aspect, "slow");
+  std::uint64_t bytes = DefaultRingBytes;
+  std::uint64_t kept = DefaultKeptSnapshots;
+  if (!weft_option_size(ring, &bytes, error) ||
+      !weft_option_duration(slow, &settings.slowNs, error) ||
+      !weft_option_count(weft_aspect_option(&aspect, "keep"), &kept, error))
+    return false;
+  if (bytes == 0 || bytes > MaxRingBytes)
+    return weft_fail(error, "ring=%s: expected a size from 256K to 4G", ring->value);
+  if (kept == 0 || (slow && settings.slowNs == 0))
+    return weft_fail(error, "%s= must be more than zero", kept == 0 ? "keep" : "slow");
+  if (ring || slow)
+    settings.ringBuffers = std::max<std::size_t>(bytes / format::BufferBytes, MinRingBuffers);
+  settings.keptSnapshots = kept;
+  return true;
+}
+
+bool readClock(const weft_aspect &aspect, RecorderSettings &settings, weft_error *error) {
+  if (!weft_option_duration(weft_aspect_option(&aspect, "min"), &settings.minNs, error))
+    return false;
+  const bool needsEveryLength =
+      settings.minNs || (settings.slowNs && settings.slowNs < 2 * CoarseTickNs);
+  settings.adaptive = settings.ringBuffers && !needsEveryLength;
+  if (!readChoice(weft_aspect_option(&aspect, "clock"), "adaptive", "exact", settings.adaptive,
+                  error))
+    return false;
+  return !(settings.adaptive && needsEveryLength) ||
+         weft_fail(error, "min=, and slow= below 1ms, need every call timed; use clock=exact");
+}
+
+bool isPointcut(const char *text, const char *base, weft_error *error) {
+  Pointcut pointcut;
+  Message message;
+  return !text || pointcut.parse(text, {.base = base}, message) || failWith(error, message);
+}
+
+} // namespace
+
+bool readTraceOptions(const weft_aspect &aspect, TraceOptions &options, weft_error *error) {
+  if (*aspect.pointcut)
+    options.pointcut = aspect.pointcut;
+  options.under = weft_aspect_pointcut(&aspect, "under");
+  options.values = weft_aspect_pointcut(&aspect, "values");
+  options.recorder.options = aspect.text;
+  return weft_aspect_allow(&aspect, Keys, error) && isPointcut(options.pointcut, "all", error) &&
+         isPointcut(options.under, "all", error) && isPointcut(options.values, nullptr, error) &&
+         readChoice(weft_aspect_option(&aspect, "start"), "on", "off", options.startsOn, error) &&
+         readDirectory(weft_aspect_option(&aspect, "dir"), options.recorder, error) &&
+         readRing(aspect, options.recorder, error) && readClock(aspect, options.recorder, error);
+}
+
+} // namespace weft

@@ -1,0 +1,127 @@
+#include "runtime/aspects/trace/Tracing.h"
+
+#include "runtime/Api.h"
+#include "runtime/Lifetime.h"
+#include "runtime/advice/Attach.h"
+#include "runtime/aspects/Aspects.h"
+#include "runtime/aspects/BuiltIn.h"
+#include "runtime/aspects/trace/TraceOptions.h"
+#include "runtime/support/Allocator.h"
+#include "runtime/support/RuntimeScope.h"
+#include "runtime/trace/Events.h"
+
+namespace weft {
+namespace {
+
+struct State {
+  Mutex mutex;
+  bool configured = false;
+  TraceOptions options;
+  Array<char> pointcut; // the latest, with a zero byte
+  Slot *advice = nullptr;
+};
+
+constinit Immortal<State> state;
+
+void enter(weft_call *call, void * /*unused*/) { recordEntry(frameOf(call)); }
+
+void leave(weft_call *call, void * /*unused*/) {
+  recordExit(frameOf(call), static_cast<weft_ending>(frameOf(call).ending));
+}
+
+bool attachAdvice(const char *pointcut, unsigned flags, Message &error) {
+  state->advice = attach(
+      {.pointcut = pointcut,
+       .before = enter,
+       .after = leave,
+       .flags = flags,
+       .under = state->options.under},
+      {.shortcut = recorder::shortcut(), .reentrant = true, .selected = recorder::describe}, error);
+  return state->advice != nullptr;
+}
+
+void detachAdvice() {
+  if (state->advice)
+    detach(*std::exchange(state->advice, nullptr));
+}
+
+bool rememberPointcut(const char *pointcut, Message &error) {
+  Array<char> copy;
+  if (!copy.append({pointcut, std::strlen(pointcut) + 1}))
+    return error.fail("out of memory");
+  state->pointcut = std::move(copy);
+  return true;
+}
+
+bool configureLocked(const weft_aspect &aspect, Message &error) {
+  if (recorder::hasStarted())
+    return error.fail("this process has a trace already; give all its options to one `trace`");
+  TraceOptions options;
+  if (weft_error reason; !readTraceOptions(aspect, options, &reason))
+    return error.fail("%s", reason.message);
+  state->options = options;
+  if (!std::exchange(state->configured, true))
+    afterEveryFork([] { new (&state->mutex) Mutex; });
+  return rememberPointcut(options.pointcut, error);
+}
+
+bool configureByDefault(Message &error) {
+  const weft_aspect *const aspect = newAspect("trace", "", error);
+  return aspect && configureLocked(*aspect, error);
+}
+
+} // namespace
+
+bool tracing::configure(const weft_aspect &aspect, Message &error) {
+  const RuntimeScope scope;
+  const Lock lock(state->mutex);
+  return configureLocked(aspect, error);
+}
+
+bool tracing::turnOn(const char *pointcut, unsigned flags, Message &error) {
+  const RuntimeScope scope;
+  const Lock lock(state->mutex);
+  if ((!state->configured && !configureByDefault(error)) ||
+      (!recorder::hasStarted() && !recorder::start(state->options.recorder, error)))
+    return false;
+  const bool wasOn = state->advice != nullptr;
+  detachAdvice();
+  if (attachAdvice(pointcut ? pointcut : state->pointcut.data(), flags, error))
+    return !pointcut || rememberPointcut(pointcut, error);
+  if (Message ignored; wasOn)
+    attachAdvice(state->pointcut.data(), WEFT_ALLOW_UNMATCHED, ignored);
+  return false;
+}
+
+void tracing::turnOff() {
+  const RuntimeScope scope;
+  const Lock lock(state->mutex);
+  detachAdvice();
+}
+
+bool tracing::isOn() {
+  const RuntimeScope scope;
+  const Lock lock(state->mutex);
+  return state->advice != nullptr;
+}
+
+void tracing::describeStatus(Message &status) {
+  const RuntimeScope scope;
+  const Lock lock(state->mutex);
+  if (state->advice)
+    status.add("tracing %s into ", state->pointcut.data());
+  else
+    status.add("not tracing; ");
+  recorder::describeStatus(status);
+}
+
+bool initTrace(weft_aspect *aspect, weft_error *error) {
+  Message message;
+  if (state->configured)
+    return weft_fail(error, "it is named twice; give all its options to one `trace`");
+  return (tracing::configure(*aspect, message) &&
+          (!state->options.startsOn || tracing::turnOn(nullptr, WEFT_REPORT_UNMATCHED, message))) ||
+         failWith(error, message);
+}
+
+} // namespace weft

@@ -1,0 +1,58 @@
+#include "runtime/platform/Pages.h"
+
+#include "runtime/platform/SystemCall.h"
+
+#include <sys/auxv.h>
+#include <sys/mman.h>
+
+namespace weft::platform {
+namespace {
+
+constexpr int Private = MAP_PRIVATE | MAP_ANONYMOUS;
+
+char *addressOrNull(long result) {
+  constexpr long MaxErrorNumber = 4095;
+  return result < 0 && result >= -MaxErrorNumber ? nullptr : reinterpret_cast<char *>(result);
+}
+
+char *map(void *address, std::size_t size, int flags, int descriptor, std::uint64_t offset) {
+  constexpr int Access = PROT_READ | PROT_WRITE;
+#ifdef SYS_mmap2
+  return addressOrNull(systemCall(SYS_mmap2, address, size, Access, flags, descriptor,
+                                  static_cast<long>(offset / 4096)));
+#else
+  return addressOrNull(systemCall(SYS_mmap, address, size, Access, flags, descriptor, offset));
+#endif
+}
+
+} // namespace
+
+std::size_t pageBytes() { return getauxval(AT_PAGESZ); }
+
+void *mapPages(std::size_t size) { return map(nullptr, size, Private, -1, 0); }
+
+void *mapPagesWipedOnFork(std::size_t size) {
+  void *const pages = mapPages(size);
+  if (pages)
+    systemCall(SYS_madvise, pages, size, MADV_WIPEONFORK);
+  return pages;
+}
+
+void *remapPages(void *pages, std::size_t oldSize, std::size_t newSize) {
+  return addressOrNull(systemCall(SYS_mremap, pages, oldSize, newSize, MREMAP_MAYMOVE));
+}
+
+void unmapPages(void *pages, std::size_t size) { systemCall(SYS_munmap, pages, size); }
+
+void *mapFile(int descriptor, std::uint64_t offset, std::size_t size) {
+  const std::size_t lead = offset % pageBytes();
+  char *const pages = map(nullptr, lead + size, MAP_SHARED, descriptor, offset - lead);
+  return pages ? pages + lead : nullptr;
+}
+
+void detachFromFile(void *mapping, std::size_t size) {
+  const std::size_t lead = reinterpret_cast<std::uintptr_t>(mapping) % pageBytes();
+  map(static_cast<char *>(mapping) - lead, lead + size, Private | MAP_FIXED | MAP_NORESERVE, -1, 0);
+}
+
+} // namespace weft::platform

@@ -1,0 +1,23 @@
+// Memory straight from the kernel. Each function that returns an address returns null on failure.
+#pragma once
+
+#include <cstddef>
+#include <cstdint>
+
+namespace weft::platform {
+
+std::size_t pageBytes();
+
+// Zero-filled.
+void *mapPages(std::size_t size);
+// Zero-filled, and zero again in a forked child, however it was forked.
+void *mapPagesWipedOnFork(std::size_t size);
+void *remapPages(void *pages, std::size_t oldSize, std::size_t newSize);
+void unmapPages(void *pages, std::size_t size);
+
+// Writes reach the file even if the process is killed. The offset need not start a page.
+void *mapFile(int descriptor, std::uint64_t offset, std::size_t size);
+// Puts private memory in the place of what mapFile returned, so that writes no longer reach it.
+void detachFromFile(void *mapping, std::size_t size);
+
+} // namespace weft::platform

@@ -1,0 +1,13 @@
+// Threads of the runtime's own, which the program should not notice.
+#pragma once
+
+namespace weft::platform {
+
+// Runs `run`, which must never return, on a new thread with all signals blocked and an empty
+// descriptor table of its own. Returns zero or minus the error number. It may call malloc.
+int startServiceThread(const char *name, void (*run)(void *), void *argument);
+
+// For a forked child, which has none of its parent's threads.
+void forgetServiceThreads();
+
+} // namespace weft::platform

@@ -1,0 +1,118 @@
+#include "runtime/platform/Threads.h"
+
+#include "runtime/platform/Pages.h"
+#include "runtime/platform/Process.h"
+#include "runtime/platform/SystemCall.h"
+
+#include <bit>
+#include <climits>
+#include <csetjmp>
+#include <csignal>
+#include <fcntl.h>
+#include <linux/futex.h>
+#include <linux/membarrier.h>
+#include <sys/prctl.h>
+#include <sys/stat.h>
+
+namespace weft::platform {
+
+std::uint32_t threadId() { return static_cast<std::uint32_t>(systemCall(SYS_gettid)); }
+
+bool threadExists(std::uint32_t id) { return systemCall(SYS_tgkill, processId(), id, 0) != -ESRCH; }
+
+void readThreadName(char (&name)[16]) { systemCall(SYS_prctl, PR_GET_NAME, name); }
+
+std::uint32_t liveThreadCount() {
+  // The directory has a link for each thread and two of its own. This needs no descriptor.
+  struct statx tasks{};
+  if (systemCall(SYS_statx, AT_FDCWD, "/proc/self/task", 0, STATX_NLINK, &tasks) != 0)
+    return 0;
+  // A main thread that has ended is still listed, but no longer has an executable.
+  char unused;
+  const bool mainEnded =
+      systemCall(SYS_readlinkat, AT_FDCWD, "/proc/self/exe", &unused, 1) == -ENOENT;
+  return tasks.stx_nlink - 2 - mainEnded;
+}
+
+SignalMask blockSignals() {
+  const SignalMask all = ~SignalMask{0};
+  SignalMask previous = 0;
+  systemCall(SYS_rt_sigprocmask, SIG_SETMASK, &all, &previous, sizeof all);
+  return previous;
+}
+
+void restoreSignals(SignalMask mask) {
+  systemCall(SYS_rt_sigprocmask, SIG_SETMASK, &mask, nullptr, sizeof mask);
+}
+
+void discardPendingSignal(int number) {
+  const SignalMask mask = SignalMask{1} << (number - 1);
+  const timespec now{};
+  systemCall(SYS_rt_sigtimedwait, &mask, nullptr, &now, sizeof mask);
+}
+
+void waitWhile(const std::atomic<std::uint32_t> &word, std::uint32_t value,
+               std::uint64_t timeoutNs) {
+  constexpr std::uint64_t Second = 1'000'000'000;
+  const timespec timeout{static_cast<time_t>(timeoutNs / Second),
+                         static_cast<long>(timeoutNs % Second)};
+  systemCall(SYS_futex, &word, FUTEX_WAIT_PRIVATE, value,
+             timeoutNs == Forever ? nullptr : &timeout);
+}
+
+void wakeOne(const std::atomic<std::uint32_t> &word) {
+  systemCall(SYS_futex, &word, FUTEX_WAKE_PRIVATE, 1);
+}
+
+void wakeAll(const std::atomic<std::uint32_t> &word) {
+  systemCall(SYS_futex, &word, FUTEX_WAKE_PRIVATE, INT_MAX);
+}
+
+void fenceAllThreads() {
+  const auto barrier = [](int command) { return systemCall(SYS_membarrier, command, 0, 0) == 0; };
+  if (barrier(MEMBARRIER_CMD_PRIVATE_EXPEDITED) ||
+      (barrier(MEMBARRIER_CMD_REGISTER_PRIVATE_EXPEDITED) &&
+       barrier(MEMBARRIER_CMD_PRIVATE_EXPEDITED)))
+    return;
+  // Some sandboxes forbid that call. Unmapping a page in use also reaches every core that runs us.
+  if (void *const page = mapPages(1)) {
+    *static_cast<volatile char *>(page) = 1;
+    unmapPages(page, 1);
+  }
+}
+
+namespace {
+
+// glibc scrambles the saved stack pointer with a secret. Comparing two buffers cancels the secret.
+std::uintptr_t scrambledStackPointer([[maybe_unused]] const void *buffer) {
+#if defined(__GLIBC__) && defined(__x86_64__)
+  return std::rotr(static_cast<const std::uintptr_t *>(buffer)[6], 17);
+#elif defined(__GLIBC__) && defined(__aarch64__)
+  return static_cast<const std::uintptr_t *>(buffer)[13];
+#else
+  return 0;
+#endif
+}
+
+[[gnu::noinline]] std::uintptr_t callersStackPointer() {
+  asm volatile("");
+  return reinterpret_cast<std::uintptr_t>(__builtin_dwarf_cfa());
+}
+
+[[gnu::noinline]] std::uintptr_t findJumpSecret() {
+  std::jmp_buf own;
+  _setjmp(own);
+  const std::uintptr_t scrambled = scrambledStackPointer(own);
+  return scrambled ? scrambled ^ callersStackPointer() : 0;
+}
+
+} // namespace
+
+std::uintptr_t jumpTarget(const void *buffer) {
+  static constinit std::atomic<std::uintptr_t> secret;
+  if (secret.load(std::memory_order_relaxed) == 0)
+    secret.store(findJumpSecret(), std::memory_order_relaxed);
+  return scrambledStackPointer(buffer) ^ secret.load(std::memory_order_relaxed);
+}
+
+} // namespace weft::platform

@@ -1,0 +1,35 @@
+// Threads, signals and waiting.
+#pragma once
+
+#include <atomic>
+#include <cstdint>
+
+namespace weft::platform {
+
+std::uint32_t threadId();
+bool threadExists(std::uint32_t id);
+void readThreadName(char (&name)[16]);
+
+// The threads of this process that have not ended, or zero if that cannot be told.
+std::uint32_t liveThreadCount();
+
+using SignalMask = std::uint64_t;
+// Blocks cancellation too. Returns the mask to restore.
+SignalMask blockSignals();
+void restoreSignals(SignalMask mask);
+void discardPendingSignal(int number);
+
+constexpr std::uint64_t Forever = ~std::uint64_t{0};
+// Sleeps if `word` holds `value`, until woken or for the time given. It may return sooner.
+void waitWhile(const std::atomic<std::uint32_t> &word, std::uint32_t value,
+               std::uint64_t timeoutNs = Forever);
+void wakeOne(const std::atomic<std::uint32_t> &word);
+void wakeAll(const std::atomic<std::uint32_t> &word);
+
+// Acts as a full memory barrier on every thread, which then needs only a compiler barrier.
+void fenceAllThreads();
+
+// The stack pointer that a longjmp to this buffer will restore, or zero if that is not known.
+std::uintptr_t jumpTarget(const void *buffer);
+
+} // namespace weft::platform

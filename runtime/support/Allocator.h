@@ -1,0 +1,44 @@
+// The runtime's own heap. A hook may be inside the program's allocator, so it cannot use that one.
+// Any thread may allocate at any time, even in a signal handler.
+#pragma once
+
+#include "common/support/Memory.h"
+#include "runtime/support/Mutex.h"
+
+#include <new>
+#include <string_view>
+#include <utility>
+
+namespace weft {
+
+// Null if memory ran out. An object is aligned to its size, up to a page.
+template <class T, class... Arguments> T *create(Arguments &&...arguments) {
+  void *const memory = resizeMemory(nullptr, 0, sizeof(T));
+  return memory ? new (memory) T{std::forward<Arguments>(arguments)...} : nullptr;
+}
+
+template <class T> void destroy(T *object) {
+  if (!object)
+    return;
+  object->~T();
+  releaseMemory(object, sizeof(T));
+}
+
+// A copy, with a zero byte, that is never freed. Null if memory ran out.
+const char *keepText(std::string_view text);
+
+// A global that is never destroyed, because other threads run on during exit.
+template <class T> union Immortal {
+  constexpr Immortal() : value() {}
+  ~Immortal() {}
+
+  T *operator->() { return &value; }
+  T &operator*() { return value; }
+
+  T value;
+};
+
+// Held across fork.
+Mutex &allocatorMutex();
+
+} // namespace weft

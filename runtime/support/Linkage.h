@@ -1,0 +1,10 @@
+// How the runtime's symbols are reached.
+#pragma once
+
+#define WEFT_EXPORT __attribute__((visibility("default")))
+
+// The other models may call malloc on a thread's first access.
+#define WEFT_THREAD_LOCAL __thread __attribute__((tls_model("initial-exec")))
+
+// On a declaration of a variable, so that hooks reach it without the global offset table.
+#define WEFT_HIDDEN __attribute__((visibility("hidden")))

@@ -1,0 +1,79 @@
+#include "runtime/trace/AdaptiveClock.h"
+
+#include "runtime/support/RuntimeScope.h"
+
+namespace weft {
+
+constinit CoarseTick coarseTick;
+
+namespace {
+
+constexpr std::int32_t SamplePeriod = 128;
+constexpr int MaxBrevity = 8;
+constexpr int LongCallPenalty = 4;
+constexpr int IdleTicksBeforeSleep = 20;
+
+enum Demand : std::uint32_t { Unseen, Seen, Asleep };
+// Whether any thread has seen the latest tick. An idle program should not be woken all the time.
+constinit std::atomic<std::uint32_t> demand;
+
+void tick(void * /*unused*/) {
+  for (int idle = 0;; platform::sleepNs(CoarseTickNs)) {
+    const bool sleeps = idle >= IdleTicksBeforeSleep;
+    idle = demand.exchange(sleeps ? Asleep : Unseen) == Seen || sleeps ? 0 : idle + 1;
+    // Every thread's next event sees this, and wakes us.
+    ++coarseTick.value;
+    while (demand == Asleep)
+      platform::waitWhile(demand, Asleep);
+  }
+}
+
+std::uint64_t takeReading(ThreadLog &log) {
+  if (tickHasChanged(log)) {
+    log.seenCoarseTick = coarseTick.value;
+    if (demand != Seen && demand.exchange(Seen) == Asleep)
+      platform::wakeOne(demand);
+  }
+  return log.lastReading = readTicks();
+}
+
+void learn(SiteState &state, std::uint64_t length) {
+  const int old = state.brevity.load(std::memory_order_relaxed);
+  const int brevity =
+      std::clamp(length < traceTiming.brief ? old + 1 : old - LongCallPenalty, 0, MaxBrevity);
+  // Other threads read this cache line at every call.
+  if (brevity != old)
+    state.brevity.store(static_cast<std::uint8_t>(brevity), std::memory_order_relaxed);
+}
+
+} // namespace
+
+std::uint64_t adaptiveEntryTicks(ThreadLog &log, Frame &frame) {
+  const bool isSample = --log.callsUntilSample <= 0;
+  if (!isSample && !tickHasChanged(log) && isBrief(stateOf(*frame.site))) {
+    frame.timing = Timing::Skipped;
+    frame.startTicks = log.lastReading;
+    return 0;
+  }
+  frame.timing = isSample ? Timing::Sampled : Timing::Read;
+  frame.startTicks = takeReading(log);
+  // A fixed period could keep step with a loop, and always land on the same call.
+  if (isSample)
+    log.callsUntilSample =
+        SamplePeriod / 2 +
+        static_cast<std::int32_t>((frame.startTicks * 0x9e3779b97f4a7c15 >> 32) % SamplePeriod);
+  return frame.startTicks;
+}
+
+std::uint64_t adaptiveExitTicks(ThreadLog &log, const Frame &frame) {
+  if (frame.timing == Timing::Skipped && !tickHasChanged(log))
+    return 0;
+  const std::uint64_t now = takeReading(log);
+  if (frame.timing == Timing::Sampled)
+    learn(stateOf(*frame.site), now - frame.startTicks);
+  return now;
+}
+
+bool startTicker(Message &error) { return startService("weft-ticker", tick, nullptr, error); }
+
+} // namespace weft

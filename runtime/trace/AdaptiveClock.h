@@ -1,0 +1,39 @@
+// Decides which events may go without a clock reading.
+//
+// About one call in SamplePeriod is a sample: it is timed, and its length adjusts its function's
+// brevity. Calls to a function that has proved brief are not timed otherwise. A ticker thread
+// advances a coarse tick, and the first event to see a new tick reads the clock. So a stall always
+// lies just before a real reading, and is charged to the call that was running.
+#pragma once
+
+#include "common/support/Message.h"
+#include "runtime/Frame.h"
+#include "runtime/trace/ThreadLog.h"
+#include "runtime/trace/Timing.h"
+
+namespace weft {
+
+constexpr std::uint64_t BriefNs = 1000;
+constexpr std::uint64_t CoarseTickNs = 500'000;
+
+struct alignas(platform::CacheLineBytes) CoarseTick {
+  std::atomic<std::uint32_t> value;
+};
+WEFT_HIDDEN extern CoarseTick coarseTick;
+
+inline bool tickHasChanged(const ThreadLog &log) {
+  return log.seenCoarseTick != coarseTick.value.load(std::memory_order_relaxed);
+}
+
+inline bool isBrief(const SiteState &state) {
+  constexpr std::uint8_t Proved = 3;
+  return state.brevity.load(std::memory_order_relaxed) >= Proved;
+}
+
+// These two return the event's ticks, or zero. trace/Shortcuts.h has their usual cases inline.
+std::uint64_t adaptiveEntryTicks(ThreadLog &log, Frame &frame);
+std::uint64_t adaptiveExitTicks(ThreadLog &log, const Frame &frame);
+
+bool startTicker(Message &error);
+
+} // namespace weft

@@ -1,0 +1,66 @@
+// The hot path: recording the usual entry or return, with no call, lock or vector register.
+//
+// Each `try` either records the event or leaves it all to trace/Events.h.
+#pragma once
+
+#include "runtime/advice/Slot.h"
+#include "runtime/support/ThisThread.h"
+#include "runtime/trace/AdaptiveClock.h"
+
+namespace weft {
+
+// Names the call in its frame, and says how it is to be handled.
+inline Route identify(Frame &frame, const Site &site, const void *frameAddress) {
+  const SiteState &state = stateOf(site);
+  const Plan *const plan = state.plan.load(std::memory_order_acquire);
+  frame.identity = identityOf(state.id, frameAddress);
+  return plan ? plan->route : Route::Nothing;
+}
+
+inline bool tryAppend(ThreadLog &log, std::uint64_t what, std::uint64_t ticks) {
+  const Cursor reserved = log.cursor.advance(1);
+  if (reserved.room() <= 0) [[unlikely]]
+    return false;
+  fill(*reserved.next(), what, ticks);
+  return true;
+}
+
+inline bool tryEnter(Frame &frame, const Site &site, Route route) {
+  ThreadLog *const log = thisThread.log;
+  if (!log) [[unlikely]]
+    return false;
+  frame.route = route;
+  const std::uint64_t what = withKind(frame.identity, RawKind::Enter);
+  if (route == Route::RecordExact)
+    return tryAppend(*log, what, platform::readCycleCounter());
+  if (route != Route::RecordAdaptive || --log->callsUntilSample <= 0 || tickHasChanged(*log))
+      [[unlikely]]
+    return false;
+  if (isBrief(stateOf(site))) [[likely]] {
+    frame.timing = Timing::Skipped;
+    frame.startTicks = log->lastReading;
+    return tryAppend(*log, what, 0);
+  }
+  frame.timing = Timing::Read;
+  frame.startTicks = log->lastReading = platform::readCycleCounter();
+  return tryAppend(*log, what, frame.startTicks);
+}
+
+inline bool tryLeave(const Frame &frame) {
+  ThreadLog *const log = thisThread.log;
+  if (!log) [[unlikely]]
+    return false;
+  const std::uint64_t what = withKind(frame.identity, RawKind::Return);
+  if (frame.route == Route::RecordExact)
+    return tryAppend(*log, what, platform::readCycleCounter());
+  if (frame.route != Route::RecordAdaptive || tickHasChanged(*log)) [[unlikely]]
+    return false;
+  if (frame.timing == Timing::Skipped) [[likely]]
+    return tryAppend(*log, what, 0);
+  if (frame.timing == Timing::Sampled)
+    return false;
+  const std::uint64_t now = log->lastReading = platform::readCycleCounter();
+  return now - frame.startTicks < traceTiming.slow && tryAppend(*log, what, now);
+}
+
+} // namespace weft
