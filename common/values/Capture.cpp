@@ -16,7 +16,7 @@ using Address = std::uintptr_t;
 constexpr std::uint64_t UntilZero = ~std::uint64_t{0};
 
 // The most that a slot takes if its size does not depend on the program's data, else zero.
-std::size_t fixedBytes(const ValuePlan &plan, const Slot &slot) {
+std::size_t fixedBytes(const ValuePlan &plan, const ValueSlot &slot) {
   const Type &type = plan.type(slot.type);
   if (type.kind == TypeKind::This)
     return type.size + MaxVarintBytes;
@@ -30,18 +30,18 @@ public:
   Capturer(const ValuePlan &plan, const CaptureContext &context, std::span<std::uint8_t> out)
       : plan_(plan), context_(context), memory_(context.copy), out_(out), next_(out.data()) {}
 
-  std::size_t capture(std::span<const Slot> slots, Address values) {
+  std::size_t capture(std::span<const ValueSlot> slots, Address values) {
     // The rest of the frame's page is stack too, and holds most of the caller's locals.
     memory_.stack = {values, (values | (MemoryReader::PageBytes - 1)) + 1};
     memory_.constants = context_.constants;
 
     // Scalars are sure of their room, and the others share what is left.
     std::size_t promised = 0, sharers = 0;
-    for (const Slot &slot : slots) {
+    for (const ValueSlot &slot : slots) {
       promised += fixedBytes(plan_, slot);
       sharers += fixedBytes(plan_, slot) == 0;
     }
-    for (const Slot &slot : slots) {
+    for (const ValueSlot &slot : slots) {
       const std::size_t fixed = fixedBytes(plan_, slot);
       const std::size_t left = out_.size() - written();
       const std::size_t share = fixed != 0 ? fixed : (left - std::min(left, promised)) / sharers--;
@@ -83,7 +83,7 @@ private:
     return memory_.read(byte, address);
   }
 
-  bool addSlot(const Slot &slot, Address place) {
+  bool addSlot(const ValueSlot &slot, Address place) {
     const Type &type = plan_.type(slot.type);
     const unsigned depth = std::min(context_.limits.depth, CaptureLimits::MaxDepth);
     if (slot.passing == Passing::InFrame) {

@@ -75,7 +75,7 @@ public:
 
   void decode(Moment moment) {
     unsigned position = 0;
-    for (const Slot &slot : plan_.slots(moment)) {
+    for (const ValueSlot &slot : plan_.slots(moment)) {
       const Type &type = plan_.type(slot.type);
       if (moment == Moment::Return) {
         visitor_.name("result");
@@ -272,7 +272,7 @@ void decodeValues(const ValuePlan &plan, Moment moment, Payload payload, ValueVi
 }
 
 bool decodeThis(const ValuePlan &plan, Payload entry, CapturedThis &self) {
-  const std::span<const Slot> slots = plan.slots(Moment::Entry);
+  const std::span<const ValueSlot> slots = plan.slots(Moment::Entry);
   if (slots.empty())
     return false;
   const Type &type = plan.type(slots.front().type);

@@ -57,8 +57,8 @@ Signature::Signature(std::string_view text) : types_(text) {
   }
 }
 
-Slot Signature::readSlot(std::string_view text) {
-  Slot slot;
+ValueSlot Signature::readSlot(std::string_view text) {
+  ValueSlot slot;
   slot.refersToConst = text.starts_with('c');
   text.remove_prefix(slot.refersToConst ? 1 : 0);
   slot.passing = static_cast<Passing>(takeCharacter(text));
@@ -72,7 +72,7 @@ std::size_t Signature::parameterCount() const {
   return parameters_.empty() ? 0 : std::ranges::count(parameters_, '\t') + 1;
 }
 
-Slot Signature::parameter(std::size_t index) const {
+ValueSlot Signature::parameter(std::size_t index) const {
   std::string_view rest = parameters_;
   for (; index > 0 && !rest.empty(); --index)
     takeUntil(rest, '\t');
@@ -88,7 +88,7 @@ ValueType Signature::type(std::uint32_t number) const {
   return found;
 }
 
-bool Signature::takeParameter(Slot &slot) {
+bool Signature::takeParameter(ValueSlot &slot) {
   if (parameters_.empty())
     return false;
   slot = readSlot(takeUntil(parameters_, '\t'));

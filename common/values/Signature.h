@@ -83,7 +83,7 @@ enum class Passing : char {
 };
 
 // The result, `this` or a parameter.
-struct Slot {
+struct ValueSlot {
   std::string_view name; // empty if the source gives none
   Passing passing = Passing::InFrame;
   bool refersToConst = false;
@@ -111,21 +111,21 @@ public:
   // True for light and name-only functions, and for the few whose passing cannot be described.
   bool empty() const { return result_.empty(); }
 
-  Slot result() const { return readSlot(result_); }
+  ValueSlot result() const { return readSlot(result_); }
   bool hasThis() const { return !this_.empty(); }
-  Slot self() const { return readSlot(this_); }
+  ValueSlot self() const { return readSlot(this_); }
   // Without `this`, and without the arguments that `...` stands for.
   std::size_t parameterCount() const;
-  Slot parameter(std::size_t index) const;
+  ValueSlot parameter(std::size_t index) const;
   // Opaque if there is no such type.
   ValueType type(std::uint32_t number) const;
 
   // To read everything in one pass: each takes the next one off this object. False at the end.
-  bool takeParameter(Slot &slot);
+  bool takeParameter(ValueSlot &slot);
   bool takeType(ValueType &type);
 
 private:
-  static Slot readSlot(std::string_view text);
+  static ValueSlot readSlot(std::string_view text);
 
   std::string_view result_, this_, parameters_, types_;
 };

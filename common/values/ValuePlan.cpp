@@ -24,7 +24,7 @@ bool ValuePlan::read(Signature signature) {
     return false;
   if (signature.hasThis())
     parameters_.push(signature.self());
-  for (Slot slot; signature.takeParameter(slot);)
+  for (ValueSlot slot; signature.takeParameter(slot);)
     parameters_.push(slot);
 
   for (Type type; signature.takeType(type);) {
@@ -37,8 +37,8 @@ bool ValuePlan::read(Signature signature) {
     types_.push(type);
   }
 
-  const auto isKnown = [&](const Slot &slot) { return slot.type < types_.size(); };
-  const Slot result = signature.result();
+  const auto isKnown = [&](const ValueSlot &slot) { return slot.type < types_.size(); };
+  const ValueSlot result = signature.result();
   if (!isKnown(result))
     return false;
   if (types_[result.type].kind != TypeKind::Void)

@@ -24,7 +24,7 @@ public:
   bool compile(std::string_view signature);
 
   // None for the result of a function that returns void.
-  std::span<const Slot> slots(Moment moment) const {
+  std::span<const ValueSlot> slots(Moment moment) const {
     return moment == Moment::Entry ? parameters_.span() : result_.span();
   }
   const Type &type(std::uint64_t number) const { return types_[number]; }
@@ -37,7 +37,7 @@ private:
   bool read(Signature signature);
   bool isSound(const Type &type) const;
 
-  Array<Slot> parameters_, result_;
+  Array<ValueSlot> parameters_, result_;
   Array<Type> types_;
   Array<Member> members_;
 };

@@ -99,7 +99,7 @@ TEST(Signature, GivesEachSlotItsPlaceAndType) {
   const Signature signature(AddSignature);
   ASSERT_TRUE(signature.hasThis());
   ASSERT_EQ(signature.parameterCount(), 4U);
-  const Slot order = signature.parameter(0);
+  const ValueSlot order = signature.parameter(0);
   EXPECT_EQ(order.name, "order");
   EXPECT_TRUE(order.isReference() && order.refersToConst);
   EXPECT_EQ(signature.type(order.type).spelling, "Order");
