@@ -41,7 +41,7 @@ def build_program(bench: Bench) -> Path:
         if not output.exists():
             output.parent.mkdir(exist_ok=True)
             output.with_suffix(".cpp").write_text(source(unit))
-            run([compiler, "-O0", "--weft-light", "-c", output.with_suffix(".cpp"), "-o", output])
+            run([compiler, "-O0", "-c", output.with_suffix(".cpp"), "-o", output])
     run([compiler, "-fuse-ld=lld", *objects, "-o", program])
     return program
 

@@ -73,9 +73,13 @@ private:
     for (std::size_t at = 0; at < text.size(); ++at) {
       const std::size_t start = at = skipWhile(text, at, isSpace);
       Fault fault;
-      if (!findSeparator(text, at, source.path ? ",\r\n#" : ",\r\n", fault))
-        return fail(source, slice(text, start, text.find_first_of("\r\n", start)), fault.at - start,
-                    fault.expected);
+      if (!findSeparator(text, at, source.path ? ",\r\n#" : ",\r\n", fault)) {
+        const std::string_view line = slice(text, start, text.find_first_of("\r\n", start));
+        fault.at -= start;
+        // A terminal's colour code opens a bracket too, and is the better thing to report.
+        checkCharacters(slice(line, 0, fault.at), fault);
+        return fault.report(line, errorIn(source));
+      }
       const std::string_view term = trim(slice(text, start, at));
       if (!term.empty() && ++count > 1 && rules_.oneTerm && !source.path && !source.isBase)
         return fail(source, text, start, "one term; repeat the option for each");
@@ -258,7 +262,7 @@ private:
     pointcut_.files_.push('\n');
     Source file{.path = path.data(), .depth = source.depth + 1, .excluded = excludes};
     if (!normaliseRulesText(text))
-      return errorIn(file).fail("this is not UTF-8 text; save the file as UTF-8");
+      return errorIn(file).fail("there is a zero byte, as in UTF-16; save the file as UTF-8");
     return parseList({text.data(), text.size()}, file);
   }
 

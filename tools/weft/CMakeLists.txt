@@ -5,4 +5,4 @@ target_link_libraries(weft_tool PRIVATE weft_cli weft_codemap)
 install(TARGETS weft_tool DESTINATION bin)
 
 pkg_check_modules(WeftElf REQUIRED IMPORTED_TARGET libelf)
-target_link_libraries(weft_tool PRIVATE PkgConfig::WeftElf)
+target_link_libraries(weft_tool PRIVATE weft_reader PkgConfig::WeftElf)

@@ -195,6 +195,7 @@ TEST(Pointcut, ErrorsGiveTheTermThePlaceAndWhatWasExpected) {
   expectError("void f()", "column 6: expected ','");
   expectError("Store+", "only class: and exception:");
   expectError("max<*>", "literal inside brackets");
+  expectError("\x1b[32mf", "not a control character");
   expectError("src/a.c", "write file:");
   expectError("\xE2\x80\x9C"
               "f",
