@@ -14,5 +14,5 @@ set_target_properties(weft PROPERTIES INSTALL_RPATH "$ORIGIN" BUILD_RPATH "$ORIG
 target_link_libraries(weft PRIVATE PkgConfig::WeftZstd)
 target_link_libraries(weft_static INTERFACE zstd)
 # Binding everything at once keeps the dynamic linker, and its large frames, out of hooks.
-target_link_options(weft PRIVATE "LINKER:-z,nodelete,-z,now,-z,defs,-Bsymbolic-functions")
+target_link_options(weft PRIVATE "LINKER:--as-needed,-z,nodelete,-z,now,-z,defs,-Bsymbolic-functions")
 install(TARGETS weft weft_static EXPORT Weft DESTINATION lib)

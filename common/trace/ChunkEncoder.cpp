@@ -21,7 +21,10 @@ public:
   void begin(std::span<const std::span<const RawEvent>> runs) {
     for (Array<std::uint8_t> &column : columns_)
       column.clear();
-    history_.lastTick = std::max(history_.lastTick, firstReading(runs));
+    // Events without a reading come after the last one, however long ago that was.
+    const Reading first = firstReading(runs);
+    if (first.isFirstEvent || history_.lastTick == 0)
+      history_.lastTick = std::max(history_.lastTick, first.ticks);
     header_.firstTick = history_.lastTick;
     header_.calls = 0;
     header_.depth = static_cast<std::uint32_t>(untouched_);
@@ -53,12 +56,22 @@ public:
   }
 
 private:
-  static std::uint64_t firstReading(std::span<const std::span<const RawEvent>> runs) {
+  struct Reading {
+    std::uint64_t ticks = 0;
+    bool isFirstEvent = true;
+  };
+
+  static Reading firstReading(std::span<const std::span<const RawEvent>> runs) {
+    Reading first;
     for (const std::span<const RawEvent> run : runs)
-      for (const RawEvent &event : run)
-        if (event.kind() != RawKind::Empty && event.kind() != RawKind::Payload && event.ticks)
-          return event.ticks;
-    return 0;
+      for (const RawEvent &event : run) {
+        if (event.kind() == RawKind::Empty || event.kind() == RawKind::Payload)
+          continue;
+        if ((first.ticks = event.ticks) != 0)
+          return first;
+        first.isFirstEvent = false;
+      }
+    return first;
   }
 
   // A signal handler can take a slot after an event and read the clock before it.
