@@ -58,7 +58,8 @@ std::uint32_t UnmatchedTerms::scoreOf(const Search &search, std::string_view tex
   std::uint32_t fewest = edits;
   std::uint32_t length = 0;
   for (std::size_t at = 0; at < text.size(); ++at, ++length) {
-    if (text[at] == '<' && (at = skipTemplateArguments(text, at)) == text.size())
+    at = text[at] == '<' ? skipTemplateArguments(text, at) : at;
+    if (at == text.size())
       break;
     const std::uint64_t equal = search.places[folded(text[at])] | falls;
     const std::uint64_t sameDiagonal = (((equal & rises) + rises) ^ rises) | equal;

@@ -353,16 +353,16 @@ Texts reportOf(std::string_view text) {
 
 TEST(UnmatchedTerms, AreReportedWithTheNearestNames) {
   EXPECT_EQ(reportOf("main,-system,none,-parse,all"), Texts{});
-  EXPECT_EQ(
-      reportOf("Cart::add,-PARSE,class:shop::Stroe+,main&tag:hit,main&tag:hot,*::add(long)"),
-      (Texts{"'Cart::add' matched nothing; nearest: shop::web::Cart<int>::add, "
-             "shop::web::Cart::addAll",
-             "'-PARSE' matched nothing; nearest: parse",
-             "'class:shop::Stroe+' matched nothing; nearest: shop::Store",
-             "'main&tag:hit' matched nothing; nearest: hot, io path",
-             "'main&tag:hot' matched nothing; no function meets every side of its '&'",
-             "'*::add(long)' matched nothing; nearest: shop::web::Cart<int>::add(int) const, "
-             "shop::web::Cart::addAll"}));
+  const auto expectReport = [](const std::string &term, const std::string &advice) {
+    EXPECT_EQ(reportOf("main," + term), Texts{"'" + term + "' matched nothing; " + advice});
+  };
+  expectReport("Cart::add", "nearest: shop::web::Cart<int>::add, shop::web::Cart::addAll");
+  expectReport("-PARSE", "nearest: parse");
+  expectReport("class:shop::Stroe+", "nearest: shop::Store");
+  expectReport("main&tag:hit", "nearest: hot, io path");
+  expectReport("main&tag:hot", "no function meets every side of its '&'");
+  expectReport("*::add(long)",
+               "nearest: shop::web::Cart<int>::add(int) const, shop::web::Cart::addAll");
   EXPECT_EQ(reportOf("a,b,c,d,e,f,g,h,i,j,k,l").back(), "2 more terms matched nothing");
 }
 
