@@ -4,7 +4,7 @@
 // RUN: %weft_cc -c %s -o object.o && %weft_cc object.o -o woven && %clang %s -o plain
 // RUN: head -c 3000 woven > short && llvm-objcopy --only-keep-debug woven debug
 // RUN: for file in missing . %s object.o plain short debug; do \
-// RUN:   not weft sites $file || exit 1; done 2> errors
+// RUN:   not weft sites $file 2>> errors || exit 1; done
 // RUN: not weft sites woven 'main(' 2>> errors
 // RUN: not weft sites woven -- -main 2>> errors
 // RUN: FileCheck %s < errors
