@@ -21,6 +21,7 @@ enum class CompileKey {
   InlineCallees,
   List,
   Explain,
+  Bisect,
 };
 
 struct CompileOption {
@@ -34,7 +35,7 @@ struct CompileOption {
   const char *help;
 };
 
-inline constexpr std::array<CompileOption, 12> CompileOptions = {{
+inline constexpr std::array<CompileOption, 13> CompileOptions = {{
     {CompileKey::Scope, "scope", "WEFT_SCOPE", true, nullptr,
      "the functions to weave (default: all,-system)"},
     {CompileKey::Light, "light", "WEFT_LIGHT", true, "all",
@@ -50,14 +51,17 @@ inline constexpr std::array<CompileOption, 12> CompileOptions = {{
     {CompileKey::Optimize, "optimize", "WEFT_OPTIMIZE", true, nullptr,
      "the functions to optimise (default: all)"},
     {CompileKey::SkipPass, "skip-pass", "WEFT_SKIP_PASS", true, nullptr,
-     "passes not to run on some functions"},
+     "PASS:POINTCUT, a pass not to run on some functions"},
     {CompileKey::InlineCallers, "inline-callers", "WEFT_INLINE_CALLERS", true, nullptr,
      "the functions that others may be inlined into (default: all)"},
     {CompileKey::InlineCallees, "inline-callees", "WEFT_INLINE_CALLEES", true, nullptr,
      "the functions that may be inlined (default: all)"},
-    {CompileKey::List, "list", "WEFT_LIST", false, "-", "where to list the functions compiled"},
+    {CompileKey::List, "list", "WEFT_LIST", false, nullptr,
+     "the folder in which to list the functions compiled"},
     {CompileKey::Explain, "explain", "WEFT_EXPLAIN", true, "all",
      "the functions whose optimisation to explain"},
+    {CompileKey::Bisect, "bisect", "WEFT_BISECT", false, nullptr,
+     "the folder of a running search; weft bisect sets it"},
 }};
 
 constexpr const CompileOption &compileOption(CompileKey id) {

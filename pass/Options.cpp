@@ -36,7 +36,7 @@ bool Options::parse(std::span<const std::string> flags, bool hasSourceFacts, Mes
     if (const char *value = std::getenv(option.variable); value && text.empty())
       text = value;
   }
-  return parseWeaving(error);
+  return parseWeaving(error) && (!controlsOptimiser() || optimiser.parse(*this, error));
 }
 
 bool Options::readFlag(std::string_view flag, Message &error) {

@@ -3,6 +3,7 @@
 
 #include "common/CompileOptions.h"
 #include "common/pointcut/Pointcut.h"
+#include "pass/optimiser/Rules.h"
 
 #include <span>
 #include <string>
@@ -27,6 +28,7 @@ public:
   bool controlsOptimiser() const;
 
   Pointcut scope, light, calls;
+  OptimiserRules optimiser;
   bool patchGate = true;
   std::vector<std::string> rulesFiles;
 

@@ -1,5 +1,6 @@
 // Puts Weft into LLVM's pipeline: as the front end's second half, or by name alone as a pass plugin.
 #include "pass/Compilation.h"
+#include "pass/optimiser/OptimiserControl.h"
 #include "pass/weave/Weave.h"
 
 #include <llvm/Config/llvm-config.h>
@@ -20,9 +21,12 @@ namespace {
 // IR can come round again: -save-temps, -emit-llvm, link-time optimisation.
 constexpr const char *WovenMark = "weft.woven";
 
-void selectAndWeave(llvm::Module &module, const Compilation &compilation) {
+void selectAndWeave(llvm::Module &module, const Compilation &compilation,
+                    const StartControl &startControl = {}) {
   if (compilation.source)
     compilation.source->bind(module);
+  if (startControl)
+    startControl(module, compilation);
   if (!compilation.options.weaves() || module.getNamedMetadata(WovenMark))
     return;
   weaveEarly(module, selectFunctions(module, compilation), compilation.options.patchGate);
@@ -35,17 +39,18 @@ void finishWeaving(llvm::Module &module) {
 }
 
 struct EarlyPass : llvm::PassInfoMixin<EarlyPass> {
-  explicit EarlyPass(std::shared_ptr<Compilation> compilation)
-      : compilation(std::move(compilation)) {}
+  explicit EarlyPass(std::shared_ptr<Compilation> compilation, StartControl startControl = {})
+      : compilation(std::move(compilation)), startControl(std::move(startControl)) {}
 
   static bool isRequired() { return true; }
   llvm::PreservedAnalyses run(llvm::Module &module, llvm::ModuleAnalysisManager & /*analyses*/) {
-    selectAndWeave(module, *compilation);
+    selectAndWeave(module, *compilation, startControl);
     return compilation->options.weaves() ? llvm::PreservedAnalyses::none()
                                          : llvm::PreservedAnalyses::all();
   }
 
   std::shared_ptr<Compilation> compilation;
+  StartControl startControl;
 };
 
 struct LatePass : llvm::PassInfoMixin<LatePass> {
@@ -59,8 +64,10 @@ struct LatePass : llvm::PassInfoMixin<LatePass> {
 
 void addToDefaultPipelines(llvm::PassBuilder &builder,
                            const std::shared_ptr<Compilation> &compilation) {
-  builder.registerPipelineStartEPCallback([compilation](llvm::ModulePassManager &passes, auto...) {
-    passes.addPass(EarlyPass(compilation));
+  const StartControl startControl =
+      compilation->options.controlsOptimiser() ? registerOptimiserControl(builder) : nullptr;
+  builder.registerPipelineStartEPCallback([=](llvm::ModulePassManager &passes, auto...) {
+    passes.addPass(EarlyPass(compilation, startControl));
   });
   builder.registerOptimizerLastEPCallback(
       [](llvm::ModulePassManager &passes, auto...) { passes.addPass(LatePass()); });
