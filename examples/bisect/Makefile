@@ -1,0 +1,5 @@
+CC = weft-cc
+CFLAGS = -O2
+
+quota: main.o quota.o
+	$(CC) $^ -o $@

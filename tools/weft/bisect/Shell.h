@@ -1,0 +1,53 @@
+// Runs the user's commands, and notices interruptions while it waits for them.
+#pragma once
+
+#include <chrono>
+#include <csignal>
+#include <map>
+#include <optional>
+#include <string>
+
+namespace weft::bisect {
+
+using Seconds = std::chrono::duration<double>;
+// Changes to this process's environment.
+using Variables = std::map<std::string, std::string>;
+
+struct Interrupted {
+  int signal;
+};
+
+struct Outcome {
+  int status = 0; // as a shell gives it: 128 + N after signal N
+  bool timedOut = false;
+  Seconds duration{};
+  std::string output; // both streams; of a flood, only its start and its end
+
+  bool succeeded() const { return status == 0 && !timedOut; }
+  // "exited with 3", "timed out"
+  std::string ending() const;
+  // The line that best says what went wrong, or nothing.
+  std::string complaint() const;
+};
+
+// While one exists, a signal that would end this program makes `run` throw Interrupted instead.
+class Shell {
+public:
+  Shell();
+  ~Shell();
+  Shell(const Shell &) = delete;
+  Shell &operator=(const Shell &) = delete;
+
+  // A time-out or an interruption ends the command's whole process group.
+  Outcome run(const std::string &command, const Variables &variables = {},
+              std::optional<Seconds> timeout = {});
+
+private:
+  pid_t spawn(const std::string &command, const Variables &variables, int output);
+  int takeInterruption() const;
+
+  sigset_t originalMask_{};
+  int signals_ = -1;
+};
+
+} // namespace weft::bisect
