@@ -56,6 +56,8 @@ substitutions = {
     f"-Wl,-rpath,{word(prefix / 'lib')}",
     # An empty folder to work in: `RUN: %fresh`, then later lines run there.
     "%fresh": "rm -rf %t.dir && mkdir -p %t.dir && cd %t.dir",
+    # The same, holding the parts of the test that follow `//--- NAME` lines.
+    "%unpack": "rm -rf %t.dir && split-file %s %t.dir && cd %t.dir",
     # `%record PROGRAM` replaces the test's trace, which the others then read.
     "%record": "rm -rf %t.trace && mkdir %t.trace && env WEFT=trace:dir=%t.trace",
     "%replay": "trace-dump replay %t.trace",

@@ -6,13 +6,30 @@ add_library(weft_runtime_objects OBJECT ${sources})
 target_compile_options(weft_runtime_objects PRIVATE
   -fno-exceptions -fno-rtti -fno-threadsafe-statics -fasynchronous-unwind-tables)
 
+# The runtime has a private zstd, so it never calls a copy that the program has woven.
+find_library(WEFT_ZSTD_ARCHIVE libzstd.a HINTS ${WeftZstd_LIBDIR} REQUIRED)
+install(FILES /usr/share/doc/libzstd-dev/copyright DESTINATION share/doc/weft RENAME zstd-copyright OPTIONAL)
 set(objects $<TARGET_OBJECTS:weft_runtime_objects> $<TARGET_OBJECTS:weft_common_objects>)
+
 add_library(weft SHARED ${objects})
-add_library(weft_static STATIC ${objects})
-set_target_properties(weft weft_static PROPERTIES OUTPUT_NAME weft LINKER_LANGUAGE C)
 set_target_properties(weft PROPERTIES INSTALL_RPATH "$ORIGIN" BUILD_RPATH "$ORIGIN")
-target_link_libraries(weft PRIVATE PkgConfig::WeftZstd)
-target_link_libraries(weft_static INTERFACE zstd)
+# libc comes first so that its ldexpl spares every program the load of libm.
+target_link_libraries(weft PRIVATE "${WEFT_ZSTD_ARCHIVE}" c)
 # Binding everything at once keeps the dynamic linker, and its large frames, out of hooks.
-target_link_options(weft PRIVATE "LINKER:--as-needed,-z,nodelete,-z,now,-z,defs,-Bsymbolic-functions")
-install(TARGETS weft weft_static EXPORT Weft DESTINATION lib)
+target_link_options(weft PRIVATE
+  "LINKER:--as-needed,-z,nodelete,-z,now,-z,defs,-Bsymbolic-functions,--exclude-libs,ALL,--gc-sections")
+
+# libweft.a is one object that shows only the API. Otherwise the linker would merge the runtime's
+# inline functions with the program's, which may be woven.
+add_custom_command(OUTPUT weft.o
+  COMMAND "${CMAKE_LINKER}" -r ${objects} "${WEFT_ZSTD_ARCHIVE}" -o joined.o
+  COMMAND "${CMAKE_NM}" --extern-only --defined-only --format=just-symbols "${WEFT_ZSTD_ARCHIVE}"
+          > zstd-symbols.txt
+  COMMAND "${CMAKE_OBJCOPY}" --remove-section=.group --localize-hidden
+          --localize-symbols=zstd-symbols.txt joined.o weft.o
+  DEPENDS weft_runtime_objects weft_common_objects ${objects} "${WEFT_ZSTD_ARCHIVE}"
+  COMMAND_EXPAND_LISTS VERBATIM)
+add_library(weft_static STATIC "${CMAKE_CURRENT_BINARY_DIR}/weft.o")
+
+set_target_properties(weft weft_static PROPERTIES OUTPUT_NAME weft LINKER_LANGUAGE C)
+install(TARGETS weft weft_static DESTINATION lib)

@@ -20,5 +20,6 @@ function(_weft_import name kind file)
 endfunction()
 
 _weft_import(weft SHARED lib/libweft.so)
-_weft_import(weft_static STATIC lib/libweft.a zstd)
+_weft_import(weft_static STATIC lib/libweft.a)
+_weft_import(reader STATIC lib/libweft_reader.a zstd fmt pthread)
 _weft_import(trace-dump EXECUTABLE bin/trace-dump)

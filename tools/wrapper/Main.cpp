@@ -73,7 +73,7 @@ Words compileFlags(const fs::path &prefix, const Arguments &arguments) {
 Words linkFlags(const fs::path &prefix, const Mode &mode) {
   const std::string folder = prefix / "lib";
   if (mode.isStatic)
-    return {"-L" + folder, "-lweft", "-lzstd"};
+    return {"-L" + folder, "-lweft"};
   Words flags = {"-L" + folder, "-Wl,--push-state,--as-needed,-Bdynamic", "-lweft",
                  "-Wl,--pop-state"};
   // The loader searches /usr/lib anyway, and naming it would put it before other folders.
