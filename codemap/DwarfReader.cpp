@@ -223,11 +223,20 @@ private:
     }
     if (declaration.symbol.empty())
       declaration.symbol = declaration.name.empty() ? UnnamedSymbol : declaration.name;
-    if (isMangled(declaration.symbol))
+    if (isMangled(declaration.symbol)) {
       declaration.name.clear();
-    else if (!declaration.name.empty())
+      findInlineNamespaces(last, declaration);
+    } else if (!declaration.name.empty()) {
       qualify(last, declaration);
+    }
     return declaration;
+  }
+
+  void findInlineNamespaces(DWARFDie entry, Declaration &declaration) {
+    for (DWARFDie scope = entry.getParent(); scope; scope = scope.getParent())
+      if (scope.getTag() == DW_TAG_namespace && scope.find(DW_AT_export_symbols))
+        if (const char *name = textOf(scope.find(DW_AT_name)); *name)
+          declaration.inlineNamespaces.emplace_back(name);
   }
 
   // GCC gives no symbol for a function with internal linkage, so its scopes must name it.

@@ -59,6 +59,24 @@ std::string servedSymbol(std::string_view symbol) {
   return {};
 }
 
+// Drops each use of `scope` as a whole part of a qualified name.
+void dropScope(std::string &text, const std::string &scope) {
+  const std::string part = scope + "::";
+  for (std::size_t at = 0; (at = text.find(part, at)) != std::string::npos;) {
+    if (at == 0 || std::string_view(":<( \n").find(text[at - 1]) != std::string_view::npos)
+      text.erase(at, part.size());
+    else
+      at += part.size();
+  }
+}
+
+void dropInlineNamespace(FunctionInfo &info, const std::string &scope) {
+  info.namespaceName += "::";
+  for (std::string *text : {&info.name, &info.parameters, &info.classes, &info.namespaceName})
+    dropScope(*text, scope);
+  info.namespaceName.resize(std::max<std::size_t>(info.namespaceName.size(), 2) - 2);
+}
+
 FunctionInfo describe(const Declaration &declaration) {
   const std::string served = servedSymbol(declaration.symbol);
   FunctionInfo info = factsFromSymbol(served.empty() ? declaration.symbol : served);
@@ -67,6 +85,8 @@ FunctionInfo describe(const Declaration &declaration) {
     info.namespaceName = declaration.namespaceName;
     info.classes = declaration.className.empty() ? "" : declaration.className + '\n';
   }
+  for (const std::string &scope : declaration.inlineNamespaces)
+    dropInlineNamespace(info, scope);
   info.file = declaration.source.file;
   info.line = declaration.source.line;
   if (startsWithAny(info.file, SystemFolders))

@@ -8,6 +8,7 @@
 #include <memory>
 #include <span>
 #include <string>
+#include <vector>
 
 namespace weft::codemap {
 
@@ -62,6 +63,8 @@ struct Declaration {
   std::string symbol;
   // These stand in for what a symbol that is not mangled cannot tell.
   std::string name, namespaceName, className;
+  // A mangled symbol cannot tell which of its scopes these are.
+  std::vector<std::string> inlineNamespaces;
   SourceLine source;
 };
 

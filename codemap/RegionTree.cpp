@@ -2,6 +2,8 @@
 // then to avoid its neighbours, so regions nest whatever the input says.
 #include "codemap/RegionTree.h"
 
+#include "common/symbols/SymbolFacts.h"
+
 #include <unordered_set>
 
 namespace weft::codemap {
@@ -127,18 +129,17 @@ void RegionTree::addLevel(const UnitCode &code, std::span<const Piece> pieces,
 
 void RegionTree::addAliases(const SymbolTable &symbols, Functions &functions) {
   // The variants of a constructor have several symbols, but are one function.
-  const auto spelling = [](const Function &function) {
-    return function.info().name + function.info().parameters;
-  };
+  const auto spelling = [](const FunctionInfo &info) { return info.name + info.parameters; };
   for (const Region &region : levels_[0]) {
     std::unordered_set<std::string> spellings;
     for (const Symbol &symbol : symbols.startingAt(region.range.start)) {
       if (wholeSymbol(symbol.name) == region.function->symbol())
         continue;
       if (spellings.empty())
-        spellings.insert(spelling(*region.function));
+        spellings = {spelling(region.function->info()),
+                     spelling(factsFromSymbol(region.function->symbol()))};
       const Function *alias = functions.intern({.symbol = std::string(symbol.name)});
-      if (spellings.insert(spelling(*alias)).second)
+      if (spellings.insert(spelling(alias->info())).second)
         aliases_.push_back({.range = region.range, .function = alias, .aliasOf = &region});
     }
   }

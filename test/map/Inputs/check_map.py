@@ -51,10 +51,14 @@ class Witnesses:
         self.code = [(int(start, 16), int(size, 16)) for _, start, size in sections]
         code_indexes = {index for index, _, _ in sections}
         self.symbols = []
+        self.marks = []
         self.names_at = defaultdict(set)
         for line in output("llvm-readelf", "-sW", binary).splitlines():
             words = line.split()
-            if len(words) == 8 and words[6] in code_indexes and (words[3] == "FUNC" or words[2] != "0"):
+            if len(words) != 8 or words[6] not in code_indexes or words[3] == "SECTION":
+                continue
+            self.marks.append((int(words[1], 16), int(words[2]), words[3] == "FUNC"))
+            if words[3] == "FUNC" or words[2] != "0":
                 self.symbols.append((int(words[1], 16), int(words[2]), whole(words[7])))
                 self.names_at[int(words[1], 16)].add(whole(words[7]))
         mangled = sorted({name for _, _, name in self.symbols})
@@ -65,9 +69,12 @@ class Witnesses:
         sections = chance.choices(self.code, [size for _, size in self.code], k=count)
         return [start + chance.randrange(size) for start, size in sections]
 
-    def is_in_other_section(self, name, address):
-        section = next(range(start, start + size) for start, size in self.code if start <= address < start + size)
-        return any(symbol == name and size == 0 and start not in section for start, size, symbol in self.symbols)
+    def is_stretched(self, address):
+        """llvm-symbolizer stretches a symbol without a size over whatever follows it: _init over the PLT,
+        or the label of an empty basic block over padding. Those bytes belong to no function."""
+        start, size, is_function = max(mark for mark in self.marks if mark[0] <= address)
+        same_section = any(first <= start and address < first + length for first, length in self.code)
+        return size == 0 and not (is_function and same_section)
 
     def stacks(self, addresses):
         """For each address, (symbol, place) from the innermost function outwards."""
@@ -150,17 +157,19 @@ def check_stacks(regions, witnesses, count):
             for address in by_address[first:last]:
                 holders[address].insert(0, region)
 
+    stretched = 0
     for address, answer, expected in zip(addresses, answers, witnesses.stacks(addresses)):
         stack = [(frame["symbol"], place(frame)) for frame in answer["stack"]]
         listed = [(region["symbol"], line_at(region, address)) for region in holders[address]]
         require(stack == listed, "look-up and listing differ", hex(address), stack, listed)
-        # It stretches a symbol without a size, such as _init, over the sections that follow.
-        if not stack and len(expected) == 1 and witnesses.is_in_other_section(expected[0][0], address):
+        if not stack and [source for _, source in expected] == [(None, 0, 0)] and witnesses.is_stretched(address):
+            stretched += 1
             continue
         # Of several symbols for one address, any may stand for the outermost function.
         if stack and expected and {stack[-1][0], expected[-1][0]} <= witnesses.names_at[holders[address][-1]["start"]]:
             expected[-1] = stack[-1][0], expected[-1][1]
         require(stack == expected, "stack differs from llvm-symbolizer's", hex(address), *stack, "against", *expected)
+    return stretched
 
 
 def check(binary, addresses):
@@ -172,12 +181,13 @@ def check(binary, addresses):
     check_copies_lie_in_their_parents(regions)
     check_regions_nest(regions)
     check_line_maps(regions)
-    check_stacks(regions, witnesses, addresses)
+    stretched = check_stacks(regions, witnesses, addresses)
 
     pieces = Counter(region["symbol"] for region in regions if region["inlined_into"] is None)
     print(f"{binary}: regions={len(regions)} inlined={len(regions) - pieces.total()}",
           f"split={sum(count > 1 for count in pieces.values())}",
-          f"aliases={sum(region['alias'] for region in regions)} addresses={addresses}", flush=True)
+          f"aliases={sum(region['alias'] for region in regions)} addresses={addresses}",
+          f"in_no_function={stretched}", flush=True)
 
 
 if __name__ == "__main__":
