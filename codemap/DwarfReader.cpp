@@ -26,6 +26,39 @@ struct FileTable {
   std::vector<const char *> paths; // by file number; null until asked for
 };
 
+// A DWARF 5 line table says in which forms it lists folders and files. LLVM trusts that, and
+// crashes on a form that does not exist.
+bool hasKnownForms(const DWARFDataExtractor &data, std::uint64_t offset) {
+  const DwarfFormat format = data.getInitialLength(&offset).second;
+  const FormParams parameters{data.getU16(&offset), data.getAddressSize(), format};
+  if (parameters.Version < 5)
+    return true;
+  // Past two sizes, the header's length and five parameters come the opcodes' lengths.
+  offset += 2 + parameters.getDwarfOffsetByteSize() + 5;
+  const std::uint8_t opcodeBase = data.getU8(&offset);
+  offset += std::max(opcodeBase - 1, 0);
+  for (int list = 0; list < 2; ++list) {
+    SmallVector<Form> forms(data.getU8(&offset));
+    for (Form &form : forms) {
+      data.getULEB128(&offset);
+      form = static_cast<Form>(data.getULEB128(&offset));
+      if (!is_contained({DW_FORM_string, DW_FORM_line_strp, DW_FORM_strp, DW_FORM_udata,
+                         DW_FORM_data1, DW_FORM_data2, DW_FORM_data4, DW_FORM_data8, DW_FORM_data16,
+                         DW_FORM_block, DW_FORM_strx, DW_FORM_strx1, DW_FORM_strx2, DW_FORM_strx3,
+                         DW_FORM_strx4},
+                        form))
+        return false;
+    }
+    const std::uint64_t entries = data.getULEB128(&offset);
+    if (entries > data.size())
+      return false;
+    for (std::uint64_t entry = 0; entry < entries; ++entry)
+      for (const Form form : forms)
+        DWARFFormValue::skipValue(form, data, &offset, parameters);
+  }
+  return data.isValidOffset(offset - 1);
+}
+
 class Reader final : public DwarfReader {
 public:
   Reader(const ElfFile &binary, const ElfFile &dwarf, Functions &functions, Problems &problems)
@@ -268,8 +301,14 @@ private:
             unit.getAddressByteSize()};
   }
 
-  static std::optional<std::uint64_t> lineTableOffset(DWARFUnit &unit) {
-    return toSectionOffset(unit.getUnitDIE().find(DW_AT_stmt_list));
+  std::optional<std::uint64_t> lineTableOffset(DWARFUnit &unit) {
+    const auto offset = toSectionOffset(unit.getUnitDIE().find(DW_AT_stmt_list));
+    if (!offset || unit.isDWOUnit())
+      return std::nullopt;
+    if (hasKnownForms(lineSection(unit), *offset))
+      return offset;
+    damaged("the line table at 0x" + utohexstr(*offset, true) + " has a bad header");
+    return std::nullopt;
   }
 
   // A split unit's file numbers are its skeleton's.
@@ -281,7 +320,7 @@ private:
       return *files;
     files = std::make_unique<FileTable>();
     files->folder = unit->getCompilationDir();
-    if (auto offset = lineTableOffset(*unit); offset && !unit->isDWOUnit()) {
+    if (auto offset = lineTableOffset(*unit); offset) {
       if (Error error =
               files->prologue.parse(lineSection(*unit), &*offset, onError_, *context_, unit))
         onError_(std::move(error));

@@ -43,15 +43,19 @@ static void printRegion(const char *verb, const weft_code_region *region) {
     printf("%s %s\n", verb, region->function->name);
 }
 
-static void binaryLoaded(const weft_code_binary *binary, void *) { printBinary("load", binary); }
-static void binaryGone(const weft_code_binary *binary, void *) { printBinary("unload", binary); }
+static void binaryLoaded(const weft_code_binary *binary, void *unused) {
+  printBinary("load", binary);
+}
+static void binaryGone(const weft_code_binary *binary, void *unused) {
+  printBinary("unload", binary);
+}
 
-static void regionLoaded(const weft_code_region *region, void *) {
+static void regionLoaded(const weft_code_region *region, void *unused) {
   ++loadedRegions;
   printRegion("load", region);
 }
 
-static void regionGone(const weft_code_region *region, void *) {
+static void regionGone(const weft_code_region *region, void *unused) {
   --loadedRegions;
   printRegion("unload", region);
 }

@@ -17,7 +17,7 @@ enum { PeriodMicroseconds = 20000, Periods = 10 };
 static volatile sig_atomic_t ticks;
 static atomic_bool finished;
 
-static void tick(int) { ++ticks; }
+static void tick(int number) { ++ticks; }
 
 static long threadMicroseconds(void) {
   struct timespec now;
@@ -33,13 +33,13 @@ static void burn(long microseconds) {
   }
 }
 
-static void *sleepOften(void *) {
+static void *sleepOften(void *unused) {
   while (!finished)
     assert(usleep(500) == 0);
   return NULL;
 }
 
-static void *waitForSignals(void *) {
+static void *waitForSignals(void *unused) {
   burn(30000);
   sigset_t urgent;
   sigemptyset(&urgent);

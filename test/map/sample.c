@@ -54,7 +54,7 @@ __attribute__((noinline)) static void work(void) {
     churn();
 }
 
-static void *onThread(void *) {
+static void *onThread(void *unused) {
   work();
   return NULL;
 }
