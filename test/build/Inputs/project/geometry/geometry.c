@@ -1,0 +1,2 @@
+static int square(int side) { return side * side; }
+int cube(int side) { return square(side) * side; }
