@@ -23,7 +23,7 @@ struct Relative {
 
 // Zero-filled writable memory, one per site. The gate tests the first pointer-sized word, and the
 // rest is the runtime's.
-constexpr std::size_t SiteStateBytes = 16;
+constexpr std::size_t SiteStateBytes = 24;
 
 struct Site {
   Relative state;

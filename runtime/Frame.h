@@ -10,9 +10,10 @@
 namespace weft {
 
 struct Plan;
+struct SiteValues;
 
 // How an armed call is handled. All but Advice are for a site that is only being recorded.
-enum class Route : std::uint8_t { Advice, RecordExact, RecordAdaptive, Nothing };
+enum class Route : std::uint8_t { Advice, RecordExact, RecordAdaptive, RecordValues, Nothing };
 
 struct SiteState {
   // Null while dormant. Written under the registry's lock, with release; hooks acquire it.
@@ -21,6 +22,12 @@ struct SiteState {
   // See trace/AdaptiveClock.h. Any thread may update it, and a lost update does no harm.
   std::atomic<std::uint8_t> brevity;
   bool describedInTrace;
+  // A bit for each aspect that wants the values, the lowest for `trace`. It is set with release,
+  // after `values` is.
+  std::atomic<std::uint8_t> valueUsers;
+  const SiteValues *values;
+
+  bool tracesValues() const { return (valueUsers.load(std::memory_order_acquire) & 1) != 0; }
 };
 static_assert(sizeof(SiteState) <= SiteStateBytes);
 

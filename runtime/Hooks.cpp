@@ -5,6 +5,7 @@
 #include "runtime/advice/ThreadMarks.h"
 #include "runtime/trace/Events.h"
 #include "runtime/trace/Shortcuts.h"
+#include "runtime/values/ValueEvents.h"
 
 WEFT_THREAD_LOCAL void *__weft_token;
 std::uint32_t __weft_active;
@@ -25,7 +26,9 @@ bool letThrough(Frame &frame, bool runBody) {
   if (route == Route::Advice)
     return letThrough(frame, beginAdvice(frame, stateOf(site)));
   frame.route = route;
-  if (route != Route::Nothing)
+  if (route == Route::RecordValues)
+    enterWithValues(frame);
+  else if (route != Route::Nothing)
     recordEntry(frame);
   return letThrough(frame, true);
 }
@@ -33,6 +36,8 @@ bool letThrough(Frame &frame, bool runBody) {
 [[gnu::noinline]] void leaveSlowly(Frame &frame, weft_ending ending) {
   if (frame.route == Route::Advice)
     endAdvice(frame, ending);
+  else if (frame.route == Route::RecordValues)
+    leaveWithValues(frame, ending);
   else if (frame.route != Route::Nothing)
     recordExit(frame, ending);
 }
@@ -53,7 +58,7 @@ bool __weft_enter(Frame *frame, const Site *site, void *body, void *frameAddress
   frame->savedToken = __weft_token;
   frame->body = body;
   const Route route = identify(*frame, *site, frameAddress);
-  if (tryEnter(*frame, *site, route)) [[likely]]
+  if (tryEnter(*frame, *site, route, tryAppendPlain)) [[likely]]
     return letThrough(*frame, true);
   return enterSlowly(*frame, *site, route, proceed);
 }
@@ -62,7 +67,7 @@ bool __weft_proceed(Frame *frame) { return letThrough(*frame, continueAdvice(*fr
 
 void __weft_leave(Frame *frame) {
   __weft_token = frame->savedToken;
-  if (!tryLeave(*frame)) [[unlikely]]
+  if (!tryLeave(*frame, tryAppendPlain)) [[unlikely]]
     leaveSlowly(*frame, WEFT_RETURNED);
 }
 

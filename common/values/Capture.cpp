@@ -173,12 +173,12 @@ private:
   }
 
   bool addFormatted(const Type &type, Address address) {
-    if (!put(Tag::Formatted) || !put(Count{}))
+    if (!put(Tag::Formatted) || !put(Count{}) || room() == 0)
       return false;
     const auto limit =
-        std::min<std::size_t>({room(), context_.limits.characters, payload::MaxCount});
+        std::min<std::size_t>({room() - 1, context_.limits.characters, payload::MaxCount});
     const std::size_t whole = context_.format(type, reinterpret_cast<const void *>(address),
-                                              reinterpret_cast<char *>(next_), limit);
+                                              reinterpret_cast<char *>(next_), limit + 1);
     if (whole == NotFormatted)
       return false;
     setCount(next_ - sizeof(Count), std::min(whole, limit), whole > limit);

@@ -21,12 +21,12 @@ constexpr std::size_t NotFormatted = ~std::size_t{0};
 struct CaptureContext {
   CaptureLimits limits;
   CheckedCopy copy = nullptr;
-  // Optional. Writes at most `room` bytes of text for the object, and returns the length of the
-  // whole text, or NotFormatted if the type has no formatter. With no object, it only answers that.
-  std::size_t (*format)(const ValueType &type, const void *object, char *out,
+  // Optional. Writes the object's text as snprintf would, or returns NotFormatted if the type has no
+  // formatter. With no object, it only answers that.
+  std::size_t (*format)(const ValuePlan::Type &type, const void *object, char *out,
                         std::size_t room) = nullptr;
-  // The read-only data of the function's own binary, which holds its literals and vtables.
-  AddressRange constants;
+  // Of the function's own binary, which cannot go while the function runs.
+  BinaryConstants constants;
 };
 
 // `values` is the end of the frame's header. Returns the payload's size: what does not fit in `out`

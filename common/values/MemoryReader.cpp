@@ -33,7 +33,7 @@ std::size_t MemoryReader::read(void *to, std::uintptr_t from, std::size_t size) 
 }
 
 std::size_t MemoryReader::readSome(void *to, std::uintptr_t from, std::size_t size) {
-  for (const AddressRange &range : {stack, object, constants})
+  for (const AddressRange &range : {stack, object, constants.literals, constants.vtables})
     if (range.holds(from, 1))
       return copyUnseen(to, reinterpret_cast<void *>(from), std::min(size, range.end - from));
   if (from < PageBytes)

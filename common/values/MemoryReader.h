@@ -16,6 +16,11 @@ struct AddressRange {
   }
 };
 
+// What stays readable for as long as a binary is loaded.
+struct BinaryConstants {
+  AddressRange literals, vtables;
+};
+
 // Copies from one page that may not be readable, as only the kernel can. False if it is not.
 using CheckedCopy = bool (*)(void *to, std::uintptr_t from, std::size_t size);
 
@@ -28,7 +33,8 @@ public:
   explicit MemoryReader(CheckedCopy copy) : copy_(copy) {}
 
   // Memory that is sure to be readable, and so needs no system call.
-  AddressRange stack, object, constants;
+  AddressRange stack, object;
+  BinaryConstants constants;
 
   // Returns how many bytes could be read before the first that could not.
   std::size_t read(void *to, std::uintptr_t from, std::size_t size);

@@ -17,6 +17,8 @@ public:
     std::uint32_t memberCount = 0;
     // Its bytes are its encoding.
     bool isScalar = false;
+    // For whoever finds formatters, to remember the answer.
+    mutable std::uint32_t formatterNote = 0;
   };
 
   // The text must outlive the plan. False, leaving a plan with no slots, if the text is empty or

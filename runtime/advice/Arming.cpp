@@ -23,7 +23,8 @@ Plan *childOf(Plan &parent, Slot *slot) {
   Plan *const child = parent.size < MaxAdvicePerFunction ? create<Plan>(parent) : nullptr;
   if (!child)
     return nullptr;
-  child->route = parent.size == 0 ? slot->extras.shortcut : Route::Advice;
+  child->routes[0] = parent.size == 0 ? slot->extras.shortcut : Route::Advice;
+  child->routes[1] = child->routes[0] == Route::Advice ? Route::Advice : Route::RecordValues;
   child->slots[child->size++] = slot;
   child->firstChild = nullptr;
   child->nextSibling = std::exchange(parent.firstChild, child);

@@ -10,6 +10,7 @@
 #include "runtime/support/Allocator.h"
 #include "runtime/support/Report.h"
 #include "runtime/support/RuntimeScope.h"
+#include "runtime/values/ValueOptions.h"
 
 namespace weft {
 
@@ -237,9 +238,12 @@ void forgetBinary(const Binary &binary) {
 }
 
 void reportUnmatchedTerms() {
-  for (const Slot *slot : *attached)
+  for (const Slot *slot : *attached) {
     if (slot->spec.flags & WEFT_REPORT_UNMATCHED)
       describeUnmatched(slot->pointcut, [](const Message &text, void *) { report(text); }, nullptr);
+    if (slot->extras.values)
+      slot->extras.values->reportUnmatchedTerms();
+  }
 }
 
 } // namespace weft

@@ -2,6 +2,7 @@
 
 #include "common/pointcut/UnmatchedTerms.h"
 #include "runtime/advice/Arming.h"
+#include "runtime/values/ValueOptions.h"
 
 namespace weft {
 namespace {
@@ -55,6 +56,8 @@ bool selectMembers(Slot &slot, const Binary &binary, Message &error) {
     notes.append(slot.members.span().subspan(first));
     slot.extras.selected(binary, notes.span());
   }
+  if (slot.extras.values)
+    refused |= !slot.extras.values->select(binary, slot.members.span().subspan(first), error);
   if (slot.members.failed() || notes.failed())
     return error.fail("out of memory");
   return !refused;

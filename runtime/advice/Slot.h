@@ -12,6 +12,8 @@
 
 namespace weft {
 
+class ValueOptions;
+
 constexpr std::size_t MaxSlots = 1024;
 constexpr std::size_t MaxAdvicePerFunction = 16;
 constexpr std::uint64_t Detached = ~std::uint64_t{0};
@@ -28,6 +30,8 @@ struct AdviceExtras {
   bool reentrant = false;
   // Sees what `vet` accepted in one binary before it is armed, and the notes of unwoven copies.
   void (*selected)(const Binary &, std::span<const Site *const>) = nullptr;
+  // The aspect's `values=`, which chooses among the functions that the advice is on.
+  ValueOptions *values = nullptr;
 };
 
 struct alignas(platform::CacheLineBytes) Slot {
@@ -55,7 +59,7 @@ struct alignas(platform::CacheLineBytes) Slot {
 };
 
 struct Plan {
-  Route route;
+  Route routes[2]; // by SiteState::tracesValues
   std::uint8_t size;
   Slot *slots[MaxAdvicePerFunction]; // outermost first
   // Plans form a tree, in which a child has one more slot than its parent.

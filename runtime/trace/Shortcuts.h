@@ -14,10 +14,10 @@ inline Route identify(Frame &frame, const Site &site, const void *frameAddress) 
   const SiteState &state = stateOf(site);
   const Plan *const plan = state.plan.load(std::memory_order_acquire);
   frame.identity = identityOf(state.id, frameAddress);
-  return plan ? plan->route : Route::Nothing;
+  return plan ? plan->routes[state.tracesValues()] : Route::Nothing;
 }
 
-inline bool tryAppend(ThreadLog &log, std::uint64_t what, std::uint64_t ticks) {
+inline bool tryAppendPlain(ThreadLog &log, std::uint64_t what, std::uint64_t ticks) {
   const Cursor reserved = log.cursor.advance(1);
   if (reserved.room() <= 0) [[unlikely]]
     return false;
@@ -25,7 +25,9 @@ inline bool tryAppend(ThreadLog &log, std::uint64_t what, std::uint64_t ticks) {
   return true;
 }
 
-inline bool tryEnter(Frame &frame, const Site &site, Route route) {
+template <class Append>
+[[gnu::always_inline]] inline bool tryEnter(Frame &frame, const Site &site, Route route,
+                                            Append tryAppend) {
   ThreadLog *const log = thisThread.log;
   if (!log) [[unlikely]]
     return false;
@@ -46,7 +48,8 @@ inline bool tryEnter(Frame &frame, const Site &site, Route route) {
   return tryAppend(*log, what, frame.startTicks);
 }
 
-inline bool tryLeave(const Frame &frame) {
+template <class Append>
+[[gnu::always_inline]] inline bool tryLeave(const Frame &frame, Append tryAppend) {
   ThreadLog *const log = thisThread.log;
   if (!log) [[unlikely]]
     return false;

@@ -8,8 +8,9 @@
 namespace weft {
 namespace {
 
-constexpr const char *Keys[] = {"dir",  "values", "under", "min",   "ring",
-                                "slow", "keep",   "clock", "start", nullptr};
+constexpr const char *Keys[] = {"dir",       "values",    "under", "min",   "ring",
+                                "slow",      "keep",      "clock", "start", "max-text",
+                                "max-items", "max-depth", nullptr};
 
 constexpr std::uint64_t DefaultRingBytes = 4 << 20;
 constexpr std::uint64_t MaxRingBytes = 4ULL << 30;
@@ -85,10 +86,9 @@ bool readTraceOptions(const weft_aspect &aspect, TraceOptions &options, weft_err
   if (*aspect.pointcut)
     options.pointcut = aspect.pointcut;
   options.under = weft_aspect_pointcut(&aspect, "under");
-  options.values = weft_aspect_pointcut(&aspect, "values");
   options.recorder.options = aspect.text;
   return weft_aspect_allow(&aspect, Keys, error) && isPointcut(options.pointcut, "all", error) &&
-         isPointcut(options.under, "all", error) && isPointcut(options.values, nullptr, error) &&
+         isPointcut(options.under, "all", error) &&
          readChoice(weft_aspect_option(&aspect, "start"), "on", "off", options.startsOn, error) &&
          readDirectory(weft_aspect_option(&aspect, "dir"), options.recorder, error) &&
          readRing(aspect, options.recorder, error) && readClock(aspect, options.recorder, error);

@@ -9,7 +9,6 @@ namespace weft {
 struct TraceOptions {
   const char *pointcut = "all";
   const char *under = nullptr;
-  const char *values = nullptr;
   bool startsOn = true;
   RecorderSettings recorder;
 };

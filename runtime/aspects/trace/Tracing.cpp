@@ -9,6 +9,7 @@
 #include "runtime/support/Allocator.h"
 #include "runtime/support/RuntimeScope.h"
 #include "runtime/trace/Events.h"
+#include "runtime/values/ValueEvents.h"
 
 namespace weft {
 namespace {
@@ -23,20 +24,34 @@ struct State {
 
 constinit Immortal<State> state;
 
-void enter(weft_call *call, void * /*unused*/) { recordEntry(frameOf(call)); }
+void enter(weft_call *call, void * /*unused*/) {
+  Frame &frame = frameOf(call);
+  if (stateOf(*frame.site).tracesValues())
+    recordEntryAndValues(frame);
+  else
+    recordEntry(frame);
+}
 
 void leave(weft_call *call, void * /*unused*/) {
-  recordExit(frameOf(call), static_cast<weft_ending>(frameOf(call).ending));
+  Frame &frame = frameOf(call);
+  const auto ending = static_cast<weft_ending>(frame.ending);
+  if (stateOf(*frame.site).tracesValues())
+    recordExitAndResult(frame, ending);
+  else
+    recordExit(frame, ending);
 }
 
 bool attachAdvice(const char *pointcut, unsigned flags, Message &error) {
-  state->advice = attach(
-      {.pointcut = pointcut,
-       .before = enter,
-       .after = leave,
-       .flags = flags,
-       .under = state->options.under},
-      {.shortcut = recorder::shortcut(), .reentrant = true, .selected = recorder::describe}, error);
+  state->advice = attach({.pointcut = pointcut,
+                          .before = enter,
+                          .after = leave,
+                          .flags = flags,
+                          .under = state->options.under},
+                         {.shortcut = recorder::shortcut(),
+                          .reentrant = true,
+                          .selected = recorder::describe,
+                          .values = &tracedValues()},
+                         error);
   return state->advice != nullptr;
 }
 
@@ -57,7 +72,8 @@ bool configureLocked(const weft_aspect &aspect, Message &error) {
   if (recorder::hasStarted())
     return error.fail("this process has a trace already; give all its options to one `trace`");
   TraceOptions options;
-  if (weft_error reason; !readTraceOptions(aspect, options, &reason))
+  if (weft_error reason;
+      !readTraceOptions(aspect, options, &reason) || !tracedValues().configure(aspect, &reason))
     return error.fail("%s", reason.message);
   state->options = options;
   if (!std::exchange(state->configured, true))

@@ -1,0 +1,20 @@
+// Records entries and exits with their values. As trace/Events.h, all of this is safe in a signal
+// handler and keeps errno.
+#pragma once
+
+#include "runtime/values/ValueOptions.h"
+
+namespace weft {
+
+// Those of the `trace` aspect.
+ValueOptions &tracedValues();
+
+// For Route::RecordValues.
+void enterWithValues(Frame &frame);
+void leaveWithValues(Frame &frame, weft_ending ending);
+
+// For any route.
+void recordEntryAndValues(Frame &frame);
+void recordExitAndResult(Frame &frame, weft_ending ending);
+
+} // namespace weft
