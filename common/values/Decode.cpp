@@ -3,7 +3,6 @@
 #include "common/support/Varint.h"
 #include "common/values/Payload.h"
 
-#include <cmath>
 #include <cstdio>
 #include <limits>
 
@@ -25,6 +24,16 @@ UInt128 lowBits(UInt128 value, std::uint64_t count) {
   return count >= 128 ? value : value & ((UInt128{1} << count) - 1);
 }
 
+// Not ldexp, which would make every woven program load libm.
+long double timesPowerOfTwo(long double value, int exponent) {
+  long double factor = exponent < 0 ? 0.5L : 2;
+  for (int rest = exponent < 0 ? -exponent : exponent; rest != 0; rest /= 2) {
+    value *= rest % 2 != 0 ? factor : 1;
+    factor *= rest > 1 ? factor : 1;
+  }
+  return value;
+}
+
 // By the rules of IEEE 754, since the trace may come from another CPU.
 long double decodeFloat(UInt128 bits, unsigned precision) {
   const bool isX87 = precision == 64;
@@ -39,9 +48,9 @@ long double decodeFloat(UInt128 bits, unsigned precision) {
 
   long double value = std::numeric_limits<long double>::infinity();
   if (exponent != 2 * bias + 1)
-    value =
-        std::ldexp(static_cast<long double>(fraction | UInt128{exponent != 0} << (precision - 1)),
-                   std::max(exponent, 1) - bias - static_cast<int>(precision - 1));
+    value = timesPowerOfTwo(
+        static_cast<long double>(fraction | UInt128{exponent != 0} << (precision - 1)),
+        std::max(exponent, 1) - bias - static_cast<int>(precision - 1));
   else if (fraction != 0)
     value = std::numeric_limits<long double>::quiet_NaN();
   return (bits >> (storedBits + exponentBits) & 1) != 0 ? -value : value;
