@@ -69,6 +69,9 @@ public:
       damaged("no compilation unit can be read");
   }
 
+  Reader(const Reader &) = delete;
+  Reader &operator=(const Reader &) = delete;
+
   std::uint32_t unitCount() override { return context_->getNumCompileUnits(); }
 
   std::vector<Piece> unitPieces() override {

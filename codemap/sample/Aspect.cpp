@@ -55,8 +55,8 @@ bool readOptions(const weft_aspect &aspect, weft_error *error) {
   const std::string_view implied =
       to && std::string_view(to->value).ends_with(".folded") ? "folded" : "report";
   const std::string_view chosen = format ? format->value : implied;
-  if (chosen != "folded" && chosen != "report")
-    return weft_fail(error, "format= is report or folded, not '%s'", chosen.data());
+  if (format && chosen != "folded" && chosen != "report")
+    return weft_fail(error, "format= is report or folded, not '%s'", format->value);
   sampler->isFolded = chosen == "folded";
 
   if (*aspect.pointcut && std::string_view(aspect.pointcut) != "all") {
@@ -68,6 +68,8 @@ bool readOptions(const weft_aspect &aspect, weft_error *error) {
 }
 
 void chargeSamples() {
+  if (!sampler->profile)
+    sampler->profile = new Profile(sampler->filter);
   takeSamples([](Stack stack, std::uint64_t periods) { sampler->profile->add(stack, periods); });
 }
 
@@ -75,15 +77,16 @@ void chargeSamples() {
 void onUnload(const weft_code_binary *, void *) { chargeSamples(); }
 
 bool startInThisProcess(weft_error *error) {
-  sampler->profile = new Profile(sampler->filter);
   sampler->cpuAtStart = cpuMilliseconds();
   return startTimers(sampler->period, error);
 }
 
-// The parent's profile is left alone, since another thread may have been adding to it.
+// The parent's profile is not freed: another thread may have been adding to it, and the program's
+// allocator may still be locked.
 void restartInChild() {
   const int savedErrno = errno;
   sampler->isChild = true;
+  sampler->profile = nullptr;
   forgetParentsSamples();
   if (weft_error error; !startInThisProcess(&error))
     warn(error.message);

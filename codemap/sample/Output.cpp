@@ -54,7 +54,7 @@ bool Output::choose(const char *path, weft_error *error) {
     weft_fail(error, "cannot write to '%s': %s", path, std::strerror(errno));
   // A mapping holds the lock for as long as we live, and takes none of the program's descriptors.
   if (isReady && flock(file, LOCK_SH | LOCK_NB) == 0)
-    (void)mmap(nullptr, 1, PROT_NONE, MAP_SHARED, file, 0);
+    lockHolder_ = mmap(nullptr, 1, PROT_NONE, MAP_SHARED, file, 0);
   if (file >= 0)
     close(file);
   return isReady;

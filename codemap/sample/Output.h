@@ -15,6 +15,7 @@ public:
 
 private:
   std::string path_; // absolute, or empty for stderr
+  void *lockHolder_ = nullptr;
 };
 
 // One line on stderr.

@@ -84,6 +84,7 @@ void clear() {
 }
 
 struct Walk {
+  std::uintptr_t interrupted = 0;
   std::size_t depth = 0;
   std::uintptr_t addresses[MaxDepth + 1];
 };
@@ -92,6 +93,9 @@ _Unwind_Reason_Code addFrame(_Unwind_Context *context, void *data) {
   Walk &walk = *static_cast<Walk *>(data);
   int wasInterrupted = 0;
   const std::uintptr_t resumeAt = _Unwind_GetIPInfo(context, &wasInterrupted);
+  // Where the address is known, that is surer than the unwinder's flag.
+  if (walk.depth == 0 && walk.interrupted != 0)
+    wasInterrupted = resumeAt == walk.interrupted;
   const bool isHandlersOwn = walk.depth == 0 && !wasInterrupted;
   if (isHandlersOwn || resumeAt == 0)
     return _URC_NO_REASON;
@@ -117,9 +121,9 @@ std::uintptr_t interruptedAddress([[maybe_unused]] const ucontext_t &context) {
 
 // Not inlined, so that a sample of one address needs little of the thread's stack.
 [[gnu::noinline]] void recordWholeStack(std::uintptr_t innermost, std::uint64_t periods) {
-  Walk walk;
+  Walk walk{.interrupted = innermost};
   _Unwind_Backtrace(addFrame, &walk);
-  // LLVM's unwinder does not say which frame was interrupted.
+  // The unwinder did not get past the signal's own frame.
   if (walk.depth == 0) {
     walk.addresses[walk.depth++] = innermost;
     walk.addresses[walk.depth++] = MissingFrames;

@@ -30,13 +30,17 @@ static void loaded(const weft_code_binary *binary, void *context) {
   const int plugin = pluginNumber(binary);
   Dl_info info;
   assert(dladdr((void *)loaded, &info) && weft_code_binary_at(binary->start) == binary);
-  assert(plugin < 0 || tally->loads[plugin]++ == tally->unloads[plugin]);
+  if (plugin < 0)
+    return;
+  assert(tally->loads[plugin] == tally->unloads[plugin]);
+  ++tally->loads[plugin];
 }
 
 static void unloaded(const weft_code_binary *binary, void *context) {
   struct Tally *tally = context;
   const int plugin = pluginNumber(binary);
-  assert(plugin >= 0 && ++tally->unloads[plugin] == tally->loads[plugin]);
+  assert(plugin >= 0 && tally->unloads[plugin] + 1 == tally->loads[plugin]);
+  ++tally->unloads[plugin];
   assert(memcmp((const void *)binary->start, "\177ELF", 4) == 0);
 }
 

@@ -62,22 +62,21 @@ std::vector<const Region *> Selection::regions(CodeMap &map) {
 }
 
 std::vector<InlinedTotal> Selection::ranking(CodeMap &map) {
-  std::unordered_map<const Function *, InlinedTotal> totals;
+  std::vector<InlinedTotal> ranking;
+  std::unordered_map<const Function *, std::size_t> indexes;
   for (const Region *region : regions(map)) {
     if (!region->parent || !isSelected(*region))
       continue;
-    InlinedTotal &total = totals[region->function];
-    total.function = region->function;
+    const auto [index, isNew] = indexes.try_emplace(region->function, ranking.size());
+    if (isNew)
+      ranking.push_back({region->function});
+    InlinedTotal &total = ranking[index->second];
     total.copies += region->continuation ? 0 : 1;
     total.bytes += isInsideOwnCopy(*region) ? 0 : region->range.size();
     total.ownBytes += region->range.size();
     for (const Region &inner : region->inlined)
       total.ownBytes -= inner.range.size();
   }
-  std::vector<InlinedTotal> ranking;
-  ranking.reserve(totals.size());
-  for (const auto &[function, total] : totals)
-    ranking.push_back(total);
   std::ranges::sort(ranking, {}, [](const InlinedTotal &total) {
     return std::tuple(~total.bytes, ~total.ownBytes, std::string_view(total.function->symbol()),
                       std::string_view(total.function->source().file));
