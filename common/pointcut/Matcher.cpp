@@ -45,7 +45,7 @@ inline bool PointcutMatcher::meetsName(const Pointcut::Condition &condition) {
   // The symbol differs from the name in C too, for a function with an asm label.
   const bool named =
       (name_.mayMatch(function.name, condition) && matchesName(pattern, name_.text)) ||
-      (condition.exact && *pattern == *function.symbol &&
+      (condition.mayBeSymbol && *pattern == *function.symbol &&
        std::strcmp(pattern, function.symbol) == 0);
   return named && (condition.parameters == 0 ||
                    matchesParameters(pointcut_.textAt(condition.parameters), function.parameters));
@@ -98,14 +98,29 @@ bool PointcutMatcher::meets(const Pointcut::Condition &condition) {
   return false;
 }
 
-bool PointcutMatcher::meetsAll(const Pointcut::Term &term) {
-  for (const Pointcut::Condition &condition : pointcut_.conditionsOf(term))
+// Turns most conditions away without a call.
+inline bool PointcutMatcher::mayMeet(const Pointcut::Condition &condition) {
+  if (condition.kind == Pointcut::Kind::Name)
+    return condition.mayBeSymbol || name_.mayMatch(subject_.function.name, condition);
+  return condition.kind != Pointcut::Kind::Class ||
+         classes_.mayMatch(subject_.function.classes, condition);
+}
+
+[[gnu::always_inline]] inline bool PointcutMatcher::meetsAll(const Pointcut::Term &term) {
+  const auto conditions = pointcut_.conditionsOf(term);
+  for (const Pointcut::Condition &condition : conditions)
+    if (!mayMeet(condition))
+      return false;
+  for (const Pointcut::Condition &condition : conditions)
     if (!meets(condition))
       return false;
   return true;
 }
 
 bool Pointcut::decide(const Subject &subject, bool track) const {
+  // Linkers scatter a function's texts, so let their cache misses overlap.
+  __builtin_prefetch(subject.function.name);
+  __builtin_prefetch(subject.function.symbol);
   PointcutMatcher matcher(*this, subject);
   std::uint32_t decider = 0; // like `number`, a term's index plus one
   const auto visit = [&](std::uint32_t number) {

@@ -11,9 +11,10 @@ public:
       : pointcut_(pointcut), subject_(subject) {}
 
   bool meets(const Pointcut::Condition &condition);
-  bool meetsAll(const Pointcut::Term &term);
 
 private:
+  friend class Pointcut;
+
   // Measured when a condition first asks for it.
   struct Text {
     std::string_view text;
@@ -22,6 +23,8 @@ private:
     bool mayMatch(const char *source, const Pointcut::Condition &condition);
   };
 
+  bool mayMeet(const Pointcut::Condition &condition);
+  bool meetsAll(const Pointcut::Term &term);
   bool meetsName(const Pointcut::Condition &condition);
   bool meetsType(const Pointcut::Condition &condition, std::string_view types) const;
 

@@ -226,6 +226,7 @@ private:
     const char *pattern = pointcut_.textAt(condition.pattern);
     condition.letterPairs = letterPairsOfPattern(pattern);
     condition.exact = !std::strchr(pattern, AnyText);
+    condition.mayBeSymbol = condition.exact && !std::strchr(pattern, ':');
     if (at == text.size())
       return true;
     if (condition.kind != Kind::Name)

@@ -85,7 +85,8 @@ private:
     std::uint32_t parameters = 0; // zero if any will do
     Kind kind = Kind::All;
     bool withDerived = false;
-    bool exact = false; // the pattern has no wildcard
+    bool exact = false;       // the pattern has no wildcard
+    bool mayBeSymbol = false; // and no scope
   };
 
   struct Term {
