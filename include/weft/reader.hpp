@@ -33,6 +33,7 @@ struct Function {
   std::string module;
   std::string binary;
   std::string signature; // describes recorded values
+  bool isLocal = false;  // to one object file
   // Some object file has an unwoven copy of this inline function.
   bool callsMayBeMissing = false;
 };
@@ -89,6 +90,7 @@ std::string_view exitName(Exit exit);
 // The parts of a Call that most calls lack.
 struct CallDetails {
   std::string entryData, exitData;
+  const std::string *signature = nullptr; // if it is not the function's
   std::uint64_t firstStartNs = 0;
   std::uint64_t earlierNs = 0;
   bool visited = false;
@@ -118,7 +120,10 @@ struct Call {
   std::uint64_t firstStartNs() const { return details ? details->firstStartNs : startNs; }
   std::uint64_t runningNs() const { return durationNs() + (details ? details->earlierNs : 0); }
 
-  // The bytes that were recorded with the entry and the exit.
+  // The bytes that were recorded with the entry and the exit, and what describes them.
+  const std::string &signature() const {
+    return details && details->signature ? *details->signature : function->signature;
+  }
   std::string_view entryData() const { return details ? details->entryData : std::string_view(); }
   std::string_view exitData() const { return details ? details->exitData : std::string_view(); }
 };
@@ -215,6 +220,36 @@ public:
 
   // Reads on by a bounded number of events. False once the thread is over.
   bool advance();
+
+private:
+  struct State;
+  std::unique_ptr<State> state_;
+};
+
+// Turns recorded values into valid UTF-8 with no control characters. A text is empty if nothing was
+// recorded, and valid until the next is asked for. Use it with traces that outlive it.
+class Values {
+public:
+  enum Style : std::uint8_t {
+    Text,       // name="pear", count=2
+    Comparable, // the same, with every address as 0x?
+    Json,       // {"name": "pear", "count": 2}
+  };
+
+  explicit Values(Style style);
+  ~Values();
+
+  std::string_view arguments(const Call &call) {
+    return call.details ? arguments(call.signature(), call.entryData()) : std::string_view();
+  }
+  std::string_view result(const Call &call) {
+    return call.details && call.exit == Exit::Return ? result(call.signature(), call.exitData())
+                                                     : std::string_view();
+  }
+
+  // For data that was kept. `signature` must be the object that Call::signature() gave.
+  std::string_view arguments(const std::string &signature, std::string_view entryData);
+  std::string_view result(const std::string &signature, std::string_view exitData);
 
 private:
   struct State;

@@ -1,7 +1,10 @@
 #include "tools/cli/Command.h"
 
+#include "tools/cli/Completion.h"
 #include "tools/cli/Output.h"
 #include "tools/cli/Text.h"
+
+#include <unistd.h>
 
 #include <CLI/CLI.hpp>
 #include <fmt/core.h>
@@ -10,16 +13,19 @@ namespace weft::cli {
 namespace {
 
 void addOption(CLI::App &parser, const Option &option) {
+  const std::string names(option.bareNames());
   const auto add = [&]<class T>(T *value) {
     if constexpr (std::is_same_v<T, bool>)
-      return parser.add_flag(option.names, *value, option.help);
+      return parser.add_flag(names, *value, option.help);
     else
-      return parser.add_option(option.names, *value, option.help);
+      return parser.add_option(names, *value, option.help);
   };
   CLI::Option *added = std::visit(add, option.value)->required(option.required);
   // Otherwise a repeatable option would swallow the positional arguments after it.
   if (option.names.starts_with('-'))
     added->allow_extra_args(false);
+  if (names != option.names || !option.choices.empty())
+    added->type_name(option.names.substr(std::min(names.size() + 1, option.names.size())));
   if (!option.choices.empty())
     added->check(CLI::IsMember(option.choices));
 }
@@ -36,6 +42,7 @@ int runCommand(const Program &program, const Command &command, std::span<char *>
     parser.footer("Examples:\n" + command.examples);
   for (const Option &option : command.options)
     addOption(parser, option);
+  parser.get_formatter()->column_width(34);
   parser.prefix_command(command.rest != nullptr);
   try {
     parser.parse(std::vector<std::string>(arguments.rbegin(), arguments.rend()));
@@ -59,7 +66,9 @@ void printOverview(const Program &program) {
   fmt::print("{}\n\nUsage: {} COMMAND [OPTIONS]\n\n", program.summary, program.name);
   for (const Command &command : program.commands)
     fmt::print("  {:<9}{}\n", command.name, command.summary);
-  fmt::print("\n'{} COMMAND --help' has the options and examples.\n", program.name);
+  fmt::print("\n'{0} COMMAND --help' has the options and examples.\n"
+             "For completion in bash: eval \"$({0} --completion)\"\n",
+             program.name);
 }
 
 int dispatch(const Program &program, std::span<char *> arguments) {
@@ -72,13 +81,23 @@ int dispatch(const Program &program, std::span<char *> arguments) {
     fmt::print("{} {}\n", program.name, WEFT_VERSION);
     return 0;
   }
+  if (first == "--completion") {
+    fmt::print("{}", bashCompletion(program));
+    return 0;
+  }
   if (const Command *command = findCommand(program, first))
     return runCommand(program, *command, arguments.subspan(1));
-  if (const Command *command = findCommand(program, program.defaultCommand))
+  // A plain word that names no file is more likely a mistyped command.
+  const bool isMistyped = !first.empty() && first.find_first_of("-./") == std::string_view::npos &&
+                          access(arguments[0], F_OK) != 0;
+  if (const Command *command = findCommand(program, program.defaultCommand); command && !isMistyped)
     return runCommand(program, *command, arguments);
   throw Failure(fmt::format(
       "{}; see '{} --help'",
-      first.empty() ? "no command" : fmt::format("unknown command '{}'", first), program.name));
+      first.empty() ? "no command"
+                    : fmt::format("unknown command {}'{}'",
+                                  program.defaultCommand.empty() ? "" : "or file ", first),
+      program.name));
 }
 
 } // namespace

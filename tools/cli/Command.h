@@ -19,11 +19,14 @@ public:
 };
 
 struct Option {
-  std::string names; // "-o,--output", or "FILE" for a positional argument
+  // "--all", "-o,--output FILE" with a name for the value, or "FILE" for a positional argument.
+  std::string names;
   std::variant<bool *, std::int64_t *, std::string *, std::vector<std::string> *> value;
   std::string help;
   std::vector<std::string> choices;
   bool required = false;
+
+  std::string_view bareNames() const { return std::string_view(names).substr(0, names.find(' ')); }
 };
 
 struct Command {

@@ -51,19 +51,20 @@ void CallStack::start(std::uint64_t ns) {
   }
 }
 
-void CallStack::enter(const Function &function, const Moment &moment) {
-  Call call{.function = &function, .startNs = moment.ns, .estimated = moment.estimated};
+void CallStack::enter(const Callee &callee, const Moment &moment) {
+  Call call{.function = callee.function, .startNs = moment.ns, .estimated = moment.estimated};
   if (!moment.data.empty())
     detailsOf(call).entryData = moment.data;
-  push(call);
+  push(call, callee.signature);
 }
 
-void CallStack::enterMidway(const Function &function, const Moment &moment, bool inherited) {
-  push({.function = &function,
+void CallStack::enterMidway(const Callee &callee, const Moment &moment, bool inherited) {
+  push({.function = callee.function,
         .startNs = moment.ns,
         .origin = Origin::Earlier,
         .inherited = inherited,
-        .estimated = moment.estimated});
+        .estimated = moment.estimated},
+       callee.signature);
 }
 
 void CallStack::leave(Exit exit, const Moment &moment) {
@@ -120,17 +121,19 @@ void CallStack::gap(std::uint64_t ns) {
 void CallStack::finish(Exit exit, std::uint64_t ns) {
   while (size() > 0)
     leave(exit, {ns});
+  // In the order in which they were suspended, which keeps each fiber together.
   std::vector<Call> calls;
   calls.reserve(suspended_.size());
   for (const auto &[position, call] : std::exchange(suspended_, {}))
     calls.push_back(call);
-  std::ranges::sort(calls, {},
-                    [](const Call &call) { return std::pair(call.firstStartNs(), call.depth); });
+  std::ranges::sort(calls, {}, [](const Call &call) { return std::pair(call.endNs, call.depth); });
   for (const Call &call : calls)
     abandon(call, Exit::Open, ns);
 }
 
-void CallStack::push(const Call &call) {
+void CallStack::push(Call call, const std::string *signature) {
+  if (signature)
+    detailsOf(call).signature = signature;
   if (!hasRoom()) {
     const std::size_t depth = size();
     if (depth >= MaxDepth)
@@ -251,6 +254,7 @@ CallDetails &CallStack::detailsOf(Call &call) {
     freeDetails_.pop_back();
     details->entryData.clear();
     details->exitData.clear();
+    details->signature = nullptr;
     details->firstStartNs = call.startNs;
     details->earlierNs = 0;
     details->visited = false;

@@ -45,15 +45,20 @@ public:
     visitor_.leave(call);
   }
 
+  struct Callee {
+    const Function *function;
+    const std::string *signature; // null if it is the function's
+  };
+
   struct Moment {
     std::uint64_t ns;
     bool estimated = false;
     std::string_view data;
   };
 
-  void enter(const Function &function, const Moment &moment);
+  void enter(const Callee &callee, const Moment &moment);
   // For a call whose entry is not among the events that are read.
-  void enterMidway(const Function &function, const Moment &moment, bool inherited);
+  void enterMidway(const Callee &callee, const Moment &moment, bool inherited);
   void leave(Exit exit, const Moment &moment);
   void suspend(std::uint64_t position, const Moment &moment);
   // False if no call of that function is suspended there.
@@ -80,7 +85,7 @@ private:
     std::string data;
   };
 
-  void push(const Call &call);
+  void push(Call call, const std::string *signature = nullptr);
   Call pop(Exit exit, const Moment &moment);
   void select(Frame &frame);
   bool isTarget(const Frame &frame) const;

@@ -33,7 +33,7 @@ struct ChunkEntry {
   BlockPlace place;
   std::uint64_t firstTick, lastTick;
   std::uint32_t sequence, depth, calls;
-  bool switchesStacks;
+  bool switchesStacks, hasData;
   // Instead of a place, for a chunk that was made from a raw buffer.
   std::unique_ptr<const ChunkColumns> recovered;
 
@@ -44,7 +44,7 @@ enum class EventKind : std::uint8_t { Return, Throw, Jump, Suspend, Resume, Note
 
 struct Event {
   std::uint64_t time;
-  std::uint32_t function; // for Enter and Resume
+  std::uint32_t function; // for Enter and Resume, as FunctionIds gives it
   EventKind kind;
   bool estimated;
   bool hasData;

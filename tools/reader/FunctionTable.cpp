@@ -32,7 +32,8 @@ Function describe(const Site &site, std::uint32_t index) {
           .className = info.classes.substr(0, info.classes.find('\n')),
           .file = info.file,
           .module = info.module,
-          .binary = site.binary};
+          .binary = site.binary,
+          .isLocal = (info.flags & LocalSymbol) != 0};
 }
 
 } // namespace
@@ -109,17 +110,20 @@ std::uint32_t FunctionTable::addSite(const FunctionFacts &facts, const char *bin
       fmt::format("{}\n{}\n{}\n{}\n{}\n{}", facts.symbol, facts.file, facts.module, facts.flags,
                   binary, std::hash<std::string_view>()(facts.signature)),
       sites_.size());
-  if (!isNew) {
-    if (!facts.is(LocalSymbol))
-      bySymbol.try_emplace(keyOf(sites_[entry->second].info), sites_[entry->second].function);
-    return sites_[entry->second].function;
+  if (isNew) {
+    Site &added = sites_.emplace_back(Site{FunctionInfo::copyOf(facts), binary, inProgram});
+    added.function = functionFor(added, bySymbol);
   }
-  Site &site = sites_.emplace_back(Site{FunctionInfo::copyOf(facts), binary, inProgram});
-  site.function = functionFor(site, bySymbol);
+  const Site &site = sites_[entry->second];
+  if (!facts.is(LocalSymbol))
+    bySymbol.try_emplace(keyOf(site.info), site.function);
   // A light copy has no signature.
-  if (std::string &signature = functions_[site.function].signature; signature.empty())
-    signature = facts.signature;
-  return site.function;
+  std::string &signature = functions_[site.function].signature;
+  if (signature.empty())
+    signature = site.info.signature;
+  return site.info.signature.empty() || site.info.signature == signature
+             ? site.function
+             : SiteReference | entry->second;
 }
 
 // Within a program an external symbol is one function. Between programs, and for a local symbol,
@@ -127,16 +131,14 @@ std::uint32_t FunctionTable::addSite(const FunctionFacts &facts, const char *bin
 std::uint32_t FunctionTable::functionFor(const Site &site, Indexes &bySymbol) {
   const FunctionInfo &info = site.info;
   const std::string symbol = keyOf(info);
-  const bool isExternal = !(info.flags & LocalSymbol);
-  if (const auto found = bySymbol.find(symbol); isExternal && found != bySymbol.end())
+  if (const auto found = bySymbol.find(symbol);
+      found != bySymbol.end() && !(info.flags & LocalSymbol))
     return found->second;
 
   const auto [entry, isNew] =
       functionsByDefinition_.try_emplace(symbol + '\n' + info.file, functions_.size());
   if (isNew)
     functions_.push_back(describe(site, entry->second));
-  if (isExternal)
-    bySymbol[symbol] = entry->second;
   return entry->second;
 }
 

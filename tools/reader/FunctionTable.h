@@ -20,7 +20,12 @@ struct Site {
   std::uint32_t function = 0;
 };
 
-// From a file's ids to indexes. Function 0 stands for every id whose name was lost.
+// Two binaries can know different things about one function's types, and so record its values
+// differently. A site that differs from its function is referred to by this bit and its own index.
+constexpr std::uint32_t SiteReference = 1U << 31;
+
+// From a file's ids to functions' indexes, or to site references. Function 0 stands for every id
+// whose name was lost.
 class FunctionIds {
 public:
   std::uint32_t operator[](std::uint64_t id) const {
@@ -54,7 +59,7 @@ private:
   using Indexes = std::unordered_map<std::string, std::uint32_t>;
 
   bool parse(std::span<const std::uint8_t> bytes, Indexes &bySymbol, FunctionIds &ids);
-  // These two return the index of the function.
+  // Returns what FunctionIds holds for the site.
   std::uint32_t addSite(const FunctionFacts &facts, const char *binary, bool inProgram,
                         Indexes &bySymbol);
   std::uint32_t functionFor(const Site &site, Indexes &bySymbol);

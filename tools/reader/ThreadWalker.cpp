@@ -9,6 +9,10 @@ static_assert(static_cast<int>(EventKind::Return) == static_cast<int>(Exit::Retu
 
 std::uint64_t startOfLastCalls(const ThreadSource &source, std::uint64_t wanted) {
   const std::vector<ChunkEntry> &chunks = source.record->chunks;
+  // A fiber may have been suspended at any time. The first chunk is read in any case.
+  if (wanted == Selection::Unlimited ||
+      std::any_of(chunks.begin() + 1, chunks.end(), std::mem_fn(&ChunkEntry::switchesStacks)))
+    return 0;
   std::uint64_t calls = 0;
   for (std::size_t index = chunks.size() - 1; index > 0; --index)
     if ((calls += chunks[index].calls) >= wanted)
@@ -16,8 +20,14 @@ std::uint64_t startOfLastCalls(const ThreadSource &source, std::uint64_t wanted)
   return 0;
 }
 
-bool listsAllOpenCalls(const File &file, const ChunkEntry &entry) {
-  return peekColumn(file, entry, format::OpenCalls).size() / 2 >= entry.depth;
+// When the calls that the chunk lists as open began, in order.
+std::vector<std::uint64_t> startsOfOpenCalls(const File &file, const ChunkEntry &entry) {
+  const std::vector<std::uint64_t> numbers = peekColumn(file, entry, format::OpenCalls);
+  std::vector<std::uint64_t> ticks;
+  for (std::size_t age = 1; age < numbers.size(); age += 2)
+    ticks.push_back(entry.firstTick - numbers[age]);
+  std::ranges::sort(ticks);
+  return ticks;
 }
 
 } // namespace
@@ -34,11 +44,20 @@ ThreadPlan::ThreadPlan(const TraceData &trace, const Thread &thread, const Selec
   std::size_t first = 0;
   while (first + 1 < all.size() && clock.ns(all[first].lastTick) < fromNs)
     ++first;
-  while (first > 0 && !listsAllOpenCalls(source->recording->file, all[first]))
-    --first;
-  // Only the first chunk tells which calls were inherited.
-  if (first > 0)
-    chunks.push_back(all.data());
+  std::vector<std::uint64_t> starts;
+  for (; first > 0; --first) {
+    starts = startsOfOpenCalls(source->recording->file, all[first]);
+    if (starts.size() >= all[first].depth)
+      break;
+  }
+  // Of the earlier chunks, the first tells which calls were inherited, and some have the arguments
+  // of calls that are still open.
+  for (std::size_t index = 0; index < first; ++index) {
+    const auto start = std::ranges::lower_bound(starts, all[index].firstTick);
+    if (index == 0 ||
+        (all[index].hasData && start != starts.end() && *start <= all[index + 1].firstTick))
+      chunks.push_back(&all[index]);
+  }
   for (std::size_t index = first; index < all.size(); ++index)
     if (index == first || clock.ns(all[index].firstTick) <= selection.toNs)
       chunks.push_back(&all[index]);
@@ -78,7 +97,7 @@ void ThreadWalker::joinOpenCalls(const DecodedChunk &chunk) {
   std::size_t matched = 0;
   if (unlistedDepth_ + kept == firstLevel)
     for (; kept < stack_.size() && matched < listed.size(); ++kept, ++matched)
-      if (stack_[kept].function->index != listed[matched].function ||
+      if (stack_[kept].function != calleeOf(listed[matched].function).function ||
           listed[matched].start > nowNs_)
         break;
   while (stack_.size() > kept)
@@ -94,9 +113,16 @@ void ThreadWalker::joinOpenCalls(const DecodedChunk &chunk) {
     const std::uint64_t ns = std::max(nowNs_, skipped ? listed[matched].start : chunk.firstTime);
     if (!reach(ns))
       return;
-    stack_.enterMidway(functions_[listed[matched].function], {ns}, !skipped);
+    stack_.enterMidway(calleeOf(listed[matched].function), {ns}, !skipped);
   }
   unlistedDepth_ = chunk.header.depth - stack_.size();
+}
+
+CallStack::Callee ThreadWalker::calleeOf(std::uint32_t reference) const {
+  if (reference < SiteReference)
+    return {&functions_[reference], nullptr};
+  const Site &site = trace_.functions.sites()[reference - SiteReference];
+  return {&functions_[site.function], &site.info.signature};
 }
 
 // Moves the time on. False if that leaves the range.
@@ -134,7 +160,7 @@ bool ThreadWalker::play(std::size_t maxEvents) {
 const Event *ThreadWalker::playQuickly(const Event *next, const Event *end) {
   const Event *const first = next;
   for (; next != end && !next->hasData; ++next) {
-    if (next->kind == EventKind::Enter && stack_.hasRoom())
+    if (next->kind == EventKind::Enter && next->function < SiteReference && stack_.hasRoom())
       stack_.enterQuickly(functions_[next->function], next->time, next->estimated);
     else if (next->kind <= EventKind::Jump && stack_.topIsPlain())
       stack_.leaveQuickly(static_cast<Exit>(next->kind), next->time, next->estimated);
@@ -154,7 +180,7 @@ void ThreadWalker::playEvent(const Event &event) {
   const auto nextPosition = [&] { return *nextPlace_++ >> 2; };
   switch (event.kind) {
   case EventKind::Enter:
-    return stack_.enter(functions_[event.function], moment);
+    return stack_.enter(calleeOf(event.function), moment);
   case EventKind::Return:
   case EventKind::Throw:
   case EventKind::Jump:
@@ -162,8 +188,8 @@ void ThreadWalker::playEvent(const Event &event) {
   case EventKind::Suspend:
     return stack_.suspend(nextPosition(), moment);
   case EventKind::Resume:
-    if (!stack_.resume(functions_[event.function], nextPosition(), moment))
-      stack_.enterMidway(functions_[event.function], moment, /*inherited=*/!skippedChunks_);
+    if (!stack_.resume(*calleeOf(event.function).function, nextPosition(), moment))
+      stack_.enterMidway(calleeOf(event.function), moment, /*inherited=*/!skippedChunks_);
     return;
   case EventKind::Note:
     return stack_.note(moment);

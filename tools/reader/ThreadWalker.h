@@ -34,6 +34,7 @@ private:
   const Event *playQuickly(const Event *next, const Event *end);
   void playEvent(const Event &event);
   bool reach(std::uint64_t ns);
+  CallStack::Callee calleeOf(std::uint32_t reference) const;
 
   TraceData &trace_;
   const ThreadPlan &plan_;

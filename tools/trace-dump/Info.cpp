@@ -34,9 +34,7 @@ private:
 // The chunks' headers have the counts, unless they are in doubt or a filter changes them.
 std::vector<reader::Thread> selectedThreads(const Options &options, Query &query) {
   std::vector<reader::Thread> threads = query.trace().threads();
-  const Filters &filters = options.query.filters;
-  if (options.verify ||
-      !(filters.functionWords() + filters.minTime + filters.from + filters.to).empty()) {
+  if (options.verify || options.query.filters.choosesCalls()) {
     for (reader::Thread &thread : threads)
       thread.calls = 0;
     CallCounter counter(threads);

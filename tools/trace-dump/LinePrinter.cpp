@@ -89,12 +89,17 @@ void LinePrinter::printCall(const Line &line) {
   if (line.kind == Kind::Close) {
     out_ << '}';
   } else {
-    out_ << names_[*line.function] << "()";
+    out_ << names_[*line.function] << '(';
+    if (line.data)
+      out_ << values_.arguments(*line.data->signature, line.data->entry);
+    out_ << ')';
     if (line.origin != reader::Origin::Called)
       paint(Cyan, line.origin == reader::Origin::Resumed ? " resumed" : " began earlier");
   }
   if (line.exit != reader::Exit::Return)
     paint(line.exit <= reader::Exit::Jump ? Red : Cyan, endingOf(line.exit));
+  else if (line.data && !line.data->exit.empty())
+    out_ << " = " << values_.result(*line.data->signature, line.data->exit);
   if (line.repeats > 1)
     paint(Yellow, " x " + std::to_string(line.repeats));
   if (line.kind == Kind::Open)

@@ -37,6 +37,7 @@ private:
   cli::Output &out_;
   const Columns columns_;
   NameCache names_, sources_;
+  reader::Values values_{reader::Values::Text};
   const reader::Thread *thread_ = nullptr;
   std::string threadColumn_;
 };

@@ -5,10 +5,11 @@
 namespace weft::dump {
 namespace {
 
-std::unique_ptr<Line::Data> dataOf(std::string_view entry, std::string_view exit) {
+std::unique_ptr<Line::Data> dataOf(const std::string *signature, std::string_view entry,
+                                   std::string_view exit) {
   if (entry.empty() && exit.empty())
     return nullptr;
-  return std::make_unique<Line::Data>(Line::Data{std::string(entry), std::string(exit)});
+  return std::make_unique<Line::Data>(Line::Data{signature, std::string(entry), std::string(exit)});
 }
 
 bool looksTheSame(const Line &one, const Line &other) {
@@ -22,7 +23,7 @@ bool looksTheSame(const Line &one, const Line &other) {
 void Lines::enter(const reader::Call &call) {
   levels_.push_back({.opening = end_});
   add({.function = call.function,
-       .data = dataOf(call.entryData(), {}),
+       .data = dataOf(&call.signature(), call.entryData(), {}),
        .ns = call.startNs,
        .depth = call.depth,
        .kind = Line::Kind::Open,
@@ -41,13 +42,14 @@ void Lines::leave(const reader::Call &call) {
   line.exit = call.exit;
   line.estimated = call.estimated;
   if (!call.exitData().empty())
-    line.data = dataOf(isLeaf ? call.entryData() : std::string_view(), call.exitData());
+    line.data =
+        dataOf(&call.signature(), isLeaf ? call.entryData() : std::string_view(), call.exitData());
   endChild(opening);
 }
 
 void Lines::note(const reader::Note &note) {
   add({.function = note.function,
-       .data = dataOf(note.data, {}),
+       .data = dataOf(nullptr, note.data, {}),
        .ns = note.ns,
        .depth = note.depth,
        .kind = Line::Kind::Note});

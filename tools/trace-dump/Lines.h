@@ -12,6 +12,7 @@ struct Line {
 
   // A note's bytes are its entry data.
   struct Data {
+    const std::string *signature;
     std::string entry, exit;
     bool operator==(const Data &) const = default;
   };
@@ -41,7 +42,7 @@ public:
   void endThread(const reader::Thread &thread) override;
 
   bool hasReady() const { return taken_ < ready_; }
-  const Line &front() const { return lines_.front(); }
+  Line &front() { return lines_.front(); }
   void pop() {
     lines_.pop_front();
     ++taken_;

@@ -47,15 +47,16 @@ void warn(std::string_view line) {
 void Filters::addOptions(std::vector<cli::Option> &options) {
   options.insert(
       options.end(),
-      {{"-F,--only", &only, "Only the functions of this pointcut, and what they call"},
-       {"-N,--drop", &drop, "Not these functions, nor what they call"},
-       {"-H,--hide", &hide, "Not these functions, but still what they call"},
-       {"-C,--paths-to", &pathsTo, "Only these functions, and the calls that lead to them"},
-       {"-D,--depth", &depth, "At most this many levels of calls"},
-       {"-t,--min-time", &minTime, "Only calls at least this long, such as 2ms"},
-       {"--tid", &tids, "Only these threads, separated by commas"},
-       {"--from", &from, "Start this long after the trace does, such as 1.5s"},
-       {"--to", &to, "Stop this long after the trace starts"}});
+      {{"-F,--only POINTCUT", &only, "Only the functions of this pointcut, and what they call"},
+       {"-N,--drop POINTCUT", &drop, "Not these functions, nor what they call"},
+       {"-H,--hide POINTCUT", &hide, "Not these functions, but still what they call"},
+       {"-C,--paths-to POINTCUT", &pathsTo,
+        "Only these functions, and the calls that lead to them"},
+       {"-D,--depth N", &depth, "At most this many levels of calls"},
+       {"-t,--min-time TIME", &minTime, "Only calls at least this long, such as 2ms"},
+       {"--tid TID", &tids, "Only these threads, separated by commas"},
+       {"--from TIME", &from, "Start this long after the trace does, such as 1.5s"},
+       {"--to TIME", &to, "Stop this long after the trace starts"}});
 }
 
 std::string Filters::functionWords() const {

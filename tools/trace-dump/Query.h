@@ -19,6 +19,8 @@ struct Filters {
   void addOptions(std::vector<cli::Option> &options);
   // The options that leave out whole functions or levels, as words of a shell command.
   std::string functionWords() const;
+  // Whether any but --tid was given.
+  bool choosesCalls() const { return !(functionWords() + minTime + from + to).empty(); }
 };
 
 // The filters and the TRACE arguments.

@@ -46,7 +46,8 @@ std::string exclusionOf(const reader::Function &function) {
   appendTermFor({.symbol = function.symbol.c_str(),
                  .name = function.name.c_str(),
                  .parameters = function.parameters.c_str(),
-                 .file = function.file.c_str()},
+                 .file = function.file.c_str(),
+                 .flags = function.isLocal ? LocalSymbol : 0U},
                 term);
   return "-" + std::string(term.begin(), term.end());
 }
@@ -159,8 +160,8 @@ cli::Command reportCommand() {
                    &style.by,
                    "A row for each class or file, or a table for each thread",
                    {"function", "class", "file", "thread"}},
-                  {"--top", &style.top, "Only this many rows"},
-                  {"-f,--function", &options->function,
+                  {"--top N", &style.top, "Only this many rows"},
+                  {"-f,--function POINTCUT", &options->function,
                    "Show a histogram of these functions' calls, and the slowest"}},
       .run = [options] { return report(*options); }};
   options->text.addOptions(command.options);

@@ -25,6 +25,10 @@ public:
          << reader::exitName(call.exit) << '"';
     if (call.estimated)
       out_ << ", \"estimated\": true";
+    if (const std::string_view arguments = values_.arguments(call); !arguments.empty())
+      out_ << ", \"args\": " << arguments;
+    if (const std::string_view result = values_.result(call); !result.empty())
+      out_ << ", \"result\": " << result;
     out_ << "}\n";
   }
 
@@ -33,6 +37,7 @@ public:
 private:
   cli::Output &out_;
   NameCache names_;
+  reader::Values values_{reader::Values::Json};
   std::string opening_;
 };
 
