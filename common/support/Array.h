@@ -32,6 +32,7 @@ public:
   T &operator[](std::size_t index) const { return items_[index]; }
   std::span<T> span() const { return {items_, size_}; }
   std::size_t size() const { return size_; }
+  std::size_t capacity() const { return capacity_; }
   bool empty() const { return size_ == 0; }
   bool failed() const { return failed_; }
 
@@ -80,7 +81,7 @@ private:
     return true;
   }
 
-  void swap(Array &other) {
+  void swap(Array &other) noexcept {
     std::swap(items_, other.items_);
     std::swap(size_, other.size_);
     std::swap(capacity_, other.capacity_);

@@ -11,7 +11,7 @@ constexpr std::size_t MaxVarintBytes = 10;
 
 // `out` needs room for MaxVarintBytes. Returns the end of what was written.
 inline std::uint8_t *writeVarint(std::uint8_t *out, std::uint64_t value) {
-  for (; value >= 0x80; value >>= 7)
+  for (; value >= 0x80; value >>= 7) [[unlikely]]
     *out++ = static_cast<std::uint8_t>(value | 0x80);
   *out++ = static_cast<std::uint8_t>(value);
   return out;

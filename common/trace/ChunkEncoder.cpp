@@ -83,7 +83,7 @@ private:
   }
 
   // The writer's inner loop. Returns the first event that needs more thought.
-  const RawEvent *encodePlainEvents(const RawEvent *next, const RawEvent *end) {
+  [[gnu::noinline]] const RawEvent *encodePlainEvents(const RawEvent *next, const RawEvent *end) {
     const std::size_t room = (end - next) * MaxVarintBytes;
     if (!columns_[Ops].reserveMore(room) || !columns_[Times].reserveMore(room))
       return end;
@@ -91,16 +91,12 @@ private:
     std::uint8_t *times = columns_[Times].end();
     std::uint64_t lastTick = history_.lastTick;
     std::uint32_t calls = 0;
-    const std::size_t untouched = untouched_;
-    for (; next != end && !isPayload(next + 1, end); ++next) {
+    for (PlainSteps steps(stack_, untouched_); next != end && !isPayload(next + 1, end); ++next) {
       const RawEvent event = *next;
-      if (event.kind() == RawKind::Enter) {
-        if (!stack_.applyPlainEnter(event, std::max(lastTick, event.ticks)))
-          break;
+      if (event.kind() == RawKind::Enter && steps.enter(event, std::max(lastTick, event.ticks))) {
         ops = writeVarint(ops, FirstEnterOp + event.function());
         ++calls;
-      } else if (event.kind() == RawKind::Return && stack_.calls().size() > untouched &&
-                 stack_.applyPlainReturn(event)) {
+      } else if (event.kind() == RawKind::Return && steps.leave(event)) {
         *ops++ = static_cast<std::uint8_t>(Op::Return);
       } else {
         break;

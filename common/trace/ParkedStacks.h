@@ -28,6 +28,7 @@ public:
   // False if memory ran out.
   bool add(std::span<const OpenCall> calls, Position stoppedAt, bool announced);
   void remove(Stack *stack);
+  bool empty() const { return count_ == 0; }
 
   // Calls `visit` with every stack that stopped within CalleeReach of `position`, and a few more.
   template <class Visit> void forEachNear(Position position, Visit visit) const {

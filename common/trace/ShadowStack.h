@@ -35,31 +35,14 @@ public:
   // entry or exit comes last; an exit from a call that is not known has no steps.
   std::span<const Step> apply(const RawEvent &event, std::uint64_t tick);
 
-  // These two take the usual event, whose only step is its own, and refuse any other.
-  bool applyPlainEnter(const RawEvent &event, std::uint64_t tick) {
-    if (open_.empty() || open_.size() == awayDepth_)
-      return false;
-    const std::int64_t below = height(open_.back().position, event.position());
-    return below > 0 && below <= CalleeReach &&
-           open_.push({event.position(), tick, event.function(), 0});
-  }
-
-  bool applyPlainReturn(const RawEvent &event) {
-    if (open_.empty() || open_.size() == awayDepth_)
-      return false;
-    const OpenCall &call = open_.back();
-    if (call.position != event.position() || call.function != event.function() || call.flags)
-      return false;
-    open_.pop();
-    return true;
-  }
-
   // These two rebuild the state that earlier chunks left.
   void restoreOpen(const OpenCall &call);
   // `calls` is one suspended stack, outermost first.
   void restoreParked(std::span<const OpenCall> calls);
 
 private:
+  friend class PlainSteps;
+
   static constexpr std::size_t None = std::numeric_limits<std::size_t>::max();
 
   // The stack on which a position lies: an open segment, a parked stack, or neither.
@@ -93,6 +76,63 @@ private:
   std::size_t awayDepth_ = None;
   Position awayPosition_ = 0; // zero if that was not seen
   bool failed_ = false;
+};
+
+// A quick way through the usual events, whose only step is their own. It works in registers, so the
+// stack must not be used until it is gone.
+class PlainSteps {
+public:
+  // It will close none of the outermost `keptCalls`.
+  PlainSteps(ShadowStack &stack, std::size_t keptCalls)
+      : stack_(stack), begin_(stack.open_.begin()), kept_(begin_ + keptCalls),
+        end_(stack.open_.end()),
+        limit_(stack.open_.size() == stack.awayDepth_ ? end_ : begin_ + stack.open_.capacity()),
+        takesRoots_(stack.awayDepth_ == ShadowStack::None && stack.parked_.empty()) {
+    if (stack.open_.size() == stack.awayDepth_)
+      kept_ = end_;
+  }
+  PlainSteps(const PlainSteps &) = delete;
+  PlainSteps &operator=(const PlainSteps &) = delete;
+
+  ~PlainSteps() {
+    stack_.open_.resize(end_ - begin_);
+    if (end_ == begin_)
+      stack_.bases_.clear();
+    else if (stack_.bases_.empty())
+      stack_.bases_.push(0);
+  }
+
+  // Each of these two refuses an event that needs ShadowStack::apply.
+  bool enter(const RawEvent &event, std::uint64_t tick) {
+    const bool isRoot = end_ == begin_;
+    const auto isCallee = [&] {
+      const std::int64_t below = height(end_[-1].position, event.position());
+      return below > 0 && below <= CalleeReach;
+    };
+    if (end_ == limit_ || !(isRoot ? takesRoots_ : isCallee())) [[unlikely]]
+      return false;
+    *end_++ = {event.position(), tick, event.function(), isRoot ? StackBase : 0U};
+    return true;
+  }
+
+  bool leave(const RawEvent &event) {
+    if (end_ == kept_) [[unlikely]]
+      return false;
+    const OpenCall &call = end_[-1];
+    if (call.position != event.position() || call.function != event.function() ||
+        (call.flags && !(&call == begin_ && takesRoots_))) [[unlikely]]
+      return false;
+    --end_;
+    return true;
+  }
+
+private:
+  ShadowStack &stack_;
+  OpenCall *const begin_;
+  const OpenCall *kept_;
+  OpenCall *end_;
+  const OpenCall *const limit_;
+  const bool takesRoots_;
 };
 
 // A buffer's first events may restate the open calls, which only an empty stack needs.

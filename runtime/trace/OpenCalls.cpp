@@ -12,13 +12,18 @@ namespace {
 constexpr std::uint64_t BelowPosition = (std::uint64_t{1} << PositionShift) - 1;
 
 void follow(ShadowStack &stack, std::span<const RawEvent> events, std::uint64_t tick) {
-  for (const RawEvent &event : withoutKnownCalls(events, stack)) {
-    if (event.kind() == RawKind::Payload)
-      continue;
-    tick = std::max(tick, event.ticks);
-    if (!(event.kind() == RawKind::Enter && stack.applyPlainEnter(event, tick)) &&
-        !(event.kind() == RawKind::Return && stack.applyPlainReturn(event)))
-      stack.apply(event, tick);
+  events = withoutKnownCalls(events, stack);
+  for (auto next = events.begin(); next != events.end();) {
+    for (PlainSteps steps(stack, 0); next != events.end(); ++next) {
+      if (next->kind() == RawKind::Payload)
+        continue;
+      tick = std::max(tick, next->ticks);
+      if (!(next->kind() == RawKind::Enter && steps.enter(*next, tick)) &&
+          !(next->kind() == RawKind::Return && steps.leave(*next)))
+        break;
+    }
+    if (next != events.end())
+      stack.apply(*next++, tick);
   }
 }
 
