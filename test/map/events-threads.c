@@ -1,5 +1,6 @@
 // While threads load and unload, subscribers that come and go get each load once, and before its
 // unload. Their callbacks may take the loader's lock and look addresses up.
+// REQUIRES: llvm22
 // RUN: %fresh
 // RUN: %clang -O2 -g -shared -fPIC %S/Inputs/plugin.c -o plugin0.so && cp plugin0.so plugin1.so
 // RUN: %clang -O2 %s %runtime -o threads && ./threads

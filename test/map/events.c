@@ -1,5 +1,6 @@
 // Subscribers hear of unwoven libraries: at once if late, before their constructors if not, and
 // between their destructors and their unmapping.
+// REQUIRES: llvm22
 // RUN: %fresh
 // RUN: %clang -O2 -g -shared -fPIC -DTALK %S/Inputs/plugin.c -o libfirst.so
 // RUN: %clang -O2 -g -shared -fPIC -DNAME=second -DHELPER=secondHelper %S/Inputs/plugin.c \

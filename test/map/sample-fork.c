@@ -1,4 +1,5 @@
 // `sample` restarts in a child while the program's own allocator is still locked for the fork.
+// REQUIRES: llvm22
 // RUN: %weft_cc --weft-light -O1 -fno-builtin %s -o %t && env WEFT=sample %t
 #include <assert.h>
 #include <pthread.h>

@@ -1,4 +1,5 @@
 // `sample` leaves a program's own timers, sleeps and signal waits alone.
+// REQUIRES: llvm22
 // RUN: %weft_cc -O2 -g %s -o %t && env WEFT=sample:format=folded %t 2>&1 | FileCheck %s
 // CHECK: undisturbed
 // CHECK: burn

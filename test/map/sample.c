@@ -1,5 +1,6 @@
 // `sample` charges time to inlined functions: on other threads, in children, and in libraries that
 // have since been unloaded.
+// REQUIRES: llvm22
 // RUN: %fresh
 // RUN: %clang -O2 -g -shared -fPIC %S/Inputs/plugin.c -o first.so
 // RUN: %clang -O2 -g -shared -fPIC -DNAME=other -DHELPER=otherHelper %S/Inputs/plugin.c -o other.so
