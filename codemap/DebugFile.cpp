@@ -16,11 +16,16 @@ std::vector<fs::path> debugRoots() {
   return roots;
 }
 
-std::vector<fs::path> usualPlaces(const ElfFile &binary) {
+std::vector<fs::path> placesOfBuild(const std::string &id) {
   std::vector<fs::path> places;
-  if (const std::string id = binary.buildId(); id.size() > 2)
+  if (id.size() > 2)
     for (const fs::path &root : debugRoots())
       places.push_back(root / ".build-id" / id.substr(0, 2) / (id.substr(2) + ".debug"));
+  return places;
+}
+
+std::vector<fs::path> usualPlaces(const ElfFile &binary) {
+  std::vector<fs::path> places = placesOfBuild(binary.buildId());
   std::error_code ignored;
   if (const auto link = binary.debugLink()) {
     const fs::path folder = fs::canonical(binary.path(), ignored).parent_path();
@@ -67,6 +72,23 @@ std::unique_ptr<ElfFile> findDebugFile(const ElfFile &binary, const std::string 
       firstError = error;
   }
   problems.addFault(firstError);
+  return nullptr;
+}
+
+std::unique_ptr<ElfFile> findSharedFile(const ElfFile &dwarf, Problems &problems) {
+  const auto link = dwarf.sharedLink();
+  if (!link)
+    return nullptr;
+  std::error_code ignored;
+  std::vector<fs::path> places = placesOfBuild(link->buildId);
+  places.push_back(fs::canonical(dwarf.path(), ignored).parent_path() / link->path);
+  for (const fs::path &place : places) {
+    std::string error;
+    if (auto file = ElfFile::openAny(place, error); file && file->buildId() == link->buildId)
+      return file;
+  }
+  problems.addFault(places.back().string() + ", to which dwz moved some DWARF of " + dwarf.path() +
+                    ", is missing or of another build; put the right one there");
   return nullptr;
 }
 

@@ -1,4 +1,4 @@
-// Finds the separate file that holds a stripped binary's debug information.
+// Finds the separate files that hold a binary's debug information.
 #pragma once
 
 #include "codemap/ElfFile.h"
@@ -10,5 +10,8 @@ namespace weft::codemap {
 // is no file of the same build, with a fault if there was a file of another.
 std::unique_ptr<ElfFile> findDebugFile(const ElfFile &binary, const std::string &chosenPath,
                                        Problems &problems);
+
+// The file to which dwz moved some of `dwarf`. Null if there is none, with a fault if there should be.
+std::unique_ptr<ElfFile> findSharedFile(const ElfFile &dwarf, Problems &problems);
 
 } // namespace weft::codemap

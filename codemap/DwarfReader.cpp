@@ -2,6 +2,8 @@
 // matters once the linker has dropped or folded functions, and it reads packages and zstd.
 #include "codemap/DwarfReader.h"
 
+#include "codemap/DebugFile.h"
+
 #include <llvm/ADT/DenseMap.h>
 #include <llvm/ADT/StringExtras.h>
 #include <llvm/ADT/StringSet.h>
@@ -65,6 +67,11 @@ public:
       : binary_(binary), dwarf_(dwarf), functions_(functions), problems_(problems) {
     context_ = DWARFContext::create(dwarf.object(), DWARFContext::ProcessDebugRelocations::Ignore,
                                     nullptr, packagePath(), onError_, onError_);
+    sharedFile_ = findSharedFile(dwarf, problems);
+    if (sharedFile_)
+      shared_ =
+          DWARFContext::create(sharedFile_->object(), DWARFContext::ProcessDebugRelocations::Ignore,
+                               nullptr, "", onError_, onError_);
     if (context_->getNumCompileUnits() == 0)
       damaged("no compilation unit can be read");
   }
@@ -199,8 +206,13 @@ private:
   }
 
   const char *textOf(const std::optional<DWARFFormValue> &value) {
-    if (!value || isInSharedFile(*value))
+    if (!value)
       return "";
+    if (value->getForm() == DW_FORM_GNU_strp_alt && shared_) {
+      std::uint64_t offset = value->getRawUValue();
+      const char *text = shared_->getStringExtractor().getCStr(&offset);
+      return text ? text : "";
+    }
     Expected<const char *> text = value->getAsCString();
     if (text)
       return *text;
@@ -208,22 +220,13 @@ private:
     return "";
   }
 
-  // dwz can move strings and entries to a file that several binaries share.
-  bool isInSharedFile(const DWARFFormValue &value) {
-    const Form form = value.getForm();
-    if (form != DW_FORM_GNU_strp_alt && form != DW_FORM_GNU_ref_alt && form != DW_FORM_strp_sup &&
-        form != DW_FORM_ref_sup4 && form != DW_FORM_ref_sup8)
-      return false;
-    problems_.addFault(dwarf_.path() + " keeps some names in a file made by dwz -m, which Weft " +
-                       "does not read; use the debug information from before dwz");
-    return true;
-  }
-
   DWARFDie referenced(DWARFDie entry, dwarf::Attribute attribute) {
     const auto value = entry.find(attribute);
-    if (!value || isInSharedFile(*value))
+    if (!value)
       return {};
-    const DWARFDie target = entry.getAttributeValueAsReferencedDie(*value);
+    const DWARFDie target = value->getForm() == DW_FORM_GNU_ref_alt && shared_
+                                ? shared_->getDIEForOffset(value->getRawUValue())
+                                : entry.getAttributeValueAsReferencedDie(*value);
     if (!target)
       damaged("the entry at 0x" + utohexstr(entry.getOffset(), true) + " refers to no entry");
     return target;
@@ -299,8 +302,8 @@ private:
       declaration.name = scopeName + "::" + declaration.name;
   }
 
-  DWARFDataExtractor lineSection(const DWARFUnit &unit) const {
-    return {context_->getDWARFObj(), unit.getLineSection(), unit.isLittleEndian(),
+  static DWARFDataExtractor lineSection(const DWARFUnit &unit) {
+    return {unit.getContext().getDWARFObj(), unit.getLineSection(), unit.isLittleEndian(),
             unit.getAddressByteSize()};
   }
 
@@ -322,10 +325,10 @@ private:
     if (files)
       return *files;
     files = std::make_unique<FileTable>();
-    files->folder = unit->getCompilationDir();
+    files->folder = textOf(unit->getUnitDIE().find(DW_AT_comp_dir));
     if (auto offset = lineTableOffset(*unit); offset) {
-      if (Error error =
-              files->prologue.parse(lineSection(*unit), &*offset, onError_, *context_, unit))
+      if (Error error = files->prologue.parse(lineSection(*unit), &*offset, onError_,
+                                              unit->getContext(), unit))
         onError_(std::move(error));
       else
         files->paths.resize(files->prologue.FileNames.size() + 1);
@@ -401,6 +404,8 @@ private:
     damaged(toString(std::move(error)));
   };
   std::unique_ptr<DWARFContext> context_;
+  std::unique_ptr<ElfFile> sharedFile_;
+  std::unique_ptr<DWARFContext> shared_;
   DenseMap<DWARFUnit *, DWARFUnit *> skeletons_;
   DenseMap<DWARFUnit *, std::unique_ptr<FileTable>> fileTables_;
   DenseMap<std::pair<DWARFUnit *, std::uint64_t>, const Function *> known_;

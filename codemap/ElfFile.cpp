@@ -39,6 +39,19 @@ int rankOf(const ELFSymbolRef &symbol) {
 ElfFile::~ElfFile() = default;
 
 std::unique_ptr<ElfFile> ElfFile::open(const std::string &path, std::string &error) {
+  auto file = openAny(path, error);
+  if (!file)
+    return nullptr;
+  const std::uint16_t type = asElf(file->object()).getEType();
+  if (type == ELF::ET_EXEC || type == ELF::ET_DYN)
+    return file;
+  error = path + (type == ELF::ET_REL ? " is an object file, whose code has no addresses yet"
+                                      : " is an ELF file of another kind");
+  error += "; give a linked executable or shared library";
+  return nullptr;
+}
+
+std::unique_ptr<ElfFile> ElfFile::openAny(const std::string &path, std::string &error) {
   // A pipe or a device might never end.
   if (sys::fs::exists(path) && !sys::fs::is_regular_file(path)) {
     error = path + " is not a regular file; give an executable or a shared library";
@@ -69,12 +82,6 @@ std::unique_ptr<ElfFile> ElfFile::parse(std::unique_ptr<MemoryBuffer> buffer,
     return nullptr;
   }
   const std::uint16_t type = asElf(**object).getEType();
-  if (type != ELF::ET_EXEC && type != ELF::ET_DYN) {
-    error = path + (type == ELF::ET_REL ? " is an object file, whose code has no addresses yet"
-                                        : " is an ELF file of another kind");
-    error += "; give a linked executable or shared library";
-    return nullptr;
-  }
   std::unique_ptr<ElfFile> file(new ElfFile);
   file->path_ = path;
   file->buffer_ = std::move(buffer);
@@ -146,6 +153,14 @@ std::optional<DebugLink> ElfFile::debugLink() const {
   const StringRef name = data.getCStrRef(&offset);
   offset = alignTo(offset, 4);
   return DebugLink{name.str(), data.getU32(&offset)};
+}
+
+std::optional<SharedLink> ElfFile::sharedLink() const {
+  const auto contents = section(".gnu_debugaltlink");
+  if (!contents)
+    return std::nullopt;
+  const auto [path, id] = StringRef(*contents).split('\0');
+  return SharedLink{path.str(), toHex(id, /*LowerCase=*/true)};
 }
 
 std::uint32_t ElfFile::checksum() const {

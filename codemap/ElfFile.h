@@ -33,12 +33,20 @@ struct DebugLink {
   std::uint32_t checksum;
 };
 
+// What .gnu_debugaltlink holds: the file to which dwz moved what several binaries share.
+struct SharedLink {
+  std::string path;
+  std::string buildId;
+};
+
 class ElfFile {
 public:
   // These return null and set `error` if it is not an executable or a shared library.
   static std::unique_ptr<ElfFile> open(const std::string &path, std::string &error);
   static std::unique_ptr<ElfFile> inMemory(std::string_view bytes, const std::string &name,
                                            std::string &error);
+  // Takes any type of ELF file.
+  static std::unique_ptr<ElfFile> openAny(const std::string &path, std::string &error);
   ~ElfFile();
 
   const std::string &path() const { return path_; }
@@ -55,6 +63,7 @@ public:
 
   std::string buildId() const; // in hexadecimal, or empty
   std::optional<DebugLink> debugLink() const;
+  std::optional<SharedLink> sharedLink() const;
   std::uint32_t checksum() const;
 
 private:
