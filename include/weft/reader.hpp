@@ -50,6 +50,7 @@ struct Process {
   std::uint64_t run = 0;
   std::uint32_t pid = 0;
   std::uint32_t parentPid = 0;
+  std::uint32_t snapshot = 0; // from 1 if the file is a snapshot of the process's rings
   std::uint64_t startUnixNs = 0;
   std::uint64_t startNs = 0;
   std::uint64_t endNs = 0;
@@ -193,6 +194,8 @@ public:
   const std::vector<Process> &processes() const; // in the order in which they began
   const std::vector<Thread> &threads() const;    // by process
   const std::vector<Function> &functions() const;
+  // The paths of snapshots that were not opened, because another file of their process was.
+  const std::vector<std::string> &snapshotsLeftOut() const;
 
   // The functions that a pointcut selects. `unmatched` gets a line for each term that names none.
   FunctionSet match(std::string_view pointcut, std::vector<std::string> *unmatched = nullptr) const;

@@ -6,12 +6,18 @@
 
 namespace weft::reader {
 
-struct TracePath {
-  std::string path;
-  bool named; // rather than found in a directory
+struct TraceFiles {
+  struct File {
+    std::string path;
+    bool named; // rather than found in a directory
+  };
+
+  std::vector<File> chosen; // each once
+  // Snapshots in a directory whose calls a chosen file may hold too.
+  std::vector<std::string> leftOut;
 };
 
-// Takes the paths that Trace does, and gives each file once. Throws Error if there is none.
-std::vector<TracePath> findTraces(const std::vector<std::string> &paths);
+// Takes the paths that Trace does. Throws Error if they give no file.
+TraceFiles findTraces(const std::vector<std::string> &paths);
 
 } // namespace weft::reader

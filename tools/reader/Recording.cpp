@@ -44,6 +44,7 @@ bool readProcess(const BlockPlace &place, Recording &recording) {
   process.run = header.run;
   process.pid = header.pid;
   process.parentPid = header.parentPid;
+  process.snapshot = header.snapshot;
   process.startUnixNs = header.startUnixNs;
   process.usesCycleCounter = header.clock == ClockKind::CycleCounter;
   auto next = payload.cbegin() + sizeof header;
@@ -127,7 +128,9 @@ private:
       break;
     case BlockType::Buffers:
       buffers_.addBlock(block.place, fileSize_);
-      lastBuffersEnd_ = block.place.end();
+      // The recorder writes the header first, and then makes the file longer in one step.
+      if (block.place.offset != fileSize_)
+        lastBuffersEnd_ = block.place.end();
       break;
     }
   }

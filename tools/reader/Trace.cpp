@@ -14,7 +14,9 @@ constexpr std::size_t MostOpenFiles = 128;
 void openFiles(const std::vector<std::string> &paths, TraceData &trace) {
   std::size_t openFiles = 0;
   std::string firstError;
-  for (const TracePath &file : findTraces(paths)) {
+  const TraceFiles files = findTraces(paths);
+  trace.snapshotsLeftOut = files.leftOut;
+  for (const TraceFiles::File &file : files.chosen) {
     try {
       auto recording = indexRecording(file.path, trace.functions, trace.problems);
       if (++openFiles > (recording->process.finished ? MostOpenFiles / 2 : MostOpenFiles)) {
@@ -124,6 +126,17 @@ void addProcess(const Recording &recording, TraceData &trace) {
   }
 }
 
+void reportOverlaps(TraceData &trace) {
+  std::map<std::tuple<std::uint64_t, std::uint32_t, std::uint64_t>, const Process *> firstFiles;
+  for (const Process &process : trace.processes)
+    if (const auto [first, isNew] =
+            firstFiles.try_emplace({process.run, process.pid, process.startUnixNs}, &process);
+        !isNew && process.pid != 0)
+      trace.problems.add(fmt::format("{} and {} are of the same process, so calls that are in both "
+                                     "count twice; give one of them",
+                                     first->second->path, process.path));
+}
+
 Subject subjectOf(const Site &site) {
   return {site.info.facts(), site.binary.c_str(), site.inProgram};
 }
@@ -137,6 +150,7 @@ Trace::Trace(const std::vector<std::string> &paths) : data_(std::make_unique<Tra
   data_->processes.reserve(data_->recordings.size());
   for (const auto &recording : data_->recordings)
     addProcess(*recording, *data_);
+  reportOverlaps(*data_);
 }
 
 Trace::Trace(Trace &&other) noexcept = default;
@@ -146,6 +160,7 @@ Trace::~Trace() = default;
 const std::vector<Process> &Trace::processes() const { return data_->processes; }
 const std::vector<Thread> &Trace::threads() const { return data_->threads; }
 const std::vector<Function> &Trace::functions() const { return data_->functions.functions(); }
+const std::vector<std::string> &Trace::snapshotsLeftOut() const { return data_->snapshotsLeftOut; }
 const std::vector<std::string> &Trace::problems() const { return data_->problems.lines(); }
 
 FunctionSet Trace::match(std::string_view text, std::vector<std::string> *unmatched) const {

@@ -21,6 +21,7 @@ struct TraceData {
   std::vector<Process> processes; // one for each recording
   std::vector<Thread> threads;
   std::vector<ThreadSource> sources; // one for each thread
+  std::vector<std::string> snapshotsLeftOut;
   Problems problems;
 };
 

@@ -83,6 +83,10 @@ void TextOptions::addOptions(std::vector<cli::Option> &options) {
 
 Query::Query(const Filters &filters, const std::vector<std::string> &paths)
     : selection_(parseNumbers(filters)), trace_(paths) {
+  if (const std::vector<std::string> &paths = trace_.snapshotsLeftOut(); !paths.empty())
+    warnings_.push_back(
+        fmt::format("left out {} that may repeat these calls; to see one, name it: {}",
+                    counted(paths.size(), "snapshot"), cli::shellWord(paths.back())));
   for (const reader::Process &process : trace_.processes())
     endNs_ = std::max(endNs_, process.endNs);
   if (!filters.only.empty())
@@ -140,6 +144,8 @@ void Query::finish(bool allProblems) const {
 }
 
 std::string_view describeState(const reader::Process &process) {
+  if (process.snapshot != 0)
+    return "a snapshot";
   return process.finished
              ? "finished"
              : "unfinished: it crashed, was killed, called _exit or exec, or still runs";
