@@ -28,16 +28,21 @@ is_debian_12() {
   [[ -r /etc/os-release ]] && (. /etc/os-release && [[ $ID-${VERSION_ID-} == debian-12 ]])
 }
 
+is_installed() {
+  local names
+  IFS='|' read -ra names <<<"$1"
+  grep -qx installed <<<"$(dpkg-query -Wf '${db:Status-Status}\n' "${names[@]}" 2>/dev/null)"
+}
+
 install_packages() {
   local package missing=() as_root=()
   if ! is_debian_12; then
     echo "This is not Debian 12, so nothing will be installed. You need the equivalents of:"
-    packages_for "$@" | xargs | fold -sw 100
+    packages_for "$@" | cut -d'|' -f1 | xargs | fold -sw 100
     return
   fi
   for package in $(packages_for "$@"); do
-    [[ $(dpkg-query -Wf '${db:Status-Status}\n' "$package" 2>/dev/null) == installed* ]] ||
-      missing+=("$package")
+    is_installed "$package" || missing+=("${package%%|*}")
   done
   ((${#missing[@]})) || return 0
   if ((EUID != 0)); then
