@@ -25,14 +25,30 @@ struct Relative {
 // rest is the runtime's.
 constexpr std::size_t SiteStateBytes = 24;
 
+// A light function's gate may be in machine code, and then has a larger state. The gate jumps to a
+// stub before the function, which puts the state's address in a scratch register (r11 or x17) and
+// jumps through the pointer at TrampolineOffset. Just before the stub is a Relative to the site.
+constexpr std::size_t LightStateBytes = SiteStateBytes + 16;
+constexpr std::size_t TrampolineOffset = SiteStateBytes;
+
+// Where things lie around such a gate.
+struct GateShape {
+  std::uint8_t stubDistance; // back from the gate
+  std::uint8_t gateBytes;    // the body follows
+  std::uint8_t isPatched;    // a NOP, rather than a test of the state
+  std::uint8_t stackWords;   // of arguments, which a trampoline must copy
+};
+
 struct Site {
   Relative state;
   Relative texts[FunctionTexts.size()];
   std::uint32_t line;
   std::uint32_t flags;
-  // For a gate that is patched, its NOP and where it must jump. Both offsets are zero otherwise.
+  // Both are zero unless the gate is in machine code.
   Relative gate;
-  Relative twin;
+  GateShape shape;
+
+  bool hasMachineGate() const { return gate.offset != 0; }
 
   FunctionFacts facts() const {
     FunctionFacts facts{.line = line, .flags = flags};

@@ -6,6 +6,9 @@
 #include <llvm/Config/llvm-config.h>
 #include <llvm/IR/Module.h>
 #include <llvm/Passes/PassBuilder.h>
+#include <llvm/Transforms/Coroutines/CoroCleanup.h>
+#include <llvm/Transforms/Coroutines/CoroEarly.h>
+#include <llvm/Transforms/Coroutines/CoroSplit.h>
 #if LLVM_VERSION_MAJOR >= 22
 #include <llvm/Plugins/PassPlugin.h>
 #else
@@ -53,9 +56,20 @@ struct EarlyPass : llvm::PassInfoMixin<EarlyPass> {
   StartControl startControl;
 };
 
+void splitCoroutines(llvm::Module &module, llvm::ModuleAnalysisManager &analyses) {
+  llvm::ModulePassManager passes;
+  passes.addPass(llvm::CoroEarlyPass());
+  passes.addPass(
+      llvm::createModuleToPostOrderCGSCCPassAdaptor(llvm::CoroSplitPass(/*OptimizeFrame=*/true)));
+  passes.addPass(llvm::CoroCleanupPass());
+  passes.run(module, analyses);
+}
+
 struct LatePass : llvm::PassInfoMixin<LatePass> {
   static bool isRequired() { return true; }
-  llvm::PreservedAnalyses run(llvm::Module &module, llvm::ModuleAnalysisManager & /*analyses*/) {
+  llvm::PreservedAnalyses run(llvm::Module &module, llvm::ModuleAnalysisManager &analyses) {
+    if (hasUnsplitCoroutines(module))
+      splitCoroutines(module, analyses);
     finishWeaving(module);
     return module.getNamedMetadata(WovenMark) ? llvm::PreservedAnalyses::none()
                                               : llvm::PreservedAnalyses::all();

@@ -139,6 +139,9 @@ private:
       return MadeByCompiler;
     if ((space == "weft" || space.starts_with("weft::")) && function.isDiscardableIfUnused())
       return "it is part of Weft";
+    if (function.hasFnAttribute(llvm::Attribute::AlwaysInline) &&
+        (target.info.flags & InSystemHeader) && StringRef(target.info.file).contains("/clang/"))
+      return "it stands for a machine instruction";
     if (isForwardingVariant(function, target.info.name))
       return "it only forwards to another variant of itself";
     return nullptr;

@@ -5,6 +5,8 @@ add_library(weft_runtime_objects OBJECT ${sources})
 # Exceptions pass through hooks and advice, which needs unwind tables and nothing else.
 target_compile_options(weft_runtime_objects PRIVATE
   -fno-exceptions -fno-rtti -fno-threadsafe-statics -fasynchronous-unwind-tables)
+# Link-time optimisation does not see what the trampolines' assembly refers to.
+target_compile_options(weft_runtime_objects PRIVATE -fno-lto)
 
 # The runtime has a private zstd, so it never calls a copy that the program has woven.
 find_library(WEFT_ZSTD_ARCHIVE libzstd.a HINTS ${WeftZstd_LIBDIR} REQUIRED)

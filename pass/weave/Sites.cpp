@@ -1,9 +1,9 @@
 #include "pass/weave/Sites.h"
 
-#include "common/Site.h"
 #include "pass/weave/Emit.h"
 
 #include <llvm/ADT/StringExtras.h>
+#include <llvm/Support/Endian.h>
 #include <llvm/Support/xxhash.h>
 #include <llvm/Transforms/Utils/ModuleUtils.h>
 
@@ -36,6 +36,14 @@ void share(const SiteGlobals &globals) {
   globals.state->setLinkage(globals.site->getLinkage());
   globals.state->setVisibility(globals.site->getVisibility());
   globals.state->setComdat(globals.site->getComdat());
+}
+
+// So that the linker can drop this site and keep its neighbours.
+void giveOwnSection(GlobalVariable &site) {
+  site.setLinkage(GlobalValue::InternalLinkage);
+  Comdat *group = site.getParent()->getOrInsertComdat(site.getName());
+  group->setSelectionKind(Comdat::NoDeduplicate);
+  site.setComdat(group);
 }
 
 Constant *sectionBound(Module &module, StringRef prefix) {
@@ -85,10 +93,12 @@ Constant *SiteWriter::text(StringRef value) {
   return known;
 }
 
-SiteGlobals SiteWriter::add(const Twine &name, const FunctionInfo &info, Constant *gate) {
+SiteGlobals SiteWriter::add(const Twine &name, const FunctionInfo &info, const MachineGate *gate) {
   LLVMContext &context = module_.getContext();
-  auto *stateType = ArrayType::get(Type::getInt8Ty(context), SiteStateBytes);
-  GlobalVariable *state = addVariable(module_, stateType, Align(8), "__weft_state." + name);
+  auto *stateType =
+      ArrayType::get(Type::getInt8Ty(context), gate ? LightStateBytes : SiteStateBytes);
+  GlobalVariable *state =
+      addVariable(module_, stateType, Align(8), "__weft_state." + name);
   state->setConstant(false);
   state->setExternallyInitialized(true);
   state->setInitializer(Constant::getNullValue(stateType));
@@ -99,9 +109,9 @@ SiteGlobals SiteWriter::add(const Twine &name, const FunctionInfo &info, Constan
   site->setSection(SiteSection);
 
   SmallVector<Constant *, 16> fields;
-  const auto addRelative = [&](Constant *target) {
+  const auto addRelative = [&](Constant *target, std::int64_t beyond = 0) {
     const auto offset = static_cast<std::int64_t>(fields.size() * sizeof(Relative));
-    fields.push_back(target ? distance(*site, offset, target) : ConstantInt::get(field, 0));
+    fields.push_back(distance(*site, offset - beyond, target));
   };
   addRelative(state);
   const FunctionFacts facts = info.facts();
@@ -109,8 +119,12 @@ SiteGlobals SiteWriter::add(const Twine &name, const FunctionInfo &info, Constan
     addRelative(text(facts.*member));
   fields.push_back(ConstantInt::get(field, info.line));
   fields.push_back(ConstantInt::get(field, info.flags));
-  addRelative(gate);
-  addRelative(nullptr);
+  if (gate) {
+    addRelative(gate->function, gate->offset);
+    // Every CPU with machine gates is little-endian.
+    fields.push_back(ConstantInt::get(field, support::endian::read32le(&gate->shape)));
+  }
+  fields.resize(siteType->getNumElements(), ConstantInt::get(field, 0));
   site->setInitializer(ConstantArray::get(siteType, fields));
   return {site, state};
 }
@@ -125,22 +139,19 @@ SiteGlobals SiteWriter::addForInlinedGates(const Function &function, const Funct
     share(globals);
     return globals;
   }
-  // The group gives the site a section of its own, which the linker can drop.
   const SiteGlobals globals = add(info.symbol, info, nullptr);
-  globals.site->setLinkage(GlobalValue::InternalLinkage);
-  Comdat *group = module_.getOrInsertComdat(globals.site->getName());
-  group->setSelectionKind(Comdat::NoDeduplicate);
-  globals.site->setComdat(group);
+  giveOwnSection(*globals.site);
   return globals;
 }
 
 SiteGlobals SiteWriter::addForThisCopy(Function &function, const FunctionInfo &info,
-                                       Constant *gate) {
+                                       const MachineGate *gate) {
   const SiteGlobals globals = add(info.symbol, info, gate);
-  globals.site->setComdat(function.getComdat());
+  if (function.hasComdat())
+    globals.site->setComdat(function.getComdat());
+  else
+    giveOwnSection(*globals.site);
   globals.state->setComdat(function.getComdat());
-  globals.site->setMetadata(LLVMContext::MD_associated,
-                            MDNode::get(module_.getContext(), ValueAsMetadata::get(&function)));
   return globals;
 }
 

@@ -1,6 +1,7 @@
 // Emits the site records of common/Site.h, and the calls that show them to the runtime.
 #pragma once
 
+#include "common/Site.h"
 #include "pass/Selection.h"
 
 #include <llvm/ADT/StringMap.h>
@@ -13,6 +14,12 @@ struct SiteGlobals {
   llvm::GlobalVariable *state;
 };
 
+struct MachineGate {
+  llvm::Constant *function;
+  unsigned offset; // from the function's entry
+  GateShape shape;
+};
+
 class SiteWriter {
 public:
   explicit SiteWriter(llvm::Module &module) : module_(module) {}
@@ -23,7 +30,7 @@ public:
 
   // A site that stays or goes with this copy of the function.
   SiteGlobals addForThisCopy(llvm::Function &function, const FunctionInfo &info,
-                             llvm::Constant *gate = nullptr);
+                             const MachineGate *gate = nullptr);
 
   void addUnwovenCopies(llvm::ArrayRef<Target> targets);
 
@@ -31,7 +38,7 @@ public:
   void registerBinary();
 
 private:
-  SiteGlobals add(const llvm::Twine &name, const FunctionInfo &info, llvm::Constant *gate);
+  SiteGlobals add(const llvm::Twine &name, const FunctionInfo &info, const MachineGate *gate);
   llvm::Constant *text(llvm::StringRef value);
 
   llvm::Module &module_;

@@ -71,6 +71,14 @@ bool readsFrame(const CallBase &call) {
                                      call.getIntrinsicID());
 }
 
+bool readsCaller(const CallBase &call) {
+  const bool isOwnFrame = call.getIntrinsicID() == Intrinsic::frameaddress &&
+                          cast<Constant>(call.getArgOperand(0))->isNullValue();
+  return readsFrame(call) && !isOwnFrame;
+}
+
+bool looksAtItsFrame(const Function &function) { return anyCall(function, readsFrame, always); }
+
 bool unwindsByHand(const CallBase &call) {
   return is_contained<Intrinsic::ID>({Intrinsic::eh_return_i32, Intrinsic::eh_return_i64},
                                      call.getIntrinsicID());
@@ -110,7 +118,7 @@ const char *findObstacle(const Function &function, bool isLight) {
   return isLight ? nullptr : findExactObstacle(function);
 }
 
-bool looksAtItsFrame(const Function &function) { return anyCall(function, readsFrame, always); }
+bool looksAtItsCaller(const Function &function) { return anyCall(function, readsCaller, always); }
 
 bool makesGuaranteedTailCalls(const Function &function) {
   return any_of(function,

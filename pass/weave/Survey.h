@@ -11,7 +11,7 @@ namespace weft {
 const char *findObstacle(const llvm::Function &function, bool isLight);
 
 // True if it would notice a frame between it and its caller.
-bool looksAtItsFrame(const llvm::Function &function);
+bool looksAtItsCaller(const llvm::Function &function);
 
 bool makesGuaranteedTailCalls(const llvm::Function &function);
 

@@ -287,11 +287,8 @@ private:
     return proceed;
   }
 
-  // A signal handler may come between a twin and the gate that it calls, so every twin leaves the
-  // token as it found it. That also clears a token that no gate took.
   void start(Function &function) {
     builder_.SetInsertPoint(BasicBlock::Create(function.getContext(), "", &function));
-    earlierToken_ = builder_.CreateLoad(builder_.getPtrTy(), tokenAddress(builder_), true);
   }
 
   void runCall(Value *address, Value *body, StringRef entryHook, ArrayRef<Value *> hookArguments) {
@@ -316,22 +313,15 @@ private:
         parameters_.take_front(shape_.namedParameters.value_or(parameters_.size())),
         shape_.namedParameters.has_value());
 
-    builder_.CreateStore(body, tokenAddress(builder_), /*isVolatile=*/true);
     CallInst *call = builder_.CreateCall(type, body, arguments);
     call->setCallingConv(twin_.getCallingConv());
     call->setAttributes(twin_.getAttributes().removeFnAttributes(twin_.getContext()));
-    restoreToken(builder_);
     if (!call->getType()->isVoidTy())
       frame.storeResult(call, twin_.getAttributes());
   }
 
-  void restoreToken(IRBuilderBase &builder) const {
-    builder.CreateStore(earlierToken_, tokenAddress(builder), /*isVolatile=*/true);
-  }
-
-  void addCleanUp(Function &function, Value *address) const {
+  static void addCleanUp(Function &function, Value *address) {
     onUnwind(function, [&](IRBuilderBase &builder, Value *exception) {
-      restoreToken(builder);
       callHook(builder, hook::Unwind, {address, exception});
     });
   }
@@ -340,7 +330,6 @@ private:
   Shape shape_;
   IRBuilder<> builder_;
   ArrayRef<Type *> parameters_;
-  Value *earlierToken_ = nullptr;
 };
 
 Shape readShape(const MDNode &note) {

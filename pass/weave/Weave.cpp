@@ -3,6 +3,7 @@
 #include "pass/Remarks.h"
 #include "pass/weave/InPlace.h"
 #include "pass/weave/Jumps.h"
+#include "pass/weave/MachineGate.h"
 #include "pass/weave/Sites.h"
 #include "pass/weave/Survey.h"
 #include "pass/weave/Twins.h"
@@ -149,7 +150,7 @@ void weaveExact(const Target &target, SiteWriter &sites) {
   addHooksInPlace(function, sites.addForInlinedGates(function, info), &target.frame);
 }
 
-void weaveOptimised(Function &function, FunctionInfo info, SiteWriter &sites) {
+void weaveOptimised(Function &function, FunctionInfo info, bool patchGate, SiteWriter &sites) {
   // Splitting a coroutine leaves a function that starts it, and parts that resume and destroy it.
   const StringRef part = function.getName().rsplit('.').second;
   if (part == "destroy" || part == "cleanup" || (part != "resume" && !(info.flags & Light)))
@@ -161,7 +162,12 @@ void weaveOptimised(Function &function, FunctionInfo info, SiteWriter &sites) {
   }
   if (makesGuaranteedTailCalls(function))
     info.flags |= MakesTailCalls;
-  addHooksInPlace(function, sites.addForThisCopy(function, info), nullptr);
+  // The optimiser may have found this out, and dropped its callers' handlers.
+  if (function.doesNotThrow())
+    info.flags |= NoThrow;
+  // Only light weaving has asked for code to be rewritten at run time.
+  if (!addMachineGate(function, info, patchGate && (info.flags & Light), sites))
+    addHooksInPlace(function, sites.addForThisCopy(function, info), nullptr);
 }
 
 bool takeNote(Module &module, StringRef name) {
@@ -193,16 +199,22 @@ void weaveEarly(Module &module, const Selection &selection, bool patchGate) {
   }
 }
 
+bool hasUnsplitCoroutines(const Module &module) {
+  return any_of(module, [](const Function &function) {
+    return function.isPresplitCoroutine() && function.hasMetadata(FactsNote);
+  });
+}
+
 void weaveLate(Module &module) {
   if (!takeNote(module, PendingNote))
     return;
-  takeNote(module, BranchGateNote);
+  const bool patchGate = !takeNote(module, BranchGateNote);
 
   SiteWriter sites(module);
   for (Function &function : module)
     if (std::optional<FunctionInfo> info = takeFacts(function);
         info && !function.isDeclarationForLinker())
-      weaveOptimised(function, std::move(*info), sites);
+      weaveOptimised(function, std::move(*info), patchGate, sites);
   addJumpHooks(module);
   addUnwindHooksInPlace(module);
   finishGates(module);

@@ -13,6 +13,9 @@ namespace weft {
 // IR for weaveLate. `patchGate` is false for `gate=branch`.
 void weaveEarly(llvm::Module &module, const Selection &selection, bool patchGate);
 
+// ThinLTO may leave coroutines for the linker to split, but weaveLate needs their parts.
+bool hasUnsplitCoroutines(const llvm::Module &module);
+
 // Runs after optimisation, and finishes what weaveEarly began: no module may have one without the
 // other. A second run changes nothing.
 void weaveLate(llvm::Module &module);

@@ -1,5 +1,6 @@
 #include "runtime/advice/Arming.h"
 
+#include "runtime/light/Gates.h"
 #include "runtime/support/Allocator.h"
 
 namespace weft {
@@ -69,7 +70,7 @@ bool arm(Slot &slot, std::span<const Site *const> sites, Message &error) {
   const auto add = [&](const Plan &plan) {
     return has(plan, &slot) ? &plan : changed(plan, &slot, nullptr);
   };
-  return replan(sites, add, error);
+  return connectGates(sites, error) && replan(sites, add, error);
 }
 
 void disarm(Slot &slot, std::span<const Site *const> sites, const Slot *unless) {
@@ -79,6 +80,7 @@ void disarm(Slot &slot, std::span<const Site *const> sites, const Slot *unless) 
   // A plan that keeps the slot must not see it reused.
   if (Message error; !replan(sites, remove, error))
     slot.lasting = true;
+  disconnectIdleGates(sites);
 }
 
 const char *whyNoRoom(const Site &site, unsigned flags) {

@@ -25,9 +25,10 @@ inline bool tickHasChanged(const ThreadLog &log) {
   return log.seenCoarseTick != coarseTick.value.load(std::memory_order_relaxed);
 }
 
+constexpr std::uint8_t ProvedBrief = 3;
+
 inline bool isBrief(const SiteState &state) {
-  constexpr std::uint8_t Proved = 3;
-  return state.brevity.load(std::memory_order_relaxed) >= Proved;
+  return state.brevity.load(std::memory_order_relaxed) >= ProvedBrief;
 }
 
 // These two return the event's ticks, or zero. trace/Shortcuts.h has their usual cases inline.

@@ -1,6 +1,7 @@
 // The hot path: recording the usual entry or return, with no call, lock or vector register.
 //
 // Each `try` either records the event or leaves it all to trace/Events.h.
+// platform/TrampolineX86.cpp does the same in assembly, and must change with this file.
 #pragma once
 
 #include "runtime/advice/Slot.h"

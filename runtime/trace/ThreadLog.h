@@ -16,6 +16,10 @@ using format::RawKind;
 // reservation that does not fit leaves the number negative.
 class Cursor {
 public:
+  static constexpr unsigned AddressBits = 48;
+  static constexpr std::uint64_t One = std::uint64_t{1} << AddressBits;
+  static constexpr std::uint64_t Step = sizeof(RawEvent) - One;
+
   static Cursor at(const RawEvent *next, std::size_t room) {
     return Cursor(std::uint64_t{room} << AddressBits | reinterpret_cast<std::uintptr_t>(next));
   }
@@ -40,10 +44,6 @@ public:
   void store(Cursor cursor) { __atomic_store_n(&word_, cursor.word_, __ATOMIC_RELAXED); }
 
 private:
-  static constexpr unsigned AddressBits = 48;
-  static constexpr std::uint64_t One = std::uint64_t{1} << AddressBits;
-  static constexpr std::uint64_t Step = sizeof(RawEvent) - One;
-
   constexpr explicit Cursor(std::uint64_t word) : word_(word) {}
 
   std::uint64_t word_ = 0;
