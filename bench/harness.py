@@ -34,6 +34,14 @@ class Workload:
 CALLS = Workload("calls.c", [WORKLOADS / "calls.c"])
 SCRIPT = Workload("script.c", [WORKLOADS / "script.c", DUKTAPE / "duktape.c"], [f"-I{DUKTAPE}", "-lm"])
 JSON = Workload("json.cpp", [WORKLOADS / "json.cpp"])
+IMAGE = Workload("image.c", [WORKLOADS / "image.c"], ["-lm"])
+TOML = Workload("toml.cpp", [WORKLOADS / "toml.cpp"], ["-std=c++17"])
+ALL_WORKLOADS = [CALLS, SCRIPT, JSON, IMAGE, TOML]
+
+# With these, light weaving and XRay see the same calls.
+LIGHT = ["--weft-scope=all", "--weft-light"]
+XRAY = ["-fxray-instrument", "-fxray-instruction-threshold=1"]
+EXACT = ["--weft-scope=all,-namespace:std,-namespace:__gnu_cxx"]
 
 
 def run(command: Words, env: Mapping[str, str] | None = None, cwd: Path | None = None) -> str:
@@ -53,6 +61,15 @@ def build(workload: Workload, output: Path, flags: Words = (), prefix: Path | No
     run([*compiler, "-O2", *workload.sources, *flags, *workload.flags, "-o", output],
         {"WEFT_CLANG": CLANG})
     return output
+
+
+def build_if_stale(workload: Workload, output: Path, flags: Words = (),
+                   prefix: Path | None = None) -> Path:
+    """As build, but keep what an earlier run left in the scratch folder if it is still good."""
+    inputs = [*workload.sources, *(prefix.glob("lib/weft/*.so") if prefix else [])]
+    if output.exists() and all(path.stat().st_mtime < output.stat().st_mtime for path in inputs):
+        return output
+    return build(workload, output, flags, prefix)
 
 
 @dataclass
