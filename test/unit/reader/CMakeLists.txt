@@ -1,0 +1,1 @@
+weft_unit_test(reader_test weft_views)

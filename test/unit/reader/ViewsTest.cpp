@@ -1,0 +1,157 @@
+// The parts that trace-dump's commands share.
+#include "test/unit/reader/TraceBuilder.h"
+#include "tools/cli/Text.h"
+#include "tools/trace-dump/CallTree.h"
+#include "tools/trace-dump/LinePrinter.h"
+#include "tools/trace-dump/Statistics.h"
+#include "tools/trace-dump/Units.h"
+
+#include <random>
+
+#include <gtest/gtest.h>
+
+namespace weft::test {
+namespace {
+
+using namespace dump;
+
+reader::Trace traceOf(const Script &script) {
+  TraceBuilder builder;
+  builder.addFunctions(4);
+  builder.addChunk(1, script.events);
+  return reader::Trace({Folder().write(builder.bytes())});
+}
+
+TEST(Histogram, PercentilesAreWithinThreePerCent) {
+  std::mt19937_64 random(1); // NOLINT(bugprone-random-generator-seed): the test must repeat
+  for (unsigned round = 0; round < 200; ++round) {
+    Histogram histogram;
+    std::vector<std::uint64_t> durations(1 + random() % 300);
+    for (std::uint64_t &ns : durations)
+      histogram.add(ns = random() >> (2 + random() % 62));
+    std::ranges::sort(durations);
+    EXPECT_EQ(histogram.min(), durations.front());
+    EXPECT_EQ(histogram.max(), durations.back());
+    for (const unsigned percent : {50, 99}) {
+      const auto exact =
+          static_cast<double>(durations[(durations.size() * percent + 99) / 100 - 1]);
+      EXPECT_NEAR(static_cast<double>(histogram.percentile(percent)), exact, exact / 32);
+    }
+  }
+  EXPECT_EQ(Histogram().percentile(50), 0U);
+}
+
+TEST(Units, ReadsAndWritesDurations) {
+  EXPECT_EQ(parseDuration("-t", "1.5ms"), 1'500'000U);
+  EXPECT_EQ(parseDuration("-t", "2 µs"), 2000U);
+  EXPECT_EQ(parseDuration("-t", "0"), 0U);
+  EXPECT_EQ(parseDuration("-t", "9007199254740993ns"), 9007199254740993U);
+  for (const char *bad : {"", "2", "ms", "-1s", "1,5s", "nans", "infs", "1e30s", "2 weeks"})
+    EXPECT_THROW(parseDuration("-t", bad), cli::Failure) << bad;
+  EXPECT_EQ(DurationText(0).aligned(), "       0 ns");
+  EXPECT_EQ(DurationText(999'999, true).aligned(), "~999.999 us");
+  EXPECT_EQ(DurationText(1'002'999).trimmed(), "1.002 ms");
+  EXPECT_EQ(DurationText(UINT64_MAX, true).trimmed(), "~18446744073.709 s");
+}
+
+TEST(Names, ShortensLongTemplateArgumentsOnly) {
+  EXPECT_EQ(shortenTemplates("max<int>"), "max<int>");
+  EXPECT_EQ(shortenTemplates("map<std::basic_string<char>, int>::at<int>"), "map<...>::at<int>");
+  EXPECT_EQ(shortenTemplates("operator<< <std::char_traits<char>>"), "operator<< <...>");
+  EXPECT_EQ(shortenTemplates("Box<some::very::long::Name>::operator->"), "Box<...>::operator->");
+  EXPECT_EQ(shortenTemplates("Money::operator<=>"), "Money::operator<=>");
+}
+
+TEST(Text, ACsvFieldIsNeverAFormula) {
+  EXPECT_EQ(cli::csvField("=SUM(A1)"), "'=SUM(A1)");
+  EXPECT_EQ(cli::csvField(" @x"), "' @x");
+  EXPECT_EQ(cli::csvField("a,\"b\"\n"), "\"a,\"\"b\"\"\\x0a\"");
+}
+
+TEST(Statistics, CountsRecursionOnce) {
+  Script script;
+  script.enter(1, 0).enter(2, 10).enter(1, 20).call(2, 30, 40).leave(50).leave(60).leave(100);
+  const reader::Trace trace = traceOf(script);
+  Statistics statistics(trace);
+  trace.walk({}, statistics);
+  const Statistics::Row &outer = statistics.rows()[0], &inner = statistics.rows()[1];
+  EXPECT_EQ(std::tuple(outer.calls, outer.totalNs, outer.selfNs), std::tuple(2U, 100U, 70U));
+  EXPECT_EQ(std::tuple(inner.calls, inner.totalNs, inner.selfNs), std::tuple(2U, 50U, 30U));
+  const Statistics::Edge &edge = statistics.edges()[1];
+  EXPECT_EQ(std::tuple(edge.calls, edge.totalNs), std::tuple(2U, 50U));
+}
+
+TEST(Statistics, AFibersCallIsOneCallAsLongAsItRan) {
+  Script script;
+  script.enter(1, 0).switchTo(1, 10).enter(2, 10).switchTo(0, 15).switchTo(1, 900).leave(907);
+  const reader::Trace trace = traceOf(script);
+  Statistics statistics(trace);
+  trace.walk({}, statistics);
+  const Statistics::Row &row = statistics.rows()[1];
+  EXPECT_EQ(std::tuple(row.calls, row.totalNs, row.durations.max()), std::tuple(1U, 12U, 12U));
+}
+
+TEST(CallTree, MergesEqualPathsAndPutsTheLongestFirst) {
+  Script script;
+  script.enter(1, 0).call(2, 1, 2).enter(3, 3).call(2, 4, 8).leave(9).call(2, 10, 12).leave(20);
+  const reader::Trace trace = traceOf(script);
+  CallTree tree;
+  trace.walk({}, tree);
+  std::string text;
+  tree.forEachNode([&](const CallTree::Node &node, std::uint32_t depth) {
+    text += fmt::format("{} {} {} {} {}; ", depth, node.function->name, node.calls, node.totalNs,
+                        node.selfNs);
+  });
+  EXPECT_EQ(text, "0 f1 1 20 11; 1 f3 1 6 2; 2 f2 1 4 4; 1 f2 2 3 3; ");
+}
+
+// Writes every repeat out again. Durations are summed by depth and function.
+struct Unfolded {
+  Unfolded(const reader::Trace &trace, bool folds) {
+    Lines lines(folds);
+    trace.walk({}, lines);
+    std::vector<std::pair<std::string, std::uint64_t>> open{{"", 1}};
+    for (; lines.hasReady(); lines.pop(), ++count) {
+      const Line &line = lines.front();
+      durations[{line.depth, line.function->index}] += line.durationNs;
+      if (line.kind != Line::Kind::Close)
+        open.emplace_back(line.function->name + "(", line.repeats);
+      if (line.kind == Line::Kind::Open)
+        continue;
+      const auto [call, repeats] = open.back();
+      open.pop_back();
+      for (std::uint64_t repeat = 0; repeat < repeats; ++repeat)
+        open.back().first += call + (line.data ? line.data->exit : "") + ")";
+    }
+    text = open[0].first;
+  }
+
+  std::string text;
+  std::map<std::pair<std::uint32_t, std::uint32_t>, std::uint64_t> durations;
+  std::size_t count = 0;
+};
+
+TEST(Lines, FoldingLosesNoCallAndNoTime) {
+  for (unsigned seed = 0; seed < 10; ++seed) {
+    std::mt19937 random(seed);
+    Script script;
+    for (std::uint64_t ns = 0, depth = 0; ns < 8000 || depth > 0; ++ns)
+      if (ns < 8000 && (depth == 0 || (depth < 4 && random() % 5 < 2))) {
+        script.enter(random() % 8 == 0 ? 2 : 1, ns);
+        ++depth;
+      } else {
+        script.leave(ns);
+        if (random() % 10 == 0)
+          script.with("result");
+        --depth;
+      }
+    const reader::Trace trace = traceOf(script);
+    const Unfolded folded(trace, true), plain(trace, false);
+    EXPECT_TRUE(folded.text == plain.text) << "seed " << seed;
+    EXPECT_EQ(folded.durations, plain.durations);
+    EXPECT_LT(folded.count, plain.count * 95 / 100);
+  }
+}
+
+} // namespace
+} // namespace weft::test

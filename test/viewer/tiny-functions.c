@@ -1,0 +1,18 @@
+// The report names tiny hot functions, and the option that it prints does drop them.
+// RUN: %fresh && %weft_cc -O2 %s -o program && env WEFT=trace ./program
+// RUN: trace-dump report > report && FileCheck %s < report && rm *.weft
+// RUN: sh -c "$(tail -1 report) ./program"
+// RUN: trace-dump replay --bare | tr -d '\n' | grep -xF 'main() {  work()} // main'
+
+// CHECK: 99% of the calls are to tiny functions
+
+static volatile int sink;
+
+static void tiny(void) { sink = 1; }
+
+void work(void) {
+  for (int round = 0; round < 100000; ++round)
+    tiny();
+}
+
+int main(void) { work(); }
