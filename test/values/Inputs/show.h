@@ -43,7 +43,9 @@ inline void show(bool value) { put(value ? "true" : "false"); }
 inline void show(long double value) { std::printf("%.6Lf", value); }
 inline void show(double value) { std::printf("%.6f", value); }
 inline void show(float value) { std::printf("%.6f", value); }
-inline void show(Floats value) { std::printf("[%f, %f, %f, %f]", value[0], value[1], value[2], value[3]); }
+inline void show(Floats value) {
+  std::printf("[%f, %f, %f, %f]", value[0], value[1], value[2], value[3]);
+}
 inline void show(Empty /*value*/) { put("{}"); }
 inline void show(Address value) { std::printf(value ? "\"%p\"" : "null", value); }
 inline void show(Colour value) {
