@@ -40,7 +40,7 @@ bool isNamedLikeHelper(StringRef symbol) {
 bool isBaseVariantOf(StringRef base, StringRef complete) {
   if (base.size() != complete.size())
     return false;
-  const std::size_t at = llvm::mismatch(base, complete).first - base.begin();
+  const std::size_t at = std::ranges::mismatch(base, complete).in1 - base.begin();
   return at > 0 && at < base.size() && complete[at] == '1' && base[at] == '2' &&
          StringRef("CDI").contains(base[at - 1]) && base.substr(at + 1) == complete.substr(at + 1);
 }

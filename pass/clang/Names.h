@@ -3,6 +3,7 @@
 #pragma once
 
 #include <clang/AST/ASTContext.h>
+#include <clang/AST/TypeOrdering.h>
 #include <llvm/Support/StringSaver.h>
 
 #include <string>
