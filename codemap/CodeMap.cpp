@@ -1,6 +1,7 @@
 #include "codemap/CodeMap.h"
 
 #include "codemap/DebugFile.h"
+#include "codemap/LightStubs.h"
 
 #include <tuple>
 
@@ -39,7 +40,9 @@ CodeMap::CodeMap(std::unique_ptr<ElfFile> binary, const std::string &debugFile)
 void CodeMap::readSymbols() {
   const ElfFile &file = debugFile_ && debugFile_->hasSymbolTable() ? *debugFile_ : *binary_;
   std::string error;
-  symbols_ = std::make_unique<SymbolTable>(file.symbols(error), binary_->code());
+  std::vector<Symbol> symbols = file.symbols(error);
+  addLightStubs(*binary_, symbols, stubNames_);
+  symbols_ = std::make_unique<SymbolTable>(std::move(symbols), binary_->code());
   problems_.addFault(error);
 }
 

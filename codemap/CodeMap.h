@@ -3,6 +3,8 @@
 
 #include "codemap/RegionTree.h"
 
+#include <deque>
+
 namespace weft::codemap {
 
 // Reads a compilation unit when it is first asked about, so one thread at a time may use a map.
@@ -40,6 +42,7 @@ private:
   std::unique_ptr<ElfFile> debugFile_;
   Problems problems_;
   Functions functions_;
+  std::deque<std::string> stubNames_;
   std::unique_ptr<SymbolTable> symbols_;
   std::unique_ptr<DwarfReader> dwarf_;
   std::vector<Part> parts_;

@@ -20,6 +20,22 @@ std::string damaged(const std::string &path, Error error) {
          "); build or copy it again";
 }
 
+bool isLoaded(const ELFSectionRef &section) {
+  return (section.getFlags() & ELF::SHF_ALLOC) != 0 && section.getType() != ELF::SHT_NOBITS;
+}
+
+StringRef contentsOf(const ELFSectionRef &section) {
+  return expectedToOptional(section.getContents()).value_or("");
+}
+
+// A debug file lists the binary's sections too, but without their contents.
+std::optional<ELFSectionRef> findSection(const ObjectFile &object, StringRef name) {
+  for (const ELFSectionRef section : object.sections())
+    if (section.getType() != ELF::SHT_NOBITS && expectedToOptional(section.getName()) == name)
+      return section;
+  return std::nullopt;
+}
+
 // Some compilers give a basic-block section's symbol a size but no type.
 bool namesCode(const ELFSymbolRef &symbol) {
   const std::uint8_t type = symbol.getELFType();
@@ -106,11 +122,20 @@ void ElfFile::findCode() {
 std::string_view ElfFile::bytes() const { return buffer_->getBuffer(); }
 
 std::optional<std::string_view> ElfFile::section(std::string_view name) const {
+  const auto found = findSection(*object_, name);
+  return found ? std::optional<std::string_view>(contentsOf(*found)) : std::nullopt;
+}
+
+std::uint64_t ElfFile::sectionAddress(std::string_view name) const {
+  const auto found = findSection(*object_, name);
+  return found ? found->getAddress() : 0;
+}
+
+std::string_view ElfFile::textAt(std::uint64_t address) const {
   for (const ELFSectionRef section : object_->sections())
-    if (section.getType() != ELF::SHT_NOBITS &&
-        expectedToOptional(section.getName()) == StringRef(name))
-      return expectedToOptional(section.getContents()).value_or("");
-  return std::nullopt;
+    if (isLoaded(section) && address - section.getAddress() < section.getSize())
+      return contentsOf(section).substr(address - section.getAddress()).split('\0').first;
+  return {};
 }
 
 bool ElfFile::hasDwarf() const { return section(".debug_info") || section(".zdebug_info"); }

@@ -61,6 +61,11 @@ public:
   // Of functions, from the symbol table or else the dynamic one. Sets `error` if it is damaged.
   std::vector<Symbol> symbols(std::string &error) const;
 
+  std::optional<std::string_view> section(std::string_view name) const;
+  std::uint64_t sectionAddress(std::string_view name) const; // zero if there is none
+  // The C string at an address, or nothing.
+  std::string_view textAt(std::uint64_t address) const;
+
   std::string buildId() const; // in hexadecimal, or empty
   std::optional<DebugLink> debugLink() const;
   std::optional<SharedLink> sharedLink() const;
@@ -71,7 +76,6 @@ private:
   static std::unique_ptr<ElfFile> parse(std::unique_ptr<llvm::MemoryBuffer> buffer,
                                         const std::string &path, std::string &error);
   void findCode();
-  std::optional<std::string_view> section(std::string_view name) const;
 
   std::string path_;
   std::unique_ptr<llvm::MemoryBuffer> buffer_;

@@ -5,7 +5,13 @@
 // EXACT-DAG: {{[0-9]}} twice [generated: __weft_body.twice]
 
 // RUN: %weft_cc --weft-light -O2 -g %s -o %t.light
-// RUN: python3 %S/Inputs/check_map.py %t.exact %t.light
+// RUN: weft map %t.light scale | FileCheck %s --check-prefix=LIGHT
+// LIGHT:      [[#%#x,STUB:]] [[#%u,SIZE:]] scale [generated: __weft_stub.scale]
+// LIGHT-NEXT: [[#%#x,STUB + SIZE]] [[#]] scale {{.*}}generated.c:
+
+// llvm-symbolizer knows nothing of the stubs.
+// RUN: python3 %S/Inputs/check_map.py %t.exact
+// RUN: python3 %S/Inputs/check_map.py --addresses=0 %t.light
 
 int scale(int value) { return value * 3; }
 
