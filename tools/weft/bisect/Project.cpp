@@ -77,9 +77,11 @@ void Project::build(const Setup &setup) {
   const Units changed = writePlans(setup);
   if (changed.empty())
     return;
-  Units missed = compile(changed, needsThoroughness_);
-  if (!missed.empty() && !std::exchange(needsThoroughness_, true))
-    missed = compile(missed, true);
+  Units missed = compile(changed, force_ == Force::AllBinaries);
+  while (!missed.empty() && force_ != Force::AllBinaries) {
+    force_ = force_ == Force::Objects ? Force::Sources : Force::AllBinaries;
+    missed = compile(missed, force_ == Force::AllBinaries);
+  }
   if (!missed.empty())
     throw cli::Failure(fmt::format(
         "the build did not compile {} again, or the file has changed; leave the sources alone "
@@ -107,7 +109,9 @@ void Project::restore() {
   if (units_.empty())
     return;
   say("Rebuilding the project as it was");
-  markStale(allUnits(), needsThoroughness_);
+  // A search that ends early may not have learnt what it takes, and nothing reports on this build.
+  force_ = std::max(force_, Force::Sources);
+  markStale(allUnits(), force_ == Force::AllBinaries);
   try {
     ++builds;
     checkBuild(shell_.run(command_), "restore.log");
@@ -177,30 +181,33 @@ Project::Units Project::writePlans(const Setup &setup) {
   return changed;
 }
 
-void Project::markStale(const Units &units, bool thoroughly) {
+void Project::markStale(const Units &units, bool allBinaries) {
   timestamps_.waitForNextTick();
-  if (thoroughly)
+  if (allBinaries)
     for (const fs::path &folder : folders_)
       timestamps_.backdateBinariesIn(folder);
   for (const std::size_t number : units) {
     const Unit &unit = units_[number];
     for (const fs::path &object : unit.objects)
       timestamps_.backdate(object);
-    if (unit.needsTouch || needsThoroughness_)
+    if (unit.needsTouch || force_ != Force::Objects)
       timestamps_.touch(unit.report.source);
   }
 }
 
 // Returns those of the units that the build did not compile.
-Project::Units Project::compile(const Units &units, bool thoroughly, bool woven) {
+Project::Units Project::compile(const Units &units, bool allBinaries, bool woven) {
   // A compiler cache knows nothing of the plans, and must neither answer nor learn from them.
   Variables variables = {{compileOption(CompileKey::Bisect).variable, workspace_.folder()},
                          {"CCACHE_DISABLE", "1"}};
   if (!woven)
     variables[compileOption(CompileKey::Weave).variable] = "off";
-  markStale(units, thoroughly);
+  markStale(units, allBinaries);
   ++builds;
   const Outcome outcome = shell_.run(command_, variables);
+  if (fs::create_directories(workspace_ / ReportsFolder))
+    throw cli::Failure(fmt::format("the build deleted {}; give --dir a folder that it leaves alone",
+                                   shortPath(workspace_.folder())));
   const std::set<std::size_t> compiled = readReports();
   Units missed = units;
   std::erase_if(missed, [&](std::size_t unit) {

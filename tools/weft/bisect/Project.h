@@ -73,12 +73,14 @@ private:
     std::string plan; // that its objects were compiled with
   };
   using Units = std::vector<std::size_t>;
+  // What it takes to get a unit compiled again. Under libtool, say, no rule's target is the object.
+  enum class Force { Objects, Sources, AllBinaries };
 
   std::vector<std::string> plansFor(const Setup &setup) const;
   Units writePlans(const Setup &setup);
   void forgetPlans(const Units &units);
-  void markStale(const Units &units, bool thoroughly);
-  Units compile(const Units &units, bool thoroughly, bool woven = false);
+  void markStale(const Units &units, bool allBinaries);
+  Units compile(const Units &units, bool allBinaries, bool woven = false);
   std::set<std::size_t> readReports();
   void checkBuild(const Outcome &outcome, const char *log) const;
   void listCandidates();
@@ -93,8 +95,7 @@ private:
   std::map<std::string, std::size_t> unitNumbers_;
   std::vector<Candidate> candidates_;
   std::string leftOut_;
-  // Backdating a unit's objects has once failed to get it compiled.
-  bool needsThoroughness_ = false;
+  Force force_ = Force::Objects;
 };
 
 } // namespace weft::bisect

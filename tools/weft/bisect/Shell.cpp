@@ -62,7 +62,9 @@ std::string Outcome::complaint() const {
   std::istringstream lines(output);
   std::string last;
   for (std::string line; std::getline(lines, line);) {
-    if (!line.empty())
+    // A build tool's last words only say that a command failed.
+    if (!line.empty() &&
+        (last.empty() || !(line.starts_with("make") || line.starts_with("ninja:"))))
       last = line;
     if (line.find("error: ") != line.npos || line.find("undefined reference") != line.npos)
       break;
