@@ -6,6 +6,7 @@
 #include <llvm/IR/InstIterator.h>
 #include <llvm/IR/InstrTypes.h>
 #include <llvm/IR/Module.h>
+#include <llvm/Support/FormatVariadic.h>
 
 namespace weft {
 namespace {
@@ -13,7 +14,9 @@ namespace {
 using llvm::Function;
 using llvm::StringRef;
 
-const std::string ToolSuffix = "-" + std::to_string(LLVM_VERSION_MAJOR);
+std::string versioned(const std::string &tool) {
+  return tool + "-" + std::to_string(LLVM_VERSION_MAJOR);
+}
 
 bool skips(const Treatment &treatment, StringRef pass) {
   return llvm::is_contained(treatment.skippedPasses, pass);
@@ -47,9 +50,9 @@ void Controller::checkPassNames(std::vector<std::string> known, const Compilatio
       continue;
     const std::string &nearest = *std::ranges::min_element(
         known, {}, [&](StringRef name) { return name.edit_distance_insensitive(skip.pass); });
-    reportControlError(module_, "skip-pass: unknown pass '" + skip.pass + "'; the nearest is '" +
-                                    nearest + "', and opt" + ToolSuffix +
-                                    " --print-passes lists more");
+    reportControlError(module_, llvm::formatv("skip-pass: unknown pass '{0}'; the nearest is "
+                                              "'{1}', and {2} --print-passes lists more",
+                                              skip.pass, nearest, versioned("opt")));
   }
 }
 
@@ -185,7 +188,7 @@ void Controller::capture(const OpenRun &open) {
   writeCaptured("before.ll", before()->text());
   writeCaptured("after.ll", after->text());
   policy_.report.capture = {"before.ll", "after.ll",
-                            "opt" + ToolSuffix + " -S -passes='" + pipeline + "' before.ll", exact};
+                            versioned("opt") + " -S -passes='" + pipeline + "' before.ll", exact};
 }
 
 void Controller::captureInBackEnd() {
@@ -197,7 +200,7 @@ void Controller::captureInBackEnd() {
   writeCaptured("before.txt", before);
   writeCaptured("after.txt", after);
   policy_.report.capture = {"before.txt", "after.txt",
-                            "llc" + ToolSuffix + " " + backEnd().llcFlags() + " -print-before=" +
+                            versioned("llc") + " " + backEnd().llcFlags() + " -print-before=" +
                                 pass + " -print-after=" + pass + " input.ll -o -"};
 }
 

@@ -127,7 +127,7 @@ std::string Diagnosis::termFor(std::size_t candidate) const {
   // The prefix keeps a function named `all` or `system` from being read as a keyword.
   const bool isKeyword =
       std::ranges::count(std::array{"all", "none", "system", "program"}, function.symbol) != 0;
-  const std::string symbol = (isKeyword ? "::" : "") + pointcutWord(function.symbol);
+  std::string symbol = (isKeyword ? "::" : "") + pointcutWord(function.symbol);
   if (!isKeyword && isUnique(&CompiledFunction::name) &&
       pointcutWord(function.name) == function.name)
     return function.name;

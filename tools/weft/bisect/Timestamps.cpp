@@ -13,14 +13,16 @@ namespace {
 using namespace std::chrono_literals;
 
 // Not zero, which Ninja takes to mean that the file is missing.
-const fs::file_time_type LongAgo = std::chrono::file_clock::from_sys(std::chrono::sys_seconds(2s));
+fs::file_time_type longAgo() {
+  return std::chrono::file_clock::from_sys(std::chrono::sys_seconds(2s));
+}
 
 std::string timeText(fs::file_time_type time) {
   return std::to_string(time.time_since_epoch().count());
 }
 
 fs::file_time_type parseTime(const std::string &text) {
-  return fs::file_time_type(fs::file_time_type::duration(std::atoll(text.c_str())));
+  return fs::file_time_type(fs::file_time_type::duration(std::strtoll(text.c_str(), nullptr, 10)));
 }
 
 bool isBinary(const fs::directory_entry &entry) {
@@ -74,7 +76,9 @@ void Timestamps::change(const fs::path &file, fs::file_time_type time) {
   fs::last_write_time(file, time, error);
 }
 
-void Timestamps::backdate(const fs::path &output) { change(fs::weakly_canonical(output), LongAgo); }
+void Timestamps::backdate(const fs::path &output) {
+  change(fs::weakly_canonical(output), longAgo());
+}
 
 void Timestamps::touch(const fs::path &input) {
   change(fs::weakly_canonical(input), fileSystemNow());
@@ -82,7 +86,7 @@ void Timestamps::touch(const fs::path &input) {
 
 bool Timestamps::isBackdated(const fs::path &output) {
   std::error_code ignored;
-  return fs::last_write_time(output, ignored) == LongAgo;
+  return fs::last_write_time(output, ignored) == longAgo();
 }
 
 void Timestamps::backdateBinariesIn(const fs::path &folder) {
