@@ -100,7 +100,7 @@ private:
     for (const Culprit &culprit : findings_.culprits)
       innocent = without(innocent, culprit.functions);
     for (Culprit &culprit : findings_.culprits)
-      diagnosis_.findRemedies(culprit, innocent);
+      diagnosis_.findWorkarounds(culprit, innocent);
   }
 
   FunctionSearch functionSearch(const std::set<std::string> &ran) {
@@ -126,8 +126,10 @@ private:
   bool takeCulprit(const Candidates &functions) {
     say("Looking for the pass");
     const std::size_t runsBefore = trials_.runs;
-    const std::optional<Culprit> culprit = diagnosis_.narrow(
+    std::optional<Culprit> culprit = diagnosis_.narrow(
         functions, workspace_ / "culprits" / std::to_string(findings_.culprits.size() + 1));
+    if (culprit)
+      diagnosis_.tryCures(*culprit);
     narrowingRuns_ += trials_.runs - runsBefore;
     if (!culprit)
       return false;

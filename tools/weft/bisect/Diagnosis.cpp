@@ -137,39 +137,46 @@ std::string Diagnosis::termFor(std::size_t candidate) const {
   return symbol + "&file:" + pointcutWord(shortPath(function.file));
 }
 
-void Diagnosis::findRemedies(Culprit &culprit, const Candidates &others) {
-  Candidates optimised = others;
-  optimised.insert(optimised.end(), culprit.functions.begin(), culprit.functions.end());
-  const auto cures = [&](const Candidates &focus, const Experiment &experiment,
-                         const std::string &what) {
-    return trials_.test({optimised, focus, experiment},
-                        fmt::format("{} with {}", namesOf(project_, focus), what)) == Verdict::Pass;
-  };
-  const auto functionOf = [&](std::size_t number) -> const CompiledFunction & {
-    return project_.candidates()[number].function;
-  };
+const CompiledFunction &Diagnosis::functionOf(std::size_t candidate) const {
+  return project_.candidates()[candidate].function;
+}
 
+bool Diagnosis::passes(const Setup &setup, const std::string &what) {
+  return trials_.test(setup, fmt::format("{} with {}", namesOf(project_, setup.focus), what)) ==
+         Verdict::Pass;
+}
+
+void Diagnosis::tryCures(Culprit &culprit) {
   for (const auto &[assumption, text] : Doubts) {
-    if (cures(culprit.functions, {.dropped = assumption}, text)) {
+    if (passes({culprit.functions, culprit.functions, {.dropped = assumption}}, text)) {
       culprit.assumption = assumption;
       break;
     }
   }
 
-  if (const std::string &pass = culprit.step.pass; !pass.empty()) {
-    Candidates focus = culprit.functions;
-    const auto isTheOne = [&](std::size_t one) {
-      return functionOf(one).symbol == culprit.step.symbol;
-    };
-    if (const auto found = std::ranges::find_if(culprit.functions, isTheOne);
-        found != culprit.functions.end())
-      focus = {*found};
+  const std::string &pass = culprit.step.pass;
+  Candidates focus = culprit.functions;
+  for (const std::size_t number : culprit.functions)
+    if (functionOf(number).symbol == culprit.step.symbol)
+      focus = {number};
+  if (!pass.empty() &&
+      passes({culprit.functions, focus, {.skippedPass = pass}}, pass + " left out"))
+    culprit.curedBySkipping = focus;
+}
+
+void Diagnosis::findWorkarounds(Culprit &culprit, const Candidates &others) {
+  Candidates optimised = others;
+  optimised.insert(optimised.end(), culprit.functions.begin(), culprit.functions.end());
+
+  const std::string &pass = culprit.step.pass;
+  if (!culprit.curedBySkipping.empty() &&
+      passes({optimised, culprit.curedBySkipping, {.skippedPass = pass}},
+             pass + " left out, and the rest optimised")) {
     std::string terms;
-    for (const std::size_t number : focus)
+    for (const std::size_t number : culprit.curedBySkipping)
       terms += (terms.empty() ? "" : ",") + termFor(number);
-    if (cures(focus, {.skippedPass = pass}, pass + " left out"))
-      culprit.workarounds.push_back(
-          "compile with " + cli::shellWord(fmt::format("--weft-skip-pass={}:{}", pass, terms)));
+    culprit.workarounds.push_back(
+        "compile with " + cli::shellWord(fmt::format("--weft-skip-pass={}:{}", pass, terms)));
   }
 
   // One workaround in the source, for builds without Weft.
@@ -182,7 +189,7 @@ void Diagnosis::findRemedies(Culprit &culprit, const Candidates &others) {
   if (culprit.functions.size() > 1) {
     for (const std::size_t number : markable)
       if (functionOf(number).symbol != culprit.step.symbol &&
-          cures({number}, {.neverInlined = true}, "no inlining"))
+          passes({optimised, {number}, {.neverInlined = true}}, "no inlining"))
         return mark({number}, "noinline");
     for (const std::size_t number : markable)
       if (trials_.test({without(optimised, {number})},

@@ -15,6 +15,8 @@ struct Culprit {
   Capture capture;
   // The test passes once the optimiser stops assuming this.
   Assumption assumption = Assumption::None;
+  // Leaving the pass out for these cures the culprit on its own.
+  Candidates curedBySkipping;
   // Each was tested. The smallest comes first.
   std::vector<std::string> workarounds;
 };
@@ -25,8 +27,10 @@ public:
 
   // Finds the step and captures it in `folder`. Nothing if further runs do not confirm the set.
   std::optional<Culprit> narrow(const Candidates &functions, const fs::path &folder);
+  // Finds the likely cause, and whether leaving out the pass helps, with nothing else optimised.
+  void tryCures(Culprit &culprit);
   // The test must be known to pass with only `others` optimised.
-  void findRemedies(Culprit &culprit, const Candidates &others);
+  void findWorkarounds(Culprit &culprit, const Candidates &others);
 
 private:
   struct UnitStep {
@@ -37,6 +41,8 @@ private:
   std::vector<UnitStep> listSteps(const Candidates &functions);
   bool confirm(const Setup &passing, const std::string &passingText, const Setup &failing,
                const std::string &failingText);
+  bool passes(const Setup &setup, const std::string &what);
+  const CompiledFunction &functionOf(std::size_t candidate) const;
   std::string termFor(std::size_t candidate) const;
 
   Project &project_;

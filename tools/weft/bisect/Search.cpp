@@ -60,7 +60,8 @@ void dropNeedless(const FunctionSearch &search, Candidates &set) {
   }
 }
 
-std::optional<Candidates> minimalFailingSet(const FunctionSearch &search, Candidates pool) {
+std::optional<Candidates> minimalFailingSet(const FunctionSearch &search,
+                                            const Candidates &remaining, Candidates pool) {
   Candidates needed;
   std::size_t neighbours = 0;
   while (!pool.empty()) {
@@ -69,6 +70,10 @@ std::optional<Candidates> minimalFailingSet(const FunctionSearch &search, Candid
       break;
     needed.push_back(pool[*length - 1]);
     pool.resize(*length - 1);
+    // If this function fails alone, the next question is whether the rest pass. With most of them
+    // optimised already, asking now saves compiling them all again.
+    if (needed.size() == 1 && 2 * *length > remaining.size())
+      search.test(without(remaining, needed));
     if (search.retest(needed) == Verdict::Fail) {
       dropNeedless(search, needed);
       std::ranges::sort(needed);
@@ -99,7 +104,7 @@ SearchEnd findCulprits(const FunctionSearch &search) {
   while (true) {
     if (!likely.empty() && search.test(likely) != Verdict::Fail)
       likely.clear();
-    const auto culprit = minimalFailingSet(search, likely.empty() ? remaining : likely);
+    const auto culprit = minimalFailingSet(search, remaining, likely.empty() ? remaining : likely);
     if (!culprit)
       return SearchEnd::Undecided;
     if (!search.found(*culprit))
