@@ -2,29 +2,49 @@
 """How much slower a woven program runs while nothing is armed, beside XRay's dormant sleds."""
 
 import sys
+from dataclasses import replace
+from pathlib import Path
 from statistics import geometric_mean
 
 from harness import (ALL_WORKLOADS, EXACT, LIGHT, XRAY, Bench, Job, Workload, benchmark,
                      build_if_stale, race, run)
 
-# Each run takes a tenth of a second or so. The best of many short runs is steadier than a long one.
-ROUNDS = {"calls.c": 400, "script.c": 50, "json.cpp": 150, "image.c": 80, "toml.cpp": 80}
-WOVEN = {"light": LIGHT, "branch": [*LIGHT, "--weft-gate=branch"], "exact": EXACT}
+# The best of many short runs is steadier than a long one.
+ROUNDS = {"calls.c": 100, "script.c": 10, "json.cpp": 30, "image.c": 16, "toml.cpp": 16}
+PEERS = {"plain": [], "xray": XRAY}
+WOVEN = {"light": LIGHT, "exact": EXACT}
+# Where code falls in cache lines matters more than a NOP, so each build is timed in four places.
+SHIFTS = [0, 16, 32, 48]
+
+
+def programs_of(bench: Bench, workload: Workload, variant: str) -> list[Path]:
+    flags = {**PEERS, **WOVEN}[variant]
+    prefix = bench.prefix if variant in WOVEN else None
+    objects = [build_if_stale(replace(workload, sources=[source]),
+                              bench.scratch / f"{source.stem}.{variant}.o", [*flags, "-c"], prefix)
+               for source in workload.sources]
+    programs = []
+    for shift in SHIFTS:
+        padding = bench.scratch / f"shift-{shift}{workload.sources[0].suffix}"
+        if not padding.exists():
+            padding.write_text(f'__asm__(".text; .p2align 6; .skip {shift}");\n')
+        programs.append(build_if_stale(replace(workload, sources=[padding, *objects]),
+                                       bench.scratch / f"{workload.name}.{variant}.{shift}", flags, prefix))
+    return programs
 
 
 def slowdowns(bench: Bench, workload: Workload) -> dict[str, float]:
-    stem = bench.scratch / workload.name
-    programs = {
-        "plain": build_if_stale(workload, stem.with_suffix(".plain")),
-        "xray": build_if_stale(workload, stem.with_suffix(".xray"), XRAY),
-        **{name: build_if_stale(workload, stem.with_suffix(f".{name}"), flags, bench.prefix)
-           for name, flags in WOVEN.items()},
-    }
-    if len({run([program, "2"]) for program in programs.values()}) != 1:
+    variants = {name: programs_of(bench, workload, name) for name in [*PEERS, *WOVEN]}
+    if len({run([programs[0], "2"]) for programs in variants.values()}) != 1:
         sys.exit(f"the builds of {workload.name} print different results")
-    costs = race({name: Job([program, str(ROUNDS[workload.name])])
-                  for name, program in programs.items()}, bench.repeats)
-    return {name: cost.wall / costs["plain"].wall for name, cost in costs.items() if name != "plain"}
+    # With no rounds a run is all start-up, which is taken off.
+    costs = race({f"{program} {rounds}": Job([program, str(rounds)])
+                  for programs in variants.values() for program in programs
+                  for rounds in (0, ROUNDS[workload.name])}, bench.repeats)
+    seconds = {name: sum(costs[f"{program} {ROUNDS[workload.name]}"].wall - costs[f"{program} 0"].wall
+                         for program in programs)
+               for name, programs in variants.items()}
+    return {name: time / seconds["plain"] for name, time in seconds.items() if name != "plain"}
 
 
 def print_row(label: str, ratios: dict[str, float]) -> None:

@@ -28,7 +28,7 @@ class Workload:
 
     @property
     def is_cxx(self) -> bool:
-        return any(source.suffix != ".c" for source in self.sources)
+        return any(source.suffix == ".cpp" for source in self.sources)
 
 
 CALLS = Workload("calls.c", [WORKLOADS / "calls.c"])

@@ -97,8 +97,7 @@ SiteGlobals SiteWriter::add(const Twine &name, const FunctionInfo &info, const M
   LLVMContext &context = module_.getContext();
   auto *stateType =
       ArrayType::get(Type::getInt8Ty(context), gate ? LightStateBytes : SiteStateBytes);
-  GlobalVariable *state =
-      addVariable(module_, stateType, Align(8), "__weft_state." + name);
+  GlobalVariable *state = addVariable(module_, stateType, Align(8), "__weft_state." + name);
   state->setConstant(false);
   state->setExternallyInitialized(true);
   state->setInitializer(Constant::getNullValue(stateType));

@@ -27,17 +27,23 @@ struct Shape {
   FrameLayout layout;
   // For a variadic body, how many of the arguments it declares.
   std::optional<std::uint32_t> namedParameters;
+  bool isForCallJoinPoint = false;
 
   SmallVector<std::uint32_t> toNumbers() const {
-    SmallVector<std::uint32_t> numbers{namedParameters.has_value(), namedParameters.value_or(0),
-                                       layout.resultOffset, layout.size, layout.alignment};
+    SmallVector<std::uint32_t> numbers{layout.resultOffset,
+                                       layout.size,
+                                       layout.alignment,
+                                       namedParameters.has_value(),
+                                       namedParameters.value_or(0),
+                                       isForCallJoinPoint};
     append_range(numbers, layout.argumentOffsets);
     return numbers;
   }
 
   static Shape fromNumbers(ArrayRef<std::uint32_t> numbers) {
-    return {{numbers.drop_front(5).vec(), numbers[2], numbers[3], numbers[4]},
-            numbers[0] ? std::optional(numbers[1]) : std::nullopt};
+    return {{numbers.drop_front(6).vec(), numbers[0], numbers[1], numbers[2]},
+            numbers[3] ? std::optional(numbers[4]) : std::nullopt,
+            numbers[5] != 0};
   }
 };
 
@@ -160,7 +166,7 @@ BasicBlock::iterator placeForGate(Function &function) {
 
 // Variadic arguments lie after everything that the signature describes.
 Shape shapeOf(const CallBase &call, const FrameLayout &declared) {
-  Shape shape{declared};
+  Shape shape{.layout = declared, .isForCallJoinPoint = true};
   if (!call.getFunctionType()->isVarArg())
     return shape;
   shape.namedParameters = call.getFunctionType()->getNumParams();
@@ -313,6 +319,9 @@ private:
         parameters_.take_front(shape_.namedParameters.value_or(parameters_.size())),
         shape_.namedParameters.has_value());
 
+    // If the callee is woven too, its gate must not take this for a call from its own twin.
+    if (shape_.isForCallJoinPoint)
+      builder_.CreateStore(Constant::getNullValue(builder_.getPtrTy()), tokenAddress(builder_));
     CallInst *call = builder_.CreateCall(type, body, arguments);
     call->setCallingConv(twin_.getCallingConv());
     call->setAttributes(twin_.getAttributes().removeFnAttributes(twin_.getContext()));

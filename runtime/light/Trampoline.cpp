@@ -20,7 +20,7 @@ Frame &frameBelow(LightFrame &light) {
 }
 
 // An exact twin is calling it and has run the advice: the gate was in a caller that inlined another
-// copy of this function, or that has it as a call join point.
+// copy of this function.
 bool takeToken(const LightState &state) {
   const char *const token = static_cast<const char *>(__weft_token);
   if (token > state.body.get() || token <= state.body.get() - state.siteLinkDistance)
