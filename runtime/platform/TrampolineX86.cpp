@@ -61,16 +61,17 @@ asm(R"(
   or %rdx, %rax
 .endm
 
-# It destroys `log`, `identity` and `slot`.
-.macro append kind, log, identity, ticks, slot, otherwise
-  movabs $.LCursorStep, \slot
-  xadd \slot, .LLogCursor(\log)
-  mov \slot, \log
-  sar $.LAddressBits, \log
-  test \log, \log
+# Leaves the slot's address in `log`, and destroys `scratch`.
+.macro reserve log, scratch, otherwise
+  movabs $.LCursorStep, \scratch
+  xadd \scratch, .LLogCursor(\log)
+  movabs $(1 << .LAddressBits) - 1, \log
+  cmp \log, \scratch
   jle \otherwise
-  shl $64 - .LAddressBits, \slot
-  shr $64 - .LAddressBits, \slot
+  and \scratch, \log
+.endm
+
+.macro fill slot, kind, identity, ticks
   or $\kind, \identity
   movq \ticks, .LEventTicks(\slot)
   mov \identity, (\slot)
@@ -82,10 +83,11 @@ asm(R"(
   lea .LStateBody(%r11, %rax), %r11
 .endm
 
-# Records the entry, which r10 names in the log that r11 points to.
+# Records the entry, which r10 names, in the log that r11 points to.
 .macro append_entry ticks
-  append .LEnter, %r11, %r10, \ticks, %rdx, .Lenter_slowly
+  reserve %r11, %rdx, .Lenter_slowly
   mov .LSpilledRdx(%rbp), %rdx
+  fill %r11, .LEnter, %r10, \ticks
 .endm
 
 .macro call_body_without_stack_arguments
@@ -108,7 +110,8 @@ asm(R"(
 # Records the return in the log that rdi points to, and returns.
 .macro append_return ticks
   mov .LFrameIdentity(%rbp), %rsi
-  append .LReturn, %rdi, %rsi, \ticks, %rcx, .Lleave_slowly
+  reserve %rdi, %rcx, .Lleave_slowly
+  fill %rdi, .LReturn, %rsi, \ticks
   pop_frame_and ret
 .endm
 
