@@ -38,6 +38,8 @@ set(CMAKE_CXX_VISIBILITY_PRESET hidden)
 set(CMAKE_VISIBILITY_INLINES_HIDDEN ON)
 add_compile_options(-Wall -Wextra -Wno-missing-field-initializers
                     $<$<BOOL:${WEFT_WERROR}>:-Werror>)
+# GCC's unique symbols cannot be made local to libweft.a.
+add_compile_options($<$<CXX_COMPILER_ID:GNU>:-fno-gnu-unique>)
 add_compile_definitions(WEFT_VERSION="${PROJECT_VERSION}")
 include_directories("${PROJECT_SOURCE_DIR}" "${PROJECT_SOURCE_DIR}/include")
 
