@@ -14,7 +14,11 @@ install(FILES /usr/share/doc/libzstd-dev/copyright DESTINATION share/doc/weft RE
 set(objects $<TARGET_OBJECTS:weft_runtime_objects> $<TARGET_OBJECTS:weft_common_objects>)
 
 add_library(weft SHARED ${objects})
-set_target_properties(weft PROPERTIES INSTALL_RPATH "$ORIGIN" BUILD_RPATH "$ORIGIN")
+# A search path that has to come first names lib/weft, where it can hide no other library.
+file(MAKE_DIRECTORY "${PROJECT_BINARY_DIR}/lib/weft")
+file(CREATE_LINK ../libweft.so "${PROJECT_BINARY_DIR}/lib/weft/libweft.so" SYMBOLIC)
+install(FILES "${PROJECT_BINARY_DIR}/lib/weft/libweft.so" DESTINATION lib/weft)
+set_target_properties(weft PROPERTIES INSTALL_RPATH "$ORIGIN;$ORIGIN/.." BUILD_WITH_INSTALL_RPATH ON)
 # libc comes first so that its ldexpl spares every program the load of libm.
 target_link_libraries(weft PRIVATE "${WEFT_ZSTD_ARCHIVE}" c)
 # Binding everything at once keeps the dynamic linker, and its large frames, out of hooks.

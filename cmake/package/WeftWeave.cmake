@@ -77,17 +77,25 @@ endfunction()
 # program still finds the shared one, and an exported library needs no find_package(Weft).
 function(_weft_link_runtime target prefix)
   set(flags "-L\"${prefix}/lib\" -Wl,--push-state,--as-needed -lweft -Wl,--pop-state")
+  # This comes before CMake's own search path. After it, installing would leave an empty entry,
+  # which means the current folder.
+  set(search_path "SHELL:-Xlinker -rpath -Xlinker \"${prefix}/lib/weft\"")
   get_property(options TARGET ${target} PROPERTY LINK_OPTIONS)
   # glibc refuses to start a static PIE that has a search path.
-  if(NOT prefix STREQUAL "/usr" AND NOT "${CMAKE_EXE_LINKER_FLAGS} ${options}" MATCHES "-static-pie")
-    string(APPEND flags " -Xlinker -rpath -Xlinker \"${prefix}/lib\"")
+  if(prefix STREQUAL "/usr" OR "${CMAKE_EXE_LINKER_FLAGS} ${options}" MATCHES "-static-pie")
+    set(search_path "")
   endif()
-  # target_link_libraries() would clash with a project that uses its other signature.
-  set_property(TARGET ${target} APPEND PROPERTY LINK_LIBRARIES "${flags}")
+
+  set(uses "LINK")
   get_target_property(type ${target} TYPE)
   if(type MATCHES "^(STATIC|OBJECT)_LIBRARY$")
-    set_property(TARGET ${target} APPEND PROPERTY INTERFACE_LINK_LIBRARIES "${flags}")
+    list(APPEND uses INTERFACE_LINK)
   endif()
+  # target_link_libraries() would clash with a project that uses its other signature.
+  foreach(use IN LISTS uses)
+    set_property(TARGET ${target} APPEND PROPERTY ${use}_LIBRARIES "${flags}")
+    set_property(TARGET ${target} APPEND PROPERTY ${use}_OPTIONS ${search_path})
+  endforeach()
 endfunction()
 
 function(_weft_can_weave result target)

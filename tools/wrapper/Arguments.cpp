@@ -139,6 +139,7 @@ private:
   void readLinkerWord(std::string_view word) {
     hasLinkerInput_ = true;
     stops_ |= isIn(Relocatable, word);
+    mode_.hasPaddedSearchPath |= word.ends_with(':');
     mode_.collectsSections |= word == "--gc-sections" || word == "-gc-sections";
     mode_.hasLinkerScript |= word.starts_with("-T") || word.starts_with("-dT") ||
                              word.starts_with("--script") || word.starts_with("--default-script");

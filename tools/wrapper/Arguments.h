@@ -13,6 +13,7 @@ struct Mode {
   bool isStatic = false;
   bool collectsSections = false;
   bool hasLinkerScript = false;
+  bool hasPaddedSearchPath = false;      // ends in a colon, for CMake to edit when it installs
   std::vector<std::string> linkerChoice; // the flags that decide which linker runs
   bool onlyPreprocesses = false;
   bool writesDependencies = false; // beside its real output

@@ -32,7 +32,7 @@ std::vector<fs::path> pluginFiles(const fs::path &prefix) {
     throw cli::Failure(loader.native() + " is missing; build or install the whole of Weft again");
   std::vector<fs::path> files;
   for (const fs::path &file : fs::directory_iterator(loader.parent_path()))
-    if (file.extension() == ".so")
+    if (file.extension() == ".so" && file.filename().native().starts_with("weft"))
       files.push_back(file);
   std::ranges::sort(files);
   return files;
@@ -74,12 +74,18 @@ Words linkFlags(const fs::path &prefix, const Mode &mode) {
   const std::string folder = prefix / "lib";
   if (mode.isStatic)
     return {"-L" + folder, "-lweft"};
-  Words flags = {"-L" + folder, "-Wl,--push-state,--as-needed,-Bdynamic", "-lweft",
-                 "-Wl,--pop-state"};
+  return {"-L" + folder, "-Wl,--push-state,--as-needed,-Bdynamic", "-lweft", "-Wl,--pop-state"};
+}
+
+// The runtime's folder goes last, so that the program's own libraries win. But after a path that
+// CMake removes it would leave an empty entry, which means the current folder.
+void addSearchPath(Words &command, const fs::path &prefix, const Mode &mode) {
   // The loader searches /usr/lib anyway, and naming it would put it before other folders.
-  if (prefix != "/usr")
-    append(flags, {"-Xlinker", "-rpath", "-Xlinker", folder});
-  return flags;
+  if (mode.isStatic || prefix == "/usr")
+    return;
+  const bool first = mode.hasPaddedSearchPath;
+  command.insert(first ? command.begin() + 1 : command.end(),
+                 {"-Xlinker", "-rpath", "-Xlinker", prefix / (first ? "lib/weft" : "lib")});
 }
 
 // A program's own linker script may lack the place where ours inserts the sites.
@@ -111,6 +117,7 @@ Words clangCommand(bool isCxx, std::span<char *> words) {
   if (arguments.mode.links) {
     append(command, linkFlags(prefix, arguments.mode));
     append(command, deadSiteFlags(prefix, arguments.mode, compiler));
+    addSearchPath(command, prefix, arguments.mode);
   }
   exportOptions(readOptions(arguments.options));
   return command;
