@@ -31,6 +31,11 @@ enum FunctionFlag : std::uint32_t {
   // The part of a coroutine that runs when it is resumed: entries and exits only. It has the
   // coroutine's name, and ".resume" after its symbol.
   Resumption = 1U << 10,
+  // It returns by value a class that cannot be copied as bytes.
+  ResultIsNotTrivial = 1U << 11,
+  ResultNeedsDestructor = 1U << 12,
+  // The function, and not its caller, destroys some parameter: a trivial_abi class.
+  DestroysArguments = 1U << 13,
 };
 
 // No text is null. A list has a line end after every entry.

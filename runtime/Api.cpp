@@ -3,6 +3,7 @@
 
 #include "runtime/Lifetime.h"
 #include "runtime/advice/Attach.h"
+#include "runtime/support/Report.h"
 #include "runtime/support/RuntimeScope.h"
 
 #include <cstdarg>
@@ -19,6 +20,8 @@ bool weft_fail(weft_error *error, const char *format, ...) {
   va_end(arguments);
   return false;
 }
+
+void weft_die(const weft_error *error) { reportAndExit(Message().addText(error->message)); }
 
 uint32_t weft_function_id(const weft_function *function) { return stateOf(siteOf(function)).id; }
 

@@ -38,9 +38,12 @@ inline SiteState &stateOf(const Site &site) {
 // Whether the clock was read at an entry, and if so, whether to learn from the call's length.
 enum class Timing : std::uint8_t { Skipped, Read, Sampled };
 
+// The kind of advice whose own code is running for a call.
+enum class Phase : std::uint8_t { None, Before, Instead, After };
+
 // The header of a twin's frame. Each route fills in only what it needs.
 struct Frame {
-  static constexpr std::size_t StateWords = 6;
+  static constexpr std::size_t StateWords = 5;
 
   void *body;
   void *savedToken;
@@ -54,15 +57,19 @@ struct Frame {
   // The rest is for Route::Advice. Indices and bits count the advice in the plan.
   std::uint8_t first;   // where the innermost `proceed` began, or 0
   std::uint8_t current; // the advice that ran last
-  bool inAdvice;        // and is still running
-  bool skipping;
+  Phase phase;
   std::uint8_t ending; // weft_ending
-  const Plan *plan;
-  std::uint64_t epoch;
-  void (*proceed)(Frame *);
+  bool skipping;
+  // A result is in the frame, or the body is about to put one there.
+  bool holdsResult;
+  bool knowsDestructor;     // destroyResult is set
   std::uint16_t entered;    // `after` is due
   std::uint16_t proceeding; // `instead` waits in `proceed`
   std::uint16_t stateful;
+  const Plan *plan;
+  std::uint64_t epoch;
+  void (*proceed)(Frame *);
+  void (*destroyResult)(void *);
   std::uint64_t state[StateWords];
 
   char *values() { return reinterpret_cast<char *>(this) + FrameHeaderBytes; }

@@ -2,7 +2,7 @@
 #include "runtime/Hooks.h"
 
 #include "runtime/advice/Dispatch.h"
-#include "runtime/advice/ThreadMarks.h"
+#include "runtime/advice/StackChanges.h"
 #include "runtime/trace/Events.h"
 #include "runtime/trace/Shortcuts.h"
 #include "runtime/values/ValueEvents.h"
@@ -42,9 +42,9 @@ bool letThrough(Frame &frame, bool runBody) {
     recordExit(frame, ending);
 }
 
-void land(const void *stackPointer) {
-  recordStackChange(format::RawKind::Land, stackPointer);
-  abandonCallsBelow(format::RawEvent{identityOf(0, stackPointer)}.position());
+void changeStack(format::RawKind kind, const void *stackPointer) {
+  recordStackChange(kind, stackPointer);
+  followStackChange(kind, stackPointer);
 }
 
 } // namespace
@@ -79,15 +79,11 @@ void __weft_unwind(Frame *frame, _Unwind_Exception *exception) {
 
 void __weft_jump(const void *buffer) {
   if (const std::uintptr_t target = platform::jumpTarget(buffer))
-    land(reinterpret_cast<const void *>(target));
+    changeStack(format::RawKind::Land, reinterpret_cast<const void *>(target));
 }
 
-void __weft_land() { land(__builtin_dwarf_cfa()); }
+void __weft_land() { changeStack(format::RawKind::Land, __builtin_dwarf_cfa()); }
 
-void __weft_switch_away() {
-  if (thisThread.marks)
-    thisThread.marks->switchesStacks = true;
-  recordStackChange(format::RawKind::SwitchAway, __builtin_dwarf_cfa());
-}
+void __weft_switch_away() { changeStack(format::RawKind::SwitchAway, __builtin_dwarf_cfa()); }
 
-void __weft_switch_back() { recordStackChange(format::RawKind::SwitchBack, __builtin_dwarf_cfa()); }
+void __weft_switch_back() { changeStack(format::RawKind::SwitchBack, __builtin_dwarf_cfa()); }

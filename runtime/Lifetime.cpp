@@ -2,7 +2,8 @@
 
 #include "runtime/Hooks.h"
 #include "runtime/advice/Attach.h"
-#include "runtime/advice/ThreadMarks.h"
+#include "runtime/advice/Coverage.h"
+#include "runtime/advice/StackChanges.h"
 #include "runtime/aspects/Aspects.h"
 #include "runtime/platform/Process.h"
 #include "runtime/platform/ServiceThread.h"
@@ -41,6 +42,7 @@ void afterForkInChild() {
   allocatorMutex().unlock();
   platform::forgetServiceThreads();
   keepMarksAfterFork();
+  unlockSuspendedMarks();
   recorder::afterForkInChild();
   registryMutex().unlock();
   for (const auto listener : *forkListeners)
@@ -78,6 +80,7 @@ void startRuntime() {
     const RuntimeScope scope;
     rememberStandardError();
     programPath();
+    rememberFirstBinaries();
     firstProcess = platform::processId();
     platform::onFork(beforeFork, afterForkInParent, afterForkInChild);
   }
@@ -118,7 +121,7 @@ void __weft_add_binary(std::uint32_t weaveVersion, const Site *begin, const Site
   if (std::ranges::any_of(loadedBinaries(), [&](const Binary &old) { return old.holds(begin); }))
     return;
   const Binary *const binary = addBinary({begin, end}, loaded.path, error);
-  if (binary && adviseBinary(*binary, error))
+  if (binary && adviseBinary(*binary, binary->isProgram || loaded.loads != loadsAtStart, error))
     return;
   if (binary && loaded.loads == loadsAtStart)
     refuseToRun(error);

@@ -22,6 +22,9 @@ typedef struct weft_error {
 WEFT_API bool weft_fail(weft_error *error, const char *format, ...)
     __attribute__((format(printf, 2, 3)));
 
+// Prints the message and ends the process with status 2.
+WEFT_API void weft_die(const weft_error *error) __attribute__((noreturn));
+
 // ---- Functions
 
 // A woven function. It and its texts last as long as its binary stays loaded.
@@ -34,6 +37,55 @@ WEFT_API const char *weft_function_name(const weft_function *function);
 WEFT_API const char *weft_function_symbol(const weft_function *function);
 WEFT_API const char *weft_function_file(const weft_function *function);
 WEFT_API uint32_t weft_function_line(const weft_function *function);
+// The class of a method, static or not, or "".
+WEFT_API const char *weft_function_class(const weft_function *function);
+
+enum weft_function_trait {
+  // Advice can see its arguments and result: it is woven exact, with source facts.
+  WEFT_HAS_VALUES = 1,
+  // Its callers are ready for an exception from advice.
+  WEFT_MAY_THROW = 2,
+  WEFT_MAY_RETURN = 4,
+  // It can take `instead` advice.
+  WEFT_CAN_PROCEED = 8,
+};
+WEFT_API unsigned weft_function_traits(const weft_function *function);
+
+typedef enum weft_passing {
+  WEFT_BY_VALUE,
+  WEFT_BY_LVALUE_REFERENCE,
+  WEFT_BY_RVALUE_REFERENCE,
+} weft_passing;
+
+// A parameter, a result or `this`. Of a reference, `type` and `size` describe what it refers to.
+typedef struct weft_value {
+  const char *name; // "" if the source gives none
+  const char *type; // without typedefs: unsigned long, const char *, std::basic_string<char>
+  size_t size;      // 0 for void and incomplete types
+  weft_passing passing;
+  bool refers_to_const;
+} weft_value;
+
+// Without `this` and the arguments that `...` stands for. Zero without WEFT_HAS_VALUES.
+WEFT_API size_t weft_function_parameter_count(const weft_function *function);
+// These are null if there is no such value, and without WEFT_HAS_VALUES.
+WEFT_API const weft_value *weft_function_parameter(const weft_function *function, size_t index);
+WEFT_API const weft_value *weft_function_result(const weft_function *function);
+WEFT_API const weft_value *weft_function_this(const weft_function *function);
+
+// ---- Types
+
+// A type that advice expects. Make one for each type and keep it: it is never freed.
+typedef struct weft_type weft_type;
+
+// `name` is as Clang or GCC spells it, and of typedefs may use only the likes of size_t and
+// uint8_t. `destroy` is the destructor, or null.
+WEFT_API const weft_type *weft_type_named(const char *name, size_t name_length, size_t size,
+                                          void (*destroy)(void *object));
+WEFT_API const char *weft_type_name(const weft_type *type);
+WEFT_API bool weft_value_is(const weft_value *value, const weft_type *type);
+// Whether the function has a `this` of that class, or of a class derived from it.
+WEFT_API bool weft_function_is_method_of(const weft_function *function, const weft_type *type);
 
 // ---- Calls
 
@@ -53,8 +105,38 @@ WEFT_API weft_ending weft_call_ending(const weft_call *call);
 WEFT_API uint64_t *weft_call_state(weft_call *call);
 // For `instead` advice: runs any later advice and the function. It may be called again.
 WEFT_API void weft_proceed(weft_call *call);
-// For `before` advice: later advice and the function do not run. It needs WEFT_NEEDS_VALUES.
+// For `before` advice on a function that returns void: later advice and the function do not run.
+// For any other function, supply a result, which skips it too.
 WEFT_API void weft_skip(weft_call *call);
+
+// These return the address of an object that advice may read and change, or null with the reason.
+// A null `type` is not checked.
+WEFT_API void *weft_call_argument(weft_call *call, size_t index, const weft_type *type,
+                                  weft_error *error);
+WEFT_API void *weft_call_result(weft_call *call, const weft_type *type, weft_error *error);
+// `*this`, or its base of that type.
+WEFT_API void *weft_call_this(weft_call *call, const weft_type *type, weft_error *error);
+// Sends the call to another object, of the method's own class.
+WEFT_API bool weft_call_set_this(weft_call *call, void *object, const weft_type *type,
+                                 weft_error *error);
+
+// Whether the function has returned a result or advice has supplied one.
+WEFT_API bool weft_call_has_result(const weft_call *call);
+// These supply the result, or replace it. The first copies a trivial object, or for a reference an
+// address. The others fail unless the result's type can hold the value.
+WEFT_API bool weft_call_set_result(weft_call *call, const void *value, size_t size,
+                                   weft_error *error);
+WEFT_API bool weft_call_set_signed(weft_call *call, int64_t value, weft_error *error);
+WEFT_API bool weft_call_set_unsigned(weft_call *call, uint64_t value, weft_error *error);
+WEFT_API bool weft_call_set_null(weft_call *call, weft_error *error);
+// For any type, in two steps. The first destroys any result so far, and returns the place in which
+// to construct the new one or store a reference's address. Call the second once that is done.
+WEFT_API void *weft_call_begin_result(weft_call *call, const weft_type *type, weft_error *error);
+WEFT_API void weft_call_end_result(weft_call *call);
+
+// For advice that is about to let an exception out. If the call cannot take one, this ends the
+// process with a message that quotes `what`.
+WEFT_API void weft_call_check_throw(const weft_call *call, const char *what);
 
 // ---- Advice
 
@@ -62,7 +144,7 @@ typedef struct weft_advice weft_advice;
 typedef void weft_advice_fn(weft_call *call, void *data);
 
 enum weft_advice_flag {
-  // The advice uses arguments or the result, which light functions do not give.
+  // Refuses functions without WEFT_HAS_VALUES now, rather than when a value is asked for.
   WEFT_NEEDS_VALUES = 1,
   // A pointcut that matches nothing is no error, because a library may yet be loaded.
   WEFT_ALLOW_UNMATCHED = 2,
@@ -91,11 +173,16 @@ typedef struct weft_advice_spec {
   weft_verdict (*vet)(const weft_function *function, void *data, weft_error *error);
   // Called once the advice is detached and runs nowhere. It is not called if attaching fails.
   void (*release)(void *data);
+  // Only calls on this object or a part of it: as `this`, or else as a first parameter that is a
+  // pointer or a reference. Other functions are passed over.
+  const void *object;
+  size_t object_size;
 } weft_advice_spec;
 
 // Null on failure. The advice that was attached first is outermost.
 WEFT_API weft_advice *weft_attach(const weft_advice_spec *spec, weft_error *error);
-// When this returns, the advice is not running on any other thread. Null is ignored.
+// When this returns, the advice is not running on any other thread, even in weft_proceed. Advice
+// may detach itself. Null is ignored.
 WEFT_API void weft_detach(weft_advice *advice);
 
 // ---- Aspects

@@ -85,13 +85,13 @@ void disarm(Slot &slot, std::span<const Site *const> sites, const Slot *unless) 
 
 const char *whyNoRoom(const Site &site, unsigned flags) {
   const Plan &plan = planOf(site);
-  static_assert(MaxAdvicePerFunction == 16 && Frame::StateWords == 6);
+  static_assert(MaxAdvicePerFunction == 16 && Frame::StateWords == 5);
   if (plan.size == MaxAdvicePerFunction)
     return "it has 16 pieces of advice, which is the limit";
   const auto keepsState = [](const Slot *slot) { return slot->spec.flags & WEFT_KEEPS_STATE; };
   if ((flags & WEFT_KEEPS_STATE) &&
       std::ranges::count_if(plan.all(), keepsState) == std::ptrdiff_t{Frame::StateWords})
-    return "it has 6 pieces of advice that keep state, which is the limit";
+    return "it has 5 pieces of advice that keep state, which is the limit";
   return nullptr;
 }
 

@@ -2,6 +2,7 @@
 
 #include "runtime/Hooks.h"
 #include "runtime/advice/Arming.h"
+#include "runtime/advice/Coverage.h"
 #include "runtime/advice/Selection.h"
 #include "runtime/advice/ThreadMarks.h"
 #include "runtime/advice/Under.h"
@@ -52,7 +53,7 @@ Slot *takeSlot(const weft_advice_spec &spec, const AdviceExtras &extras, Message
   slot->extras = extras;
   slot->thread = spec.flags & WEFT_THIS_THREAD ? thisThread.ownMarks->serial : 0;
   slot->under = nullptr;
-  slot->conditional = slot->thread || spec.under || platform::racesAreChecked();
+  slot->conditional = slot->thread || spec.under || spec.object || platform::racesAreChecked();
   slot->engaged = false;
   slot->threadsInside = 0;
   return slot;
@@ -63,6 +64,9 @@ void freeSlot(Slot &slot) {
     freeSlot(*slot.under);
   slot.pointcut = {};
   slot.members = {};
+  slot.notes = {};
+  slot.membersChecked = 0;
+  slot.toldOfGaps = false;
   slot.use = Slot::Use::Free;
 }
 
@@ -72,6 +76,8 @@ bool selectEverywhere(Slot &slot, const char *pointcut, Message &error) {
   for (const Binary &binary : loadedBinaries())
     if (!selectMembers(slot, binary, error))
       return false;
+  dropCoveredJoinPoints(slot, 0);
+  reportGaps(slot);
   if (slot.spec.flags & (WEFT_ALLOW_UNMATCHED | WEFT_REPORT_UNMATCHED))
     return true;
   const auto keepFirst = [](const Message &message, void *first) {
@@ -80,7 +86,8 @@ bool selectEverywhere(Slot &slot, const char *pointcut, Message &error) {
   };
   describeUnmatched(slot.pointcut, keepFirst, &error);
   if (error.empty() && slot.members.empty())
-    error.add("'%s' selects no woven function; `weft sites` lists them", pointcut);
+    error.add("'%s' selects no woven function%s; `weft sites` lists them", pointcut,
+              slot.spec.object ? " that takes an object" : "");
   return error.empty();
 }
 
@@ -97,13 +104,16 @@ bool publish(Slot &slot, Message &error) {
   if (!attached->push(&slot))
     return error.fail("out of memory");
   platform::noteRelease(&slot);
-  slot.since.store(++adviceEpoch, std::memory_order_release);
+  const std::uint64_t epoch = ++adviceEpoch;
+  slot.since.store(epoch, std::memory_order_release);
+  if (!slot.conditional && !slot.extras.reentrant && !slot.spec.instead)
+    slot.plainSince.store(epoch, std::memory_order_release);
   setActive();
   return armMembersFrom(slot, 0, error);
 }
 
 void withdraw(Slot &slot) {
-  slot.since = Detached;
+  slot.plainSince = slot.since = Detached;
   disarm(slot, slot.members.span());
   attached->resize(std::remove(attached->begin(), attached->end(), &slot) - attached->begin());
   setActive();
@@ -122,24 +132,31 @@ void awaitOtherThreads(const Slot &slot) {
     platform::sleepNs(nap);
 }
 
-// Advice that detached itself is released later, once it has returned.
-void releaseDrained() {
-  for (Slot *slot : slotsEverUsed()) {
-    if (std::atomic_ref(slot->use).load(std::memory_order_relaxed) != Slot::Use::Draining)
-      continue;
-    weft_advice_spec spec;
-    {
-      const RuntimeScope scope;
-      const Lock lock(registryMutex());
-      if (slot->use != Slot::Use::Draining || isRunningHere(*slot) || runsElsewhere(*slot))
-        continue;
-      spec = slot->spec;
-      freeSlot(*slot);
-    }
-    platform::noteAcquire(&slot->members);
-    if (spec.release)
-      spec.release(spec.data);
+// Advice that is still running, because it detached itself or its fiber is switched out, is left to
+// drain.
+void releaseIfIdle(Slot &slot, Slot::Use expected) {
+  weft_advice_spec spec;
+  {
+    const RuntimeScope scope;
+    const Lock lock(registryMutex());
+    if (slot.use != expected)
+      return;
+    std::atomic_ref(slot.use).store(Slot::Use::Draining, std::memory_order_relaxed);
+    const bool mayRunElsewhere = expected == Slot::Use::Draining;
+    if (isRunningHere(slot) || (mayRunElsewhere && runsElsewhere(slot)) || slot.suspended != 0)
+      return;
+    spec = slot.spec;
+    freeSlot(slot);
   }
+  platform::noteAcquire(&slot.members);
+  if (spec.release)
+    spec.release(spec.data);
+}
+
+void releaseDrained() {
+  for (Slot *slot : slotsEverUsed())
+    if (std::atomic_ref(slot->use).load(std::memory_order_relaxed) == Slot::Use::Draining)
+      releaseIfIdle(*slot, Slot::Use::Draining);
 }
 
 bool isWellFormed(const weft_advice_spec &spec, Message &error) {
@@ -201,7 +218,7 @@ void detach(Slot &slot) {
     withdraw(slot);
   }
   awaitOtherThreads(slot);
-  std::atomic_ref(slot.use).store(Slot::Use::Draining);
+  releaseIfIdle(slot, Slot::Use::Taken);
   releaseDrained();
 }
 
@@ -210,12 +227,15 @@ void makeAdviceLasting() {
     slot->lasting = true;
 }
 
-bool adviseBinary(const Binary &binary, Message &error) {
+bool adviseBinary(const Binary &binary, bool hasStarted, Message &error) {
   bool fits = true;
   for (Slot *slot : *attached) {
-    const std::size_t first = slot->members.size();
+    std::size_t first = slot->members.size();
     Message problem;
     const bool selected = selectMembers(*slot, binary, problem);
+    first = dropCoveredJoinPoints(*slot, first);
+    if (hasStarted)
+      reportGaps(*slot);
     if (!armMembersFrom(*slot, first, problem) || !selected) {
       if (std::exchange(fits, false))
         error = problem;
@@ -228,12 +248,17 @@ bool adviseBinary(const Binary &binary, Message &error) {
 // slot could be reused for other advice while the sites live on.
 void forgetBinary(const Binary &binary) {
   for (Slot *slot : *attached) {
+    reportGaps(*slot);
+    const auto isThere = [&](const Site *site) { return binary.holds(site); };
+    slot->notes.resize(std::remove_if(slot->notes.begin(), slot->notes.end(), isThere) -
+                       slot->notes.begin());
     Array<const Site *> &members = slot->members;
     const Site **const gone = std::partition(members.begin(), members.end(),
                                              [&](const Site *site) { return !binary.holds(site); });
     if (!slot->lasting && !slot->extras.reentrant)
       disarm(*slot, {gone, members.end()});
     members.resize(gone - members.begin());
+    slot->membersChecked = members.size();
   }
 }
 

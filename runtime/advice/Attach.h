@@ -16,8 +16,9 @@ std::span<Slot *const> slotsEverUsed();
 
 // Advice that is attached so far stays for good.
 void makeAdviceLasting();
-// False if some advice does not fit some function, which is then left without it.
-bool adviseBinary(const Binary &binary, Message &error);
+// False if some advice does not fit some function, which is then left without it. `hasStarted`
+// says that all the binaries that came with the program are known by now.
+bool adviseBinary(const Binary &binary, bool hasStarted, Message &error);
 void forgetBinary(const Binary &binary);
 void reportUnmatchedTerms();
 

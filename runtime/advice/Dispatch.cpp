@@ -3,7 +3,8 @@
 // twin's clean-up pad calls if the level unwinds. So the runtime needs no clean-ups of its own.
 #include "runtime/advice/Dispatch.h"
 
-#include "runtime/advice/ThreadMarks.h"
+#include "runtime/advice/CallValues.h"
+#include "runtime/advice/Description.h"
 #include "runtime/advice/Under.h"
 #include "runtime/platform/Sanitizers.h"
 #include "runtime/support/Report.h"
@@ -17,101 +18,125 @@ bool isAttachedFor(const Slot &slot, const Frame &frame) {
   return slot.since.load(std::memory_order_acquire) <= frame.epoch;
 }
 
-[[gnu::noinline]] bool meetsConditions(Slot &slot, ThreadMarks &thread) {
+[[gnu::noinline]] bool meetsConditions(Slot &slot, Frame &frame) {
+  ThreadMarks &thread = *thisThread.marks;
   platform::noteAcquire(&slot);
   return (slot.thread == 0 || slot.thread == thread.serial) &&
-         (!slot.under || isUnder(slot, thread.marks[slot.index]));
+         (!slot.under || isUnder(slot, thread, frame.identity)) &&
+         (!slot.spec.object || isCallOn(frame, slot.spec.object, slot.spec.object_size));
 }
 
-void run(weft_advice_fn *advice, const Slot &slot, Frame &frame, unsigned index) {
+bool applies(Slot &slot, Frame &frame) {
+  return isAttachedFor(slot, frame) && (!slot.conditional || meetsConditions(slot, frame));
+}
+
+void run(weft_advice_fn *advice, Phase phase, const Slot &slot, Frame &frame, unsigned index) {
   frame.current = static_cast<std::uint8_t>(index);
-  frame.inAdvice = true;
+  frame.phase = phase;
   advice(callOf(frame), slot.spec.data);
-  frame.inAdvice = false;
+  if (frame.phase != phase) [[unlikely]]
+    misuse(frame, "was reached by a long jump out of proceed; jump past the call instead");
+  frame.phase = Phase::None;
 }
 
-void release(Slot &slot, Mark &mark) {
+void release(Slot &slot) {
   if (platform::racesAreChecked()) [[unlikely]]
     platform::noteRelease(&slot.members);
-  mark.set(&Mark::running, 0);
+  markOf(slot).set(&Mark::running, 0);
+}
+
+// Runs what one advice has to run at entry. True if that was `instead` advice.
+bool enter(Slot &slot, Frame &frame, unsigned index) {
+  if (!applies(slot, frame))
+    return false;
+  if (slot.spec.instead) {
+    frame.ending = WEFT_RETURNED;
+    run(slot.spec.instead, Phase::Instead, slot, frame, index);
+    return true;
+  }
+  if (slot.spec.before)
+    run(slot.spec.before, Phase::Before, slot, frame, index);
+  frame.entered |= (slot.spec.after != nullptr) << index;
+  return false;
 }
 
 // Hands the call back to the `instead` advice that proceeded.
-void endLevel(Frame &frame, ThreadMarks &thread) {
+void endLevel(Frame &frame) {
   const unsigned index = frame.first - 1;
+  frame.stateful &= (1U << frame.first) - 1;
   frame.proceeding &= ~(1U << index);
   frame.first = static_cast<std::uint8_t>(std::bit_width(frame.proceeding));
   frame.current = static_cast<std::uint8_t>(index);
-  frame.inAdvice = true;
-  Mark &mark = thread.marks[frame.plan->slots[index]->index];
+  frame.phase = Phase::Instead;
+  Mark &mark = markOf(*frame.plan->slots[index]);
   mark.set(&Mark::running, frame.identity);
-  // Calls that an unseen jump left are still counted, until the outermost one ends.
-  const bool isLast = mark.outermost == frame.identity && !thread.switchesStacks;
+  // Calls that a jump left are still counted, until the outermost one ends.
+  const bool isLast = mark.outermost == frame.identity;
   mark.set(&Mark::proceeding, isLast || mark.proceeding == 0 ? 0 : mark.proceeding - 1);
 }
 
-[[noreturn, gnu::cold]] void misuse(const Frame &frame, const char *problem) {
-  Message message;
-  reportAndExit(message.add("advice on %s %s", frame.site->facts().name, problem));
+// Why the running advice must not throw, or null.
+const char *whyNoThrow(const Frame &frame) {
+  if (frame.phase == Phase::After && frame.ending != WEFT_RETURNED)
+    return "while the call was unwinding already; use `instead` advice to replace an exception";
+  // An exception can pass through C code that makes no provision for one.
+  if (adviceMayThrow(*frame.site) || (frame.phase == Phase::Instead && frame.ending == WEFT_THREW))
+    return nullptr;
+  if (frame.site->flags & NoThrow)
+    return "but its callers expect no exception; catch it in the advice, and set a result";
+  return "but it is woven light; catch it in the advice, or weave the function exact";
+}
+
+[[gnu::cold]] void unwindAdvice(Frame &frame, weft_ending ending) {
+  if (const char *const reason = ending == WEFT_THREW ? whyNoThrow(frame) : nullptr)
+    misuse(frame, "threw, %s", reason);
+  if (!discardResult(frame))
+    report(Message().add("advice on %s threw, and the result cannot be destroyed; name its type "
+                         "first, as with call.result<T>()",
+                         frame.site->facts().name));
+  if (Slot &slot = *frame.plan->slots[frame.current]; !slot.extras.reentrant)
+    release(slot);
+  frame.phase = Phase::None;
+  frame.skipping = false;
 }
 
 } // namespace
 
-bool beginAdvice(Frame &frame, const SiteState &state) {
-  frame.epoch = adviceEpoch.load(std::memory_order_acquire);
-  frame.plan = state.plan.load(std::memory_order_acquire);
-  if (!frame.plan || !ownMarks()) [[unlikely]] {
-    frame.route = Route::Nothing;
-    return true;
-  }
-  frame.route = Route::Advice;
-  frame.first = 0;
-  frame.inAdvice = frame.skipping = false;
-  frame.entered = frame.proceeding = frame.stateful = 0;
-  return continueAdvice(frame);
+bool skipBody(Frame &frame) {
+  frame.skipping = false;
+  requireResult(frame);
+  return false;
 }
 
 bool continueAdvice(Frame &frame) {
-  ThreadMarks &thread = *thisThread.marks;
   const Plan &plan = *frame.plan;
   for (unsigned index = frame.first; index < plan.size; ++index) {
     Slot &slot = *plan.slots[index];
-    if (slot.extras.reentrant) {
-      if (isAttachedFor(slot, frame) && (!slot.conditional || meetsConditions(slot, thread))) {
-        slot.spec.before(callOf(frame), slot.spec.data);
-        frame.entered |= 1U << index;
-      }
-      continue;
+    const bool isGuarded = !slot.extras.reentrant;
+    if (isGuarded) {
+      Mark &mark = markOf(slot);
+      if (mark.running && !provesAbandoned(*thisThread.marks, frame.identity, mark.running))
+        continue;
+      mark.set(&Mark::running, frame.identity);
     }
-    Mark &mark = thread.marks[slot.index];
-    if (mark.running) [[unlikely]]
-      continue;
-    mark.set(&Mark::running, frame.identity);
-    bool replaced = false;
-    if (isAttachedFor(slot, frame) && (!slot.conditional || meetsConditions(slot, thread))) {
-      replaced = slot.spec.instead != nullptr;
-      if (weft_advice_fn *const advice = replaced ? slot.spec.instead : slot.spec.before)
-        run(advice, slot, frame, index);
-      frame.entered |= (slot.spec.after != nullptr) << index;
-    }
-    release(slot, mark);
-    if (replaced || frame.skipping) [[unlikely]] {
-      frame.skipping = false;
-      return false;
-    }
+    const bool replaced = enter(slot, frame, index);
+    if (isGuarded)
+      release(slot);
+    if (replaced || frame.skipping)
+      return skipBody(frame);
   }
+  frame.holdsResult = true;
   return true;
 }
 
 void endAdvice(Frame &frame, weft_ending ending) {
   // A fiber may have moved to a thread that has run no advice yet.
-  ThreadMarks *const thread = ownMarks();
-  if (!thread) [[unlikely]]
+  if (!ownMarks()) [[unlikely]]
     return;
-  if (frame.inAdvice) [[unlikely]] { // it threw
-    Slot &slot = *frame.plan->slots[frame.current];
-    release(slot, thread->marks[slot.index]);
-    frame.inAdvice = frame.skipping = false;
+  if (ending != WEFT_RETURNED) [[unlikely]] {
+    if (frame.phase != Phase::None)
+      unwindAdvice(frame, ending);
+    frame.holdsResult = false;
   }
   frame.ending = ending;
   while (frame.entered >> frame.first) {
@@ -119,17 +144,18 @@ void endAdvice(Frame &frame, weft_ending ending) {
     frame.entered &= ~(1U << index);
     Slot &slot = *frame.plan->slots[index];
     if (slot.extras.reentrant) {
-      slot.spec.after(callOf(frame), slot.spec.data);
+      run(slot.spec.after, Phase::After, slot, frame, index);
       continue;
     }
-    Mark &mark = thread->marks[slot.index];
-    mark.set(&Mark::running, frame.identity);
+    markOf(slot).set(&Mark::running, frame.identity);
     if (isAttachedFor(slot, frame))
-      run(slot.spec.after, slot, frame, index);
-    release(slot, mark);
+      run(slot.spec.after, Phase::After, slot, frame, index);
+    release(slot);
+    if (!frame.holdsResult && ending == WEFT_RETURNED) [[unlikely]]
+      requireResult(frame);
   }
   if (frame.first != 0)
-    endLevel(frame, *thread);
+    endLevel(frame);
 }
 
 } // namespace weft
@@ -138,25 +164,27 @@ using namespace weft;
 
 void weft_proceed(weft_call *call) {
   Frame &frame = frameOf(call);
-  const unsigned index = frame.current;
-  const Slot &slot = *frame.plan->slots[index];
-  if (!frame.inAdvice || !slot.spec.instead)
+  if (frame.phase != Phase::Instead)
     misuse(frame, "called proceed, which only `instead` advice may do");
-  Mark &mark = thisThread.marks->marks[slot.index];
+  if (!discardResult(frame))
+    misuse(frame, "proceeded with a result that cannot be destroyed; name its type first, as with "
+                  "call.result<T>()");
+  const unsigned index = frame.current;
+  Mark &mark = markOf(*frame.plan->slots[index]);
   if (mark.proceeding == 0)
     mark.outermost = frame.identity;
   mark.set(&Mark::proceeding, mark.proceeding + 1);
   mark.set(&Mark::running, 0);
   frame.proceeding |= 1U << index;
   frame.first = static_cast<std::uint8_t>(index + 1);
-  frame.inAdvice = false;
+  frame.phase = Phase::None;
   frame.proceed(&frame);
 }
 
 void weft_skip(weft_call *call) {
   Frame &frame = frameOf(call);
-  if (!(frame.plan->slots[frame.current]->spec.flags & WEFT_NEEDS_VALUES))
-    misuse(frame, "skipped the call; attach it with WEFT_NEEDS_VALUES");
+  if (frame.phase != Phase::Before)
+    misuse(frame, "skipped the call, which only `before` advice may do");
   frame.skipping = true;
 }
 
@@ -165,9 +193,16 @@ uint64_t *weft_call_state(weft_call *call) {
   if (!(frame.plan->slots[frame.current]->spec.flags & WEFT_KEEPS_STATE))
     misuse(frame, "asked for its state; attach it with WEFT_KEEPS_STATE");
   const unsigned bit = 1U << frame.current;
-  std::uint64_t &state = frame.state[std::popcount(frame.stateful & (bit - 1))];
+  const unsigned place = std::popcount(frame.stateful & (bit - 1));
+  if (place >= Frame::StateWords)
+    misuse(frame, "asked for its state, but %zu others have theirs; detach some", Frame::StateWords);
   if (!(frame.stateful & bit))
-    state = 0;
+    frame.state[place] = 0;
   frame.stateful |= bit;
-  return &state;
+  return &frame.state[place];
+}
+
+void weft_call_check_throw(const weft_call *call, const char *what) {
+  if (const char *const reason = whyNoThrow(frameOf(call)))
+    misuse(frameOf(call), "threw (%s), %s", what, reason);
 }

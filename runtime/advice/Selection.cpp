@@ -2,22 +2,36 @@
 
 #include "common/pointcut/UnmatchedTerms.h"
 #include "runtime/advice/Arming.h"
+#include "runtime/advice/Description.h"
 #include "runtime/values/ValueOptions.h"
 
 namespace weft {
 namespace {
 
+bool needsValues(const weft_advice_spec &spec) {
+  return (spec.flags & WEFT_NEEDS_VALUES) || spec.object;
+}
+
 const char *whyUnfit(const weft_advice_spec &spec, const Site &site) {
-  if ((spec.instead || (spec.flags & WEFT_NEEDS_VALUES)) && (site.flags & Light))
-    return "it is woven light, which gives entries and exits only; rebuild it with --weft-light "
-           "leaving it out, as in --weft-light=all,-NAME";
+  if (needsValues(spec) || (spec.instead && (site.flags & Light)))
+    if (const char *const reason = whyNoValues(site))
+      return reason;
   if (spec.instead && (site.flags & CannotProceed))
-    return "it is variadic, a coroutine, or needs its own stack frame, so `instead` advice cannot "
-           "forward its call; use `before` advice, which can skip it";
+    return "it is variadic or needs its own stack frame, so `instead` advice cannot forward its "
+           "call; use `before` advice, which can skip it";
   return whyNoRoom(site, spec.flags);
 }
 
+bool isBeside(const weft_advice_spec &spec, const Site &site) {
+  // The coroutine itself is another site, which has the values.
+  if (site.flags & Resumption)
+    return needsValues(spec) || spec.instead;
+  return spec.object && !whyNoValues(site) && !describe(site).receiver();
+}
+
 weft_verdict vet(const Slot &slot, const Site &site, Message &error) {
+  if (isBeside(slot.spec, site))
+    return WEFT_PASS_OVER;
   weft_error reason;
   reason.message[0] = '\0';
   const weft_verdict verdict =
@@ -39,7 +53,15 @@ bool selectMembers(Slot &slot, const Binary &binary, Message &error) {
   Array<const Site *> notes;
   bool refused = false;
   for (const Site &site : binary.sites) {
-    if (!slot.pointcut.matchesAndTracks(binary.subjectOf(site)))
+    // The texts are far from the sites and from each other.
+    if (constexpr std::ptrdiff_t Ahead = 8; binary.sites.data() + binary.sites.size() - &site > Ahead) {
+      __builtin_prefetch((&site)[Ahead].texts[0].get());
+      __builtin_prefetch((&site)[Ahead].texts[1].get());
+    }
+    // A term that finds only notes has found nothing to advise.
+    const Subject subject = binary.subjectOf(site);
+    if (!(site.flags & UnwovenCopy ? slot.pointcut.matches(subject)
+                                   : slot.pointcut.matchesAndTracks(subject)))
       continue;
     if (stateOf(site).id == 0)
       stateOf(site).id = binary.idOf(site);
@@ -51,6 +73,10 @@ bool selectMembers(Slot &slot, const Binary &binary, Message &error) {
     refused |= verdict == WEFT_REFUSE;
     if (verdict == WEFT_ACCEPT)
       slot.members.push(&site);
+  }
+  if (!notes.empty()) {
+    slot.notes.append(notes.span());
+    slot.membersChecked = 0;
   }
   if (slot.extras.selected) {
     notes.append(slot.members.span().subspan(first));
@@ -70,7 +96,8 @@ void describeUnmatched(const Pointcut &pointcut, void (*emit)(const Message &, v
     return;
   const auto consider = [](const Binary &binary, void *terms) {
     for (const Site &site : binary.sites)
-      static_cast<UnmatchedTerms *>(terms)->consider(binary.subjectOf(site));
+      if (!(site.flags & UnwovenCopy))
+        static_cast<UnmatchedTerms *>(terms)->consider(binary.subjectOf(site));
   };
   for (const Binary &binary : loadedBinaries())
     consider(binary, &unmatched);

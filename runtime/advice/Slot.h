@@ -32,16 +32,20 @@ struct AdviceExtras {
   void (*selected)(const Binary &, std::span<const Site *const>) = nullptr;
   // The aspect's `values=`, which chooses among the functions that the advice is on.
   ValueOptions *values = nullptr;
+  // Told of each long jump and switch of stacks on a thread whose Mark::record it has set.
+  void (*stackChanged)(void *record, std::uint64_t event) = nullptr;
 };
 
 struct alignas(platform::CacheLineBytes) Slot {
   // Hooks read these. The epoch of attachment is stored last, with release, or is Detached.
   std::atomic<std::uint64_t> since = Detached;
+  // The same for `before` and `after` advice that is neither conditional nor reentrant.
+  std::atomic<std::uint64_t> plainSince = Detached;
+  std::uint32_t index = 0;
+  // Whether it is limited to a thread, an object or `under`, or ThreadSanitizer is there.
+  bool conditional = false;
   weft_advice_spec spec{}; // without its texts
   AdviceExtras extras;
-  std::uint32_t index = 0;
-  // Whether any of the next two is set, or ThreadSanitizer is there.
-  bool conditional = false;
   std::uint64_t thread = 0; // a ThreadMarks::serial
   Slot *under = nullptr;    // the slot on the functions that `under` names
 
@@ -51,11 +55,17 @@ struct alignas(platform::CacheLineBytes) Slot {
   bool lasting = false;
   Pointcut pointcut;
   Array<const Site *> members;
+  // For Coverage.h: the notes of unwoven copies that it selects, and the members looked at so far.
+  Array<const Site *> notes;
+  std::size_t membersChecked = 0;
+  bool toldOfGaps = false;
 
   // For a slot with `under`: whether its members are armed, and how many threads need them to be.
   alignas(platform::CacheLineBytes) std::atomic<bool> engaged = false;
   std::atomic<std::uint32_t> threadsInside = 0;
   std::atomic<std::uint64_t> patience = 0;
+  // How many fibers are switched out in the middle of this advice.
+  std::atomic<std::uint32_t> suspended = 0;
 };
 
 struct Plan {

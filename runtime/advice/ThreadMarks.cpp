@@ -17,6 +17,14 @@ bool isInUse(Mark &mark) {
   return running.load() || std::atomic_ref(mark.proceeding).load() || running.load();
 }
 
+bool isAtOrBelow(const ThreadMarks &thread, std::uint64_t call, std::uint64_t place) {
+  // Among fibers, a call far below may be suspended on another stack.
+  const std::int64_t reach = thread.switchesStacks ? format::CalleeReach : INT64_MAX;
+  const std::int64_t below =
+      format::height(format::RawEvent{place}.position(), format::RawEvent{call}.position());
+  return call != 0 && below >= 0 && below <= reach;
+}
+
 } // namespace
 
 ThreadMarks *claimMarks() {
@@ -26,13 +34,15 @@ ThreadMarks *claimMarks() {
   if (!thisThread.ownMarks && (thisThread.ownMarks = records.claim())) {
     thisThread.ownMarks->serial = ++serials;
     thisThread.ownMarks->switchesStacks = false;
+    thisThread.ownMarks->leftHomeAt = 0;
     std::fill_n(thisThread.ownMarks->marks, slotsEverUsed().size(), Mark{});
   }
   return thisThread.ownMarks;
 }
 
 bool isRunningHere(const Slot &slot) {
-  return thisThread.ownMarks && isInUse(thisThread.ownMarks->marks[slot.index]);
+  return slot.suspended != 0 ||
+         (thisThread.ownMarks && isInUse(thisThread.ownMarks->marks[slot.index]));
 }
 
 bool isRunningElsewhere(const Slot &slot) {
@@ -45,25 +55,20 @@ bool isRunningElsewhere(const Slot &slot) {
   return running;
 }
 
-void abandonCallsBelow(format::Position position) {
-  ThreadMarks *const thread = thisThread.marks;
-  if (!thread)
-    return;
-  // Among fibers, a call far below may be suspended on another stack.
-  const std::int64_t reach = thread->switchesStacks ? format::CalleeReach : INT64_MAX;
-  const auto isAbandoned = [&](std::uint64_t call) {
-    const std::int64_t below = format::height(position, format::RawEvent{call}.position());
-    return call != 0 && below >= 0 && below <= reach;
-  };
+void abandonCallsBelow(ThreadMarks &thread, std::uint64_t landing) {
   for (Slot *slot : slotsEverUsed()) {
-    Mark &mark = thread->marks[slot->index];
-    if (isAbandoned(mark.running))
+    Mark &mark = thread.marks[slot->index];
+    if (isAtOrBelow(thread, mark.running, landing))
       mark.set(&Mark::running, 0);
-    if (mark.proceeding && isAbandoned(mark.outermost))
+    if (mark.proceeding && isAtOrBelow(thread, mark.outermost, landing))
       mark.set(&Mark::proceeding, 0);
-    if (isAbandoned(mark.under))
+    if (isAtOrBelow(thread, mark.under, landing))
       leaveUnder(*slot, mark);
   }
+}
+
+bool provesAbandoned(const ThreadMarks &thread, std::uint64_t call, std::uint64_t marked) {
+  return isAtOrBelow(thread, marked, call) && !platform::isOnSignalStack();
 }
 
 void keepMarksAfterFork() { records.keepAfterFork(thisThread.ownMarks); }

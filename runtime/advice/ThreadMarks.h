@@ -12,9 +12,11 @@ struct Mark {
   std::uint64_t running;       // the call for which the advice's own code is running
   std::uint64_t proceeding;    // how many calls of `instead` advice wait in `proceed`
   std::uint64_t outermost;     // the first of those
-  std::uint64_t under;         // the outermost open call that `under` names,
-  std::uint64_t underSince;    // if this is the slot's `since`
+  std::uint64_t under;         // the outermost open call on this stack that `under` names
+  std::uint64_t underAtHome;   // the same on the thread's own stack, while a fiber runs
+  std::uint64_t underSince;    // those two count only if this is the slot's `since`
   std::uint64_t callsNotUnder; // hooked in vain since then
+  void *record;                // a built-in aspect's own
 
   // A detaching thread fences all threads before it looks, so the compiler's order is enough.
   void set(std::uint64_t Mark::*field, std::uint64_t value) {
@@ -26,6 +28,8 @@ struct Mark {
 struct ThreadMarks {
   std::uint64_t serial; // never reused
   bool switchesStacks;
+  // Where the thread's own stack was left for a fiber, or zero.
+  std::uint64_t leftHomeAt;
   Mark marks[MaxSlots];
 };
 
@@ -33,12 +37,20 @@ struct ThreadMarks {
 ThreadMarks *claimMarks();
 inline ThreadMarks *ownMarks() { return thisThread.marks ? thisThread.marks : claimMarks(); }
 
+// On this thread, or in a fiber that is switched out.
 bool isRunningHere(const Slot &slot);
 // The slot must be detached, and all threads fenced since.
 bool isRunningElsewhere(const Slot &slot);
 
 // A long jump has left every call at or below this stack position.
-void abandonCallsBelow(format::Position position);
+void abandonCallsBelow(ThreadMarks &thread, std::uint64_t landing);
+// Whether a call that begins now shows that an unseen jump has left the marked one.
+bool provesAbandoned(const ThreadMarks &thread, std::uint64_t call, std::uint64_t marked);
+
+// The record of the built-in advice that is running for this call.
+inline void *&threadRecordOf(const Frame &frame) {
+  return thisThread.ownMarks->marks[frame.plan->slots[frame.current]->index].record;
+}
 
 void keepMarksAfterFork();
 

@@ -1,6 +1,7 @@
 #include "runtime/advice/Under.h"
 
 #include "runtime/advice/Arming.h"
+#include "runtime/advice/StackChanges.h"
 #include "runtime/support/Report.h"
 #include "runtime/support/RuntimeScope.h"
 
@@ -11,8 +12,12 @@ namespace {
 constexpr std::uint64_t FixedCost = 2000;
 constexpr std::uint64_t CostPerSite = 8;
 
+bool isCurrent(const Slot &slot, const Mark &mark) {
+  return mark.underSince == slot.since.load(std::memory_order_relaxed);
+}
+
 bool isInside(const Slot &slot, const Mark &mark) {
-  return mark.under != 0 && mark.underSince == slot.since.load(std::memory_order_relaxed);
+  return mark.under != 0 && isCurrent(slot, mark);
 }
 
 [[gnu::cold]] void engage(Slot &slot) {
@@ -41,10 +46,17 @@ bool isInside(const Slot &slot, const Mark &mark) {
 
 void enterWatched(weft_call *call, void *data) {
   Slot &slot = *static_cast<Slot *>(data);
-  Mark &mark = thisThread.marks->marks[slot.index];
-  if (isInside(slot, mark))
+  ThreadMarks &thread = *thisThread.marks;
+  Mark &mark = thread.marks[slot.index];
+  const std::uint64_t identity = frameOf(call).identity;
+  if (isInside(slot, mark)) {
+    if (provesAbandoned(thread, identity, mark.under))
+      mark.under = identity;
     return;
-  mark.under = frameOf(call).identity;
+  }
+  if (!isCurrent(slot, mark))
+    mark.underAtHome = 0;
+  mark.under = identity;
   mark.underSince = slot.since;
   mark.callsNotUnder = 0;
   ++slot.threadsInside;
@@ -54,7 +66,10 @@ void enterWatched(weft_call *call, void *data) {
 
 void leaveWatched(weft_call *call, void *data) {
   Slot &slot = *static_cast<Slot *>(data);
-  if (Mark &mark = thisThread.marks->marks[slot.index]; mark.under == frameOf(call).identity)
+  Mark &mark = thisThread.marks->marks[slot.index];
+  if (mark.underAtHome == frameOf(call).identity)
+    comeHome(*thisThread.marks);
+  if (mark.under == frameOf(call).identity)
     leaveUnder(slot, mark);
 }
 
@@ -68,8 +83,11 @@ weft_advice_spec watcherFor(Slot &slot) {
           .flags = slot.spec.flags & Inherited};
 }
 
-bool isUnder(Slot &slot, Mark &mark) {
-  if (isInside(slot, mark))
+bool isUnder(Slot &slot, ThreadMarks &thread, std::uint64_t call) {
+  Mark &mark = thread.marks[slot.index];
+  if (call != mark.under && provesAbandoned(thread, call, mark.under)) [[unlikely]]
+    leaveUnder(slot, mark);
+  if ((mark.under || mark.underAtHome) && isCurrent(slot, mark))
     return true;
   if (++mark.callsNotUnder > slot.patience.load(std::memory_order_relaxed)) {
     mark.callsNotUnder = 0;

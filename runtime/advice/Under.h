@@ -12,7 +12,7 @@ namespace weft {
 // The advice of the watching slot.
 weft_advice_spec watcherFor(Slot &slot);
 
-bool isUnder(Slot &slot, Mark &mark);
+bool isUnder(Slot &slot, ThreadMarks &thread, std::uint64_t call);
 void leaveUnder(Slot &slot, Mark &mark);
 
 // Arms those of `sites` that need it now. It needs the registry's lock.

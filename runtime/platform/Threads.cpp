@@ -51,6 +51,12 @@ void discardPendingSignal(int number) {
   systemCall(SYS_rt_sigtimedwait, &mask, nullptr, &now, sizeof mask);
 }
 
+bool isOnSignalStack() {
+  stack_t stack{};
+  systemCall(SYS_sigaltstack, nullptr, &stack);
+  return (stack.ss_flags & SS_ONSTACK) != 0;
+}
+
 void waitWhile(const std::atomic<std::uint32_t> &word, std::uint32_t value,
                std::uint64_t timeoutNs) {
   constexpr std::uint64_t Second = 1'000'000'000;

@@ -18,6 +18,7 @@ using SignalMask = std::uint64_t;
 SignalMask blockSignals();
 void restoreSignals(SignalMask mask);
 void discardPendingSignal(int number);
+bool isOnSignalStack();
 
 constexpr std::uint64_t Forever = ~std::uint64_t{0};
 // Sleeps if `word` holds `value`, until woken or for the time given. It may return sooner.

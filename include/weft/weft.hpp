@@ -1,0 +1,10 @@
+// Weft's C++17 API, over the C one. docs/advice.md is the guide.
+//
+//   weft::Advice audit = weft::before("class:shop::Store+", [](weft::Call &call) {
+//     std::puts(call.function().name());
+//   });
+#pragma once
+
+#include <weft/advice.hpp>
+#include <weft/formatter.hpp>
+#include <weft/mock.hpp>

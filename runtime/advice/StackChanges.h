@@ -1,0 +1,21 @@
+// Keeps a thread's marks right when it jumps or switches stacks.
+//
+// A fiber takes its marks with it when it is switched out, to whichever thread resumes it. As in a
+// trace, fibers run on top of the calls that are open on the thread's own stack, so they are `under`
+// those calls, but never under each other's.
+#pragma once
+
+#include "runtime/advice/ThreadMarks.h"
+
+namespace weft {
+
+// For Land, SwitchAway and SwitchBack.
+void followStackChange(format::RawKind kind, const void *stackPointer);
+
+// The thread is on its own stack again.
+void comeHome(ThreadMarks &thread);
+
+// For a forked child.
+void unlockSuspendedMarks();
+
+} // namespace weft

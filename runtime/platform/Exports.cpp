@@ -1,0 +1,81 @@
+#include "runtime/platform/Exports.h"
+
+#include <link.h>
+
+namespace weft::platform {
+namespace {
+
+ExportTable tableOf(const dl_phdr_info &binary) {
+  ExportTable table{.begin = ~std::uintptr_t{0}};
+  const ElfW(Dyn) *entry = nullptr;
+  for (const auto &segment : std::span(binary.dlpi_phdr, binary.dlpi_phnum)) {
+    const std::uintptr_t start = binary.dlpi_addr + segment.p_vaddr;
+    if (segment.p_type == PT_DYNAMIC)
+      entry = reinterpret_cast<const ElfW(Dyn) *>(start);
+    if (segment.p_type == PT_LOAD) {
+      table.begin = std::min(table.begin, start);
+      table.end = std::max<std::uintptr_t>(table.end, start + segment.p_memsz);
+    }
+  }
+  for (; entry && entry->d_tag != DT_NULL; ++entry) {
+    // The C library relocates these only where the section is writable.
+    const std::uintptr_t value = entry->d_un.d_ptr;
+    const std::uintptr_t address = value < table.begin ? value + binary.dlpi_addr : value;
+    if (entry->d_tag == DT_GNU_HASH)
+      table.hashes = reinterpret_cast<const std::uint32_t *>(address);
+    else if (entry->d_tag == DT_SYMTAB)
+      table.symbols = reinterpret_cast<const void *>(address);
+    else if (entry->d_tag == DT_STRTAB)
+      table.names = reinterpret_cast<const char *>(address);
+  }
+  return table;
+}
+
+} // namespace
+
+ExportName::ExportName(const char *symbol) : text(symbol), hash(5381) {
+  for (; *symbol; ++symbol)
+    hash = hash * 33 + static_cast<unsigned char>(*symbol);
+}
+
+// The table has a header of four words, a Bloom filter, buckets, and a hash for each symbol from
+// the first that is hashed, whose lowest bit ends a bucket.
+bool ExportTable::defines(const ExportName &name) const {
+  if (!hashes || hashes[0] == 0)
+    return false;
+  const std::uint32_t bucketCount = hashes[0];
+  const std::uint32_t firstHashed = hashes[1];
+  const std::uint32_t *const buckets = hashes + 4 + hashes[2] * (sizeof(ElfW(Addr)) / 4);
+  std::uint32_t index = buckets[name.hash % bucketCount];
+  for (bool more = index != 0; more; ++index) {
+    const std::uint32_t hash = buckets[bucketCount + index - firstHashed];
+    const ElfW(Sym) &symbol = static_cast<const ElfW(Sym) *>(symbols)[index];
+    if ((hash | 1) == (name.hash | 1) && symbol.st_shndx != SHN_UNDEF &&
+        std::strcmp(names + symbol.st_name, name.text) == 0)
+      return true;
+    more = (hash & 1) == 0;
+  }
+  return false;
+}
+
+void appendExportTables(Array<ExportTable> &tables) {
+  dl_iterate_phdr(
+      [](dl_phdr_info *binary, std::size_t, void *out) {
+        static_cast<Array<ExportTable> *>(out)->push(tableOf(*binary));
+        return 0;
+      },
+      &tables);
+}
+
+std::size_t countLoadedBinaries() {
+  std::size_t count = 0;
+  dl_iterate_phdr(
+      [](dl_phdr_info *, std::size_t, void *sum) {
+        ++*static_cast<std::size_t *>(sum);
+        return 0;
+      },
+      &count);
+  return count;
+}
+
+} // namespace weft::platform

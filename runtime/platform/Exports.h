@@ -1,0 +1,35 @@
+// The symbols that loaded binaries export. Unlike dlsym, this neither allocates nor waits for a
+// thread that is loading a library.
+#pragma once
+
+#include "common/support/Array.h"
+
+#include <cstdint>
+
+namespace weft::platform {
+
+struct ExportName {
+  explicit ExportName(const char *symbol);
+
+  const char *text;
+  std::uint32_t hash;
+};
+
+// Valid while its binary stays loaded. One without a GNU hash table seems to export nothing.
+struct ExportTable {
+  std::uintptr_t begin, end; // of the whole binary
+  const std::uint32_t *hashes;
+  const void *symbols;
+  const char *names;
+
+  bool holds(const void *address) const {
+    return reinterpret_cast<std::uintptr_t>(address) - begin < end - begin;
+  }
+  bool defines(const ExportName &name) const;
+};
+
+// In the order of loading, which for those that came with the program is the order of search.
+void appendExportTables(Array<ExportTable> &tables);
+std::size_t countLoadedBinaries();
+
+} // namespace weft::platform
