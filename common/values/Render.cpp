@@ -226,4 +226,8 @@ void renderValues(const ValuePlan &plan, Moment moment, Payload payload, ValueSt
     out.push('}');
 }
 
+void renderLeaf(const Leaf &value, ValueStyle style, Array<char> &out) {
+  Renderer(style, out, false).leaf(value);
+}
+
 } // namespace weft

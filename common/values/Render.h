@@ -18,4 +18,6 @@ enum class ValueStyle : std::uint8_t {
 void renderValues(const ValuePlan &plan, Moment moment, Payload payload, ValueStyle style,
                   Array<char> &out);
 
+void renderLeaf(const Leaf &value, ValueStyle style, Array<char> &out);
+
 } // namespace weft

@@ -2,6 +2,8 @@
 // Needs C++17. Link with `pkg-config --libs weft-reader`.
 #pragma once
 
+#include <weft/note.hpp>
+
 #include <cstdint>
 #include <functional>
 #include <limits>
@@ -127,6 +129,8 @@ struct Call {
   }
   std::string_view entryData() const { return details ? details->entryData : std::string_view(); }
   std::string_view exitData() const { return details ? details->exitData : std::string_view(); }
+  // What it was left by. The kind is Unwound, or else nothing is known.
+  NoteFields exception() const;
 };
 
 // Something that happened on a thread and is not a call.
@@ -135,6 +139,8 @@ struct Note {
   std::uint64_t ns;
   std::uint32_t depth; // that a call would have here
   std::string_view data;
+
+  NoteFields fields() const;
 };
 
 // Receives one thread's selected calls in order, with enter() and leave() properly nested. What it

@@ -64,7 +64,7 @@ void LinePrinter::print(const Line &line, const reader::Thread &thread) {
   if (line.kind == Kind::Gap)
     paint(Red, "// calls are missing here");
   else if (line.kind == Kind::Note)
-    paint(Cyan, "// note");
+    printNote(line);
   else
     printCall(line);
   out_ << '\n';
@@ -73,7 +73,8 @@ void LinePrinter::print(const Line &line, const reader::Thread &thread) {
 void LinePrinter::printColumns(const Line &line, const reader::Thread &thread) {
   if (columns_.time)
     out_.print("{:5}.{:09}s ", line.ns / 1'000'000'000, line.ns % 1'000'000'000);
-  if (columns_.duration && (line.kind == Kind::Leaf || line.kind == Kind::Close))
+  if (columns_.duration &&
+      (line.kind == Kind::Leaf || line.kind == Kind::Close || line.durationNs != 0))
     paint(colourOf(line.durationNs), DurationText(line.durationNs, line.estimated).aligned());
   else if (columns_.duration)
     out_ << std::string_view("                ", DurationText::Width);
@@ -100,11 +101,21 @@ void LinePrinter::printCall(const Line &line) {
     paint(line.exit <= reader::Exit::Jump ? Red : Cyan, endingOf(line.exit));
   else if (line.data && !line.data->exit.empty())
     out_ << " = " << values_.result(*line.data->signature, line.data->exit);
+  if (line.exit == reader::Exit::Throw && line.data)
+    if (const NoteFields thrown = format::decodeNote(line.data->exit); thrown.isException())
+      out_ << ' ' << notes_.exception(thrown);
   if (line.repeats > 1)
     paint(Yellow, " x " + std::to_string(line.repeats));
   if (line.kind == Kind::Open)
     out_ << " {";
   printRemarks(line);
+}
+
+void LinePrinter::printNote(const Line &line) {
+  const NoteFields note = line.data ? format::decodeNote(line.data->entry) : NoteFields();
+  paint(note.isException() ? Red : Cyan, notes_.event(note));
+  if (line.repeats > 1)
+    paint(Yellow, " x " + std::to_string(line.repeats));
 }
 
 void LinePrinter::printRemarks(const Line &line) {

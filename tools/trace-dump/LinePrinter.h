@@ -3,6 +3,7 @@
 
 #include "tools/trace-dump/Lines.h"
 #include "tools/trace-dump/Names.h"
+#include "tools/trace-dump/NoteText.h"
 #include "tools/trace-dump/Query.h"
 
 namespace weft::dump {
@@ -31,6 +32,7 @@ public:
 private:
   void printColumns(const Line &line, const reader::Thread &thread);
   void printCall(const Line &line);
+  void printNote(const Line &line);
   void printRemarks(const Line &line);
   void paint(std::string_view colour, std::string_view text);
 
@@ -38,6 +40,7 @@ private:
   const Columns columns_;
   NameCache names_, sources_;
   reader::Values values_{reader::Values::Text};
+  NoteText notes_{ValueStyle::Text};
   const reader::Thread *thread_ = nullptr;
   std::string threadColumn_;
 };

@@ -1,5 +1,7 @@
 #include "tools/trace-dump/Lines.h"
 
+#include "common/trace/Notes.h"
+
 #include <algorithm>
 
 namespace weft::dump {
@@ -33,6 +35,8 @@ void Lines::enter(const reader::Call &call) {
 void Lines::leave(const reader::Call &call) {
   const std::uint64_t opening = levels_.back().opening;
   levels_.pop_back();
+  const std::string thrown = takeOwnThrow(call, opening);
+  const std::string_view exitData = thrown.empty() ? call.exitData() : thrown;
   const bool isLeaf = opening + 1 == end_ && lines_.back().kind == Line::Kind::Open;
   if (!isLeaf)
     add({.function = call.function, .ns = call.endNs, .depth = call.depth});
@@ -41,9 +45,8 @@ void Lines::leave(const reader::Call &call) {
   line.durationNs = call.durationNs();
   line.exit = call.exit;
   line.estimated = call.estimated;
-  if (!call.exitData().empty())
-    line.data =
-        dataOf(&call.signature(), isLeaf ? call.entryData() : std::string_view(), call.exitData());
+  if (!exitData.empty())
+    line.data = dataOf(&call.signature(), isLeaf ? call.entryData() : std::string_view(), exitData);
   endChild(opening);
 }
 
@@ -51,6 +54,7 @@ void Lines::note(const reader::Note &note) {
   add({.function = note.function,
        .data = dataOf(nullptr, note.data, {}),
        .ns = note.ns,
+       .durationNs = lengthOfSpan(note),
        .depth = note.depth,
        .kind = Line::Kind::Note});
   endChild(end_ - 1);
@@ -67,6 +71,35 @@ void Lines::add(Line line) {
   lines_.push_back(std::move(line));
   if (++end_ > ready_ + heldBack_)
     ++ready_;
+}
+
+// A call that does nothing but throw needs only one line.
+std::string Lines::takeOwnThrow(const reader::Call &call, std::uint64_t opening) {
+  if (call.exit != reader::Exit::Throw || opening + 2 != end_ || opening < ready_)
+    return {};
+  Line &last = lines_.back();
+  if (last.kind != Line::Kind::Note || last.repeats != 1 || !last.data)
+    return {};
+  const NoteFields note = format::decodeNote(last.data->entry);
+  if (note.kind != NoteKind::Thrown || note.function != call.function->name)
+    return {};
+  std::string thrown = std::move(last.data->entry);
+  lines_.pop_back();
+  --end_;
+  return thrown;
+}
+
+// Zero unless the note ends a span whose beginning was seen.
+std::uint64_t Lines::lengthOfSpan(const reader::Note &note) {
+  const NoteFields fields = note.fields();
+  if (fields.kind == NoteKind::SpanBegin)
+    openSpans_.emplace(fields.name, note.ns);
+  if (fields.kind != NoteKind::SpanEnd)
+    return 0;
+  const auto after = openSpans_.upper_bound(fields.name);
+  if (after == openSpans_.begin() || std::prev(after)->first != fields.name)
+    return 0;
+  return note.ns - openSpans_.extract(std::prev(after)).mapped();
 }
 
 void Lines::endChild(std::uint64_t first) {

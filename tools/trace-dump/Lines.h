@@ -4,6 +4,7 @@
 #include <weft/reader.hpp>
 
 #include <deque>
+#include <map>
 
 namespace weft::dump {
 
@@ -33,7 +34,7 @@ struct Line {
 // that they can be compared, the latest lines are held back.
 class Lines : public reader::Visitor {
 public:
-  explicit Lines(bool folds) : heldBack_(folds ? 2048 : 1), folds_(folds) {}
+  explicit Lines(bool folds) : heldBack_(folds ? 2048 : 2), folds_(folds) {}
 
   void enter(const reader::Call &call) override;
   void leave(const reader::Call &call) override;
@@ -58,6 +59,8 @@ private:
   };
 
   void add(Line line);
+  std::string takeOwnThrow(const reader::Call &call, std::uint64_t opening);
+  std::uint64_t lengthOfSpan(const reader::Note &note);
   void endChild(std::uint64_t first);
   bool fold(std::uint64_t earlier, std::uint64_t later);
 
@@ -65,6 +68,7 @@ private:
   const bool folds_;
   std::deque<Line> lines_;
   std::vector<Level> levels_{1};
+  std::multimap<std::string, std::uint64_t, std::less<>> openSpans_;
   std::uint64_t taken_ = 0, ready_ = 0, end_ = 0;
 };
 

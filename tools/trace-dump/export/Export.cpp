@@ -12,7 +12,7 @@ struct Format {
   void (*write)(Query &query, cli::Output &out);
 };
 
-constexpr Format Formats[] = {{"jsonl", exportJsonLines}};
+constexpr Format Formats[] = {{"jsonl", exportJsonLines}, {"events", exportEventLines}};
 
 struct Options {
   QueryOptions query;

@@ -7,5 +7,6 @@ namespace weft::dump {
 
 // Each walks the query and writes to `out`.
 void exportJsonLines(Query &query, cli::Output &out);
+void exportEventLines(Query &query, cli::Output &out);
 
 } // namespace weft::dump
