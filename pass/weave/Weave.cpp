@@ -162,9 +162,6 @@ void weaveOptimised(Function &function, FunctionInfo info, bool patchGate, SiteW
   }
   if (makesGuaranteedTailCalls(function))
     info.flags |= MakesTailCalls;
-  // The optimiser may have found this out, and dropped its callers' handlers.
-  if (function.doesNotThrow())
-    info.flags |= NoThrow;
   // Only light weaving has asked for code to be rewritten at run time.
   if (!addMachineGate(function, info, patchGate && (info.flags & Light), sites))
     addHooksInPlace(function, sites.addForThisCopy(function, info), nullptr);
