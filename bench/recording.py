@@ -1,0 +1,112 @@
+#!/usr/bin/env python3
+"""What recording a call adds, beside uftrace, XRay and two bare reads of the cycle counter."""
+
+import sys
+from statistics import geometric_mean
+
+from harness import (ALL_WORKLOADS, CALLS, EXACT, JSON, LIGHT, SCRIPT, WORKLOADS, XRAY, Bench, Job,
+                     Workload, benchmark, build_if_stale, emptier, measure, race, run)
+from tracing import recorded_calls, run_job, trace_bytes, traced
+
+# Each is several million calls.
+ROUNDS = {"calls.c": 30, "script.c": 12, "json.cpp": 30, "image.c": 30, "toml.cpp": 20}
+FLOOR = Workload("floor", [WORKLOADS / "clock_floor.c"])
+FLOOR_MILLIONS = 5
+THREADS = Workload("threads.c", [WORKLOADS / "threads.c"], ["-pthread"])
+RING = "ring=1M"
+# uftrace's -pg build cannot follow the exceptions in the C++ workloads.
+UFTRACE = {False: ["-pg"], True: ["-finstrument-functions-after-inlining"]}
+COLUMNS = ["exact", "light", "ring", "uftrace", "xray", "floor"]
+
+
+def jobs_for(bench: Bench, workload: Workload) -> dict[str, Job]:
+    stem = bench.scratch / workload.name
+    xray_flags = [*XRAY, WORKLOADS / "xray_fdr.cpp", "-lstdc++"]
+    programs = {
+        "plain": build_if_stale(workload, stem.with_suffix(".plain")),
+        "exact": build_if_stale(workload, stem.with_suffix(".exact"), EXACT, bench.prefix),
+        "light": build_if_stale(workload, stem.with_suffix(".light"), LIGHT, bench.prefix),
+        "uftrace": build_if_stale(workload, stem.with_suffix(".uftrace"), UFTRACE[workload.is_cxx]),
+        "xray": build_if_stale(workload, stem.with_suffix(".fdr"), xray_flags),
+    }
+    rounds = str(ROUNDS[workload.name])
+    peers = bench.scratch / "peers"
+    jobs = {
+        "plain": Job([programs["plain"], rounds]),
+        "exact": traced(bench, "exact", [programs["exact"], rounds]),
+        "light": traced(bench, "light", [programs["light"], rounds]),
+        "ring": traced(bench, "ring", [programs["light"], rounds], RING),
+        "uftrace": Job(["uftrace", "record", "--no-libcall", "--no-event", programs["uftrace"], rounds],
+                       cwd=peers, before=emptier(peers)),
+        "xray": Job([programs["xray"], rounds], cwd=peers, before=emptier(peers)),
+        "floor": Job([build_if_stale(FLOOR, bench.scratch / "floor"), str(FLOOR_MILLIONS)]),
+    }
+    if len({run_job(jobs[name]) for name in ("plain", "exact", "light", "ring")}) != 1:
+        sys.exit(f"{workload.name} prints something else when it is traced")
+    return jobs
+
+
+def added_ns(bench: Bench, workload: Workload) -> dict[str, float]:
+    """Wall-clock nanoseconds that each tool adds to a call, and Weft's bytes for one."""
+    jobs = jobs_for(bench, workload)
+    costs = race(jobs, bench.repeats)
+    # The peers hook the calls that survive inlining, as light weaving does.
+    calls = dict.fromkeys(COLUMNS, recorded_calls(bench, jobs["light"]))
+    calls["exact"] = recorded_calls(bench, jobs["exact"])
+    row = {name: 1e9 * (costs[name].wall - costs["plain"].wall) / calls[name] for name in COLUMNS}
+    row["floor"] = 1e3 * costs["floor"].wall / FLOOR_MILLIONS
+    row["bytes"] = max(trace_bytes(jobs[name]) / calls[name] for name in ("exact", "light"))
+    print(f"{workload.name:10}" + "".join(f"{row[name]:9.2f}" for name in [*COLUMNS, "bytes"])
+          + f"{calls['light'] / 1e6:9.1f}", flush=True)
+    return row
+
+
+def check_overhead(bench: Bench) -> None:
+    print("added ns a call" + "".join(f"{name:>9}" for name in [*COLUMNS, "bytes", "M calls"])[5:])
+    rows = {workload.name: added_ns(bench, workload) for workload in ALL_WORKLOADS}
+    first = rows[CALLS.name]
+    bench.targets.at_most("exact on calls.c, times the clock floor", first["exact"] / first["floor"], 1.3)
+    bench.targets.at_most("exact on calls.c, times the faster peer",
+                          first["exact"] / min(first["uftrace"], first["xray"]), 0.25)
+    for workload in CALLS, SCRIPT, JSON:
+        bench.targets.at_most(f"bytes a call on {workload.name}", rows[workload.name]["bytes"], 1)
+    mean = {name: geometric_mean(row[name] for row in rows.values()) for name in COLUMNS}
+    bench.targets.at_most("light, times the clock floor", mean["light"] / mean["floor"], 1.15)
+    bench.targets.at_most("light, times the faster peer",
+                          mean["light"] / min(mean["uftrace"], mean["xray"]), 0.25)
+    bench.targets.at_most("light ring, times the clock floor", mean["ring"] / mean["floor"], 0.4)
+
+
+def check_memory(bench: Bench) -> None:
+    program = bench.scratch / "calls.exact"
+    plain = measure(Job([bench.scratch / "calls.plain"])).peak_kib
+    short, long = (measure(traced(bench, "memory", [program, str(rounds)])).peak_kib - plain
+                   for rounds in (40, 400))
+    print(f"extra memory: {short} KiB, and {long} KiB in a run ten times as long")
+    # The pool of buffers reaches its limit sooner or later, as the writer happens to be scheduled.
+    bench.targets.at_most("extra memory at ten times the length, times", long / short, 1.25)
+
+
+def check_two_threads(bench: Bench) -> None:
+    plain = build_if_stale(THREADS, bench.scratch / "threads.plain")
+    light = build_if_stale(THREADS, bench.scratch / "threads.light", LIGHT, bench.prefix)
+    jobs = {}
+    for count in "12":
+        jobs[f"plain{count}"] = Job([plain, "100", count])
+        jobs[f"ring{count}"] = traced(bench, "threads", [light, "100", count], RING)
+    costs = race(jobs, bench.repeats)
+    added = {count: costs[f"ring{count}"].wall - costs[f"plain{count}"].wall for count in "12"}
+    print(f"two threads, untraced: {costs['plain2'].wall / costs['plain1'].wall:.2f} times one")
+    bench.targets.at_most("a call on two threads, times one", added["2"] / added["1"], 1.1)
+
+
+def main() -> None:
+    with benchmark(__doc__) as bench:
+        print(run(["uftrace", "--version"]).split(" (")[0])
+        check_overhead(bench)
+        check_memory(bench)
+        check_two_threads(bench)
+
+
+if __name__ == "__main__":
+    main()

@@ -1,0 +1,1 @@
+weft_unit_test(shadow_stack_test weft_common)
