@@ -19,7 +19,7 @@ struct ThreadHistory {
 };
 
 struct EncodedChunk {
-  // Has firstTick, lastTick, calls, depth and rawSize. The rest is the caller's to fill in.
+  // Has the ticks, calls, depth, rawSize and SwitchedAway. The rest is the caller's to fill in.
   ChunkHeader header;
   Columns columns;
 };

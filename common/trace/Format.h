@@ -137,6 +137,8 @@ enum PlaceFlag : std::uint8_t {
 enum ChunkFlag : std::uint32_t {
   // The thread was over after this chunk, so calls still open were left by ending the thread.
   ThreadEnded = 1,
+  // After this chunk the thread was switched away from its innermost call's stack.
+  SwitchedAway = 2,
 };
 
 struct ThreadIdentity {

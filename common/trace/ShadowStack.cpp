@@ -60,7 +60,7 @@ void ShadowStack::restoreParked(std::span<const OpenCall> calls) {
 
 void ShadowStack::enter(OpenCall call) {
   call.flags = StackBase;
-  if (open_.size() == awayDepth_) {
+  if (isSwitchedAway()) {
     call.flags |= FiberBase;
     return push(Step::Enter, call);
   }

@@ -35,7 +35,10 @@ public:
   // entry or exit comes last; an exit from a call that is not known has no steps.
   std::span<const Step> apply(const RawEvent &event, std::uint64_t tick);
 
-  // These two rebuild the state that earlier chunks left.
+  bool isSwitchedAway() const { return awayDepth_ == open_.size(); }
+
+  // These three rebuild the state that earlier chunks left.
+  void restoreSwitchedAway() { awayDepth_ = open_.size(); }
   void restoreOpen(const OpenCall &call);
   // `calls` is one suspended stack, outermost first.
   void restoreParked(std::span<const OpenCall> calls);
@@ -86,9 +89,9 @@ public:
   PlainSteps(ShadowStack &stack, std::size_t keptCalls)
       : stack_(stack), begin_(stack.open_.begin()), kept_(begin_ + keptCalls),
         end_(stack.open_.end()),
-        limit_(stack.open_.size() == stack.awayDepth_ ? end_ : begin_ + stack.open_.capacity()),
+        limit_(stack.isSwitchedAway() ? end_ : begin_ + stack.open_.capacity()),
         takesRoots_(stack.awayDepth_ == ShadowStack::None && stack.parked_.empty()) {
-    if (stack.open_.size() == stack.awayDepth_)
+    if (stack.isSwitchedAway())
       kept_ = end_;
   }
   PlainSteps(const PlainSteps &) = delete;

@@ -51,7 +51,6 @@ long weftEnterLight(LightFrame *light) {
   if (frame.route == Route::Advice)
     return FrameHeaderBytes;
 
-  __weft_token = frame.savedToken;
   light->startTicks = frame.startTicks;
   light->identity = frame.identity;
   light->route = frame.route;
@@ -63,7 +62,6 @@ void weftLeaveLight(LightFrame *light, _Unwind_Exception *exception) {
   if (light->route == Route::Advice)
     return leave(frameBelow(*light), exception);
   Frame frame;
-  frame.savedToken = __weft_token;
   frame.site = &siteOf(*light->state);
   frame.startTicks = light->startTicks;
   frame.identity = light->identity;

@@ -25,8 +25,7 @@ WEFT_CONSTANT(PositionShift, 30, format::PositionShift);
 WEFT_CONSTANT(ThreadLog, 0, offsetof(ThreadState, log));
 WEFT_CONSTANT(LogCursor, 0, offsetof(ThreadLog, cursor));
 WEFT_CONSTANT(LogLastReading, 8, offsetof(ThreadLog, lastReading));
-WEFT_CONSTANT(LogSeenTick, 16, offsetof(ThreadLog, seenCoarseTick));
-WEFT_CONSTANT(LogCallsUntilSample, 20, offsetof(ThreadLog, callsUntilSample));
+WEFT_CONSTANT(LogCallsUntilSample, 16, offsetof(ThreadLog, callsUntilSample));
 WEFT_CONSTANT(AddressBits, 48, Cursor::AddressBits);
 WEFT_CONSTANT(CursorStep, -0xfffffffffff0, Cursor::Step);
 WEFT_CONSTANT(TimingSlow, 24, offsetof(TraceTiming, slow));
@@ -48,10 +47,9 @@ asm(R"(
   jz \otherwise
 .endm
 
-.macro check_tick log, scratch, otherwise
-  mov _ZN4weft10coarseTickE(%rip), \scratch
-  cmp \scratch, .LLogSeenTick(\log)
-  jne \otherwise
+.macro if_ticked_since ticks, then
+  cmp _ZN4weft10coarseTickE(%rip), \ticks
+  jb \then
 .endm
 
 # Into rax. It destroys rdx.
@@ -71,9 +69,12 @@ asm(R"(
   and \scratch, \log
 .endm
 
+# Without `ticks` the slot keeps its zero.
 .macro fill slot, kind, identity, ticks
   or $\kind, \identity
-  movq \ticks, .LEventTicks(\slot)
+  .ifnb \ticks
+    mov \ticks, .LEventTicks(\slot)
+  .endif
   mov \identity, (\slot)
 .endm
 
@@ -203,18 +204,19 @@ begin_trampoline
 
   decl .LLogCallsUntilSample(%r11)
   jle .Lenter_slowly
-  check_tick %r11, %eax, .Lenter_slowly
+  mov .LLogLastReading(%r11), %rax
+  if_ticked_since %rax, .Lenter_slowly
   cmp $.LProvedBrief, %edx
   jb .Lenter_timed
-  mov .LLogLastReading(%r11), %rax
   mov %rax, .LFrameStartTicks(%rbp)
-  append_entry $0
+  append_entry
 .Lbody_calls_begin:
   call_body_without_stack_arguments
 .Lleave_untimed:
   load_log %rdi, .Lleave_slowly
-  check_tick %rdi, %ecx, .Lleave_slowly
-  append_return $0
+  mov .LFrameStartTicks(%rbp), %rcx
+  if_ticked_since %rcx, .Lleave_slowly
+  append_return
 
   .p2align 5
 .Lenter_exact:
@@ -256,7 +258,6 @@ begin_trampoline
   cmpb $.LRead, .LFrameTiming(%rbp)
   jne .Lleave_slowly
   load_log %rdi, .Lleave_slowly
-  check_tick %rdi, %ecx, .Lleave_slowly
   read_clock_after_body
   mov %r10, .LLogLastReading(%rdi)
   mov %r10, %rcx

@@ -19,21 +19,21 @@ constinit std::atomic<std::uint32_t> demand;
 
 void tick(void * /*unused*/) {
   for (int idle = 0;; platform::sleepNs(CoarseTickNs)) {
-    const bool sleeps = idle >= IdleTicksBeforeSleep;
-    idle = demand.exchange(sleeps ? Asleep : Unseen) == Seen || sleeps ? 0 : idle + 1;
-    // Every thread's next event sees this, and wakes us.
-    ++coarseTick.value;
-    while (demand == Asleep)
-      platform::waitWhile(demand, Asleep);
+    idle = demand.exchange(Unseen) == Seen ? 0 : idle + 1;
+    if (idle > IdleTicksBeforeSleep) {
+      // Every event sees this time as new, and wakes us.
+      demand = Asleep;
+      coarseTick.value = ~std::uint64_t{0};
+      while (demand == Asleep)
+        platform::waitWhile(demand, Asleep);
+    }
+    coarseTick.value = readTicks();
   }
 }
 
 std::uint64_t takeReading(ThreadLog &log) {
-  if (tickHasChanged(log)) {
-    log.seenCoarseTick = coarseTick.value;
-    if (demand != Seen && demand.exchange(Seen) == Asleep)
-      platform::wakeOne(demand);
-  }
+  if (demand != Seen && demand.exchange(Seen) == Asleep)
+    platform::wakeOne(demand);
   return log.lastReading = readTicks();
 }
 
@@ -50,7 +50,7 @@ void learn(SiteState &state, std::uint64_t length) {
 
 std::uint64_t adaptiveEntryTicks(ThreadLog &log, Frame &frame) {
   const bool isSample = --log.callsUntilSample <= 0;
-  if (!isSample && !tickHasChanged(log) && isBrief(stateOf(*frame.site))) {
+  if (!isSample && !hasTickedSince(log.lastReading) && isBrief(stateOf(*frame.site))) {
     frame.timing = Timing::Skipped;
     frame.startTicks = log.lastReading;
     return 0;
@@ -66,7 +66,7 @@ std::uint64_t adaptiveEntryTicks(ThreadLog &log, Frame &frame) {
 }
 
 std::uint64_t adaptiveExitTicks(ThreadLog &log, const Frame &frame) {
-  if (frame.timing == Timing::Skipped && !tickHasChanged(log))
+  if (frame.timing == Timing::Skipped && !hasTickedSince(frame.startTicks))
     return 0;
   const std::uint64_t now = takeReading(log);
   if (frame.timing == Timing::Sampled)

@@ -2,8 +2,9 @@
 //
 // About one call in SamplePeriod is a sample: it is timed, and its length adjusts its function's
 // brevity. Calls to a function that has proved brief are not timed otherwise. A ticker thread
-// advances a coarse tick, and the first event to see a new tick reads the clock. So a stall always
-// lies just before a real reading, and is charged to the call that was running.
+// publishes the time now and then. The first event to see that it is later than the thread's last
+// reading takes a new one, so a stall always lies just before a real reading. So does the exit of
+// each call that was open at a tick, so a long call has a length even if its function is brief.
 #pragma once
 
 #include "common/support/Message.h"
@@ -17,12 +18,12 @@ constexpr std::uint64_t BriefNs = 1000;
 constexpr std::uint64_t CoarseTickNs = 500'000;
 
 struct alignas(platform::CacheLineBytes) CoarseTick {
-  std::atomic<std::uint32_t> value;
+  std::atomic<std::uint64_t> value;
 };
 WEFT_HIDDEN extern CoarseTick coarseTick;
 
-inline bool tickHasChanged(const ThreadLog &log) {
-  return log.seenCoarseTick != coarseTick.value.load(std::memory_order_relaxed);
+inline bool hasTickedSince(std::uint64_t ticks) {
+  return ticks < coarseTick.value.load(std::memory_order_relaxed);
 }
 
 constexpr std::uint8_t ProvedBrief = 3;

@@ -36,7 +36,7 @@ template <class Append>
   const std::uint64_t what = withKind(frame.identity, RawKind::Enter);
   if (route == Route::RecordExact)
     return tryAppend(*log, what, platform::readCycleCounter());
-  if (route != Route::RecordAdaptive || --log->callsUntilSample <= 0 || tickHasChanged(*log))
+  if (route != Route::RecordAdaptive || --log->callsUntilSample <= 0 || hasTickedSince(log->lastReading))
       [[unlikely]]
     return false;
   if (isBrief(stateOf(site))) [[likely]] {
@@ -57,10 +57,10 @@ template <class Append>
   const std::uint64_t what = withKind(frame.identity, RawKind::Return);
   if (frame.route == Route::RecordExact)
     return tryAppend(*log, what, platform::readCycleCounter());
-  if (frame.route != Route::RecordAdaptive || tickHasChanged(*log)) [[unlikely]]
+  if (frame.route != Route::RecordAdaptive) [[unlikely]]
     return false;
   if (frame.timing == Timing::Skipped) [[likely]]
-    return tryAppend(*log, what, 0);
+    return !hasTickedSince(frame.startTicks) && tryAppend(*log, what, 0);
   if (frame.timing == Timing::Sampled)
     return false;
   const std::uint64_t now = log->lastReading = platform::readCycleCounter();

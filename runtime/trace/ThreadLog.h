@@ -66,8 +66,7 @@ constexpr RawEvent Padding{withKind(0, RawKind::Payload), 0};
 struct ThreadLog {
   // Only the thread itself writes these.
   Cursor cursor;
-  std::uint64_t lastReading = 0; // this and the next two are the adaptive clock's
-  std::uint32_t seenCoarseTick = 0;
+  std::uint64_t lastReading = 0; // this and the next are the adaptive clock's
   std::int32_t callsUntilSample = 0;
   std::uint64_t lastSlowTicks = 0;
   bool changedStacks = false; // in the current buffer
