@@ -204,7 +204,8 @@ ChunkEntry ChunkEntry::of(const ChunkHeader &header, const BlockPlace &place) {
           header.depth,
           header.calls,
           header.rawSize[Operands] != 0,
-          header.rawSize[Data] != 0};
+          header.rawSize[Data] != 0,
+          (header.flags & SwitchedAway) != 0};
 }
 
 bool decodeChunk(const File &file, const ChunkEntry &entry, const FunctionIds &ids,

@@ -84,6 +84,8 @@ ThreadHistory historyAfter(const File &file, std::span<const ChunkEntry> chunks)
     return history;
   history.lastTick = chunks.back().lastTick;
   restoreOpenCalls(file, chunks, history.stack);
+  if (chunks.back().endsSwitchedAway)
+    history.stack.restoreSwitchedAway();
   DecodedChunk chunk;
   ParkedCalls parked;
   for (const ChunkEntry &entry : chunks)

@@ -282,9 +282,6 @@ TEST(Reader, RecoversFibersThatEarlierChunksSuspended) {
   const Script script = twoFibers();
   const std::span<const RawEvent> events = script.events;
   for (std::size_t cut = 1; cut < events.size(); ++cut) {
-    // A chunk does not say that its thread is about to start a fiber.
-    if (events[cut - 1].kind() == RawKind::SwitchAway && events[cut].kind() == RawKind::Enter)
-      continue;
     TraceBuilder builder;
     builder.addFunctions(9);
     builder.addChunk(1, events.first(cut));
