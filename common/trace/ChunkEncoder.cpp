@@ -43,7 +43,8 @@ public:
 
   bool finish() {
     header_.lastTick = history_.lastTick;
-    header_.flags = (header_.flags & ~SwitchedAway) | (stack_.isSwitchedAway() ? SwitchedAway : 0U);
+    header_.flags = (header_.flags & ~SwitchedAway) |
+                    (stack_.isSwitchedAway() ? std::uint32_t{SwitchedAway} : 0U);
     const std::size_t first = untouched_ - std::min(untouched_, std::max(events_, MinListedCalls));
     for (const OpenCall &call : stack_.calls().subspan(first, untouched_ - first))
       listOpenCall(call);

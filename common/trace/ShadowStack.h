@@ -114,7 +114,7 @@ public:
     };
     if (end_ == limit_ || !(isRoot ? takesRoots_ : isCallee())) [[unlikely]]
       return false;
-    *end_++ = {event.position(), tick, event.function(), isRoot ? StackBase : 0U};
+    *end_++ = {event.position(), tick, event.function(), isRoot ? std::uint32_t{StackBase} : 0U};
     return true;
   }
 

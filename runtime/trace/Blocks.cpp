@@ -12,7 +12,7 @@ void LogCopy::takeFrom(ThreadLog &log) {
   chunk = {.thread = log.identity,
            .sequence = log.chunks,
            .nextBuffer = oldest ? oldest->header.sequence : log.nextSequence,
-           .flags = log.ended ? format::ThreadEnded : 0U};
+           .flags = log.ended ? std::uint32_t{format::ThreadEnded} : 0U};
   const auto add = [&](std::span<const RawEvent> buffer) {
     events.append(buffer);
     bufferEnds.push(events.size());

@@ -36,8 +36,8 @@ template <class Append>
   const std::uint64_t what = withKind(frame.identity, RawKind::Enter);
   if (route == Route::RecordExact)
     return tryAppend(*log, what, platform::readCycleCounter());
-  if (route != Route::RecordAdaptive || --log->callsUntilSample <= 0 || hasTickedSince(log->lastReading))
-      [[unlikely]]
+  if (route != Route::RecordAdaptive || --log->callsUntilSample <= 0 ||
+      hasTickedSince(log->lastReading)) [[unlikely]]
     return false;
   if (isBrief(stateOf(site))) [[likely]] {
     frame.timing = Timing::Skipped;

@@ -123,7 +123,7 @@ public:
     chunk.header.thread = {number, 100 + number, "worker"};
     chunk.header.sequence = thread.chunks++;
     chunk.header.nextBuffer = ++thread.buffers;
-    chunk.header.flags = flags;
+    chunk.header.flags |= flags;
     builder_.addChunk(chunk);
     take();
   }
