@@ -21,6 +21,7 @@ public:
       : next_(column.data()), end_(next_ + column.size()) {}
 
   bool hasMore() const { return next_ < end_; }
+  bool startsWith(Op op) const { return *next_ == static_cast<std::uint8_t>(op); }
   bool overrun() const { return next_ > end_; }
 
   // Numbers of one byte and of two come mixed, so a branch between them would be mispredicted.
@@ -77,107 +78,136 @@ const ChunkColumns *loadColumns(const File &file, const ChunkEntry &entry, Decod
   return &chunk.storage;
 }
 
-struct RawIds {
-  std::uint32_t operator[](std::uint64_t id) const { return id & MaxFunctionId; }
-};
+class Parser {
+public:
+  // With no `ids`, functions keep theirs.
+  Parser(const ChunkColumns &columns, const FunctionIds *ids, const Clock &clock,
+         DecodedChunk &chunk)
+      : columns_(columns), header_(columns.header), ids_(ids), clock_(clock), chunk_(chunk),
+        ops_(columns[Ops]), times_(columns[Times]), operands_(columns[Operands]),
+        data_(columns[Data]), tick_(header_.firstTick), line_(&clock.lineAt(tick_)) {}
 
-struct RawClock {
-  struct Line {
-    std::uint64_t lastTick = UINT64_MAX;
-    static std::uint64_t ns(std::uint64_t tick) { return tick; }
-  };
-  static Line lineAt(std::uint64_t /*tick*/) { return {}; }
-  static std::uint64_t ns(std::uint64_t tick) { return tick; }
-};
-
-bool parseOpenCalls(const ChunkColumns &columns, const auto &ids, const auto &clock,
-                    DecodedChunk &chunk) {
-  const ChunkHeader &header = columns.header;
-  chunk.openCalls.clear();
-  for (ColumnReader calls(columns[OpenCalls]); calls.hasMore();) {
-    const std::uint64_t id = calls.number(), age = calls.number();
-    if (calls.overrun() || chunk.openCalls.size() == std::min<std::size_t>(header.depth, MaxDepth))
-      return false;
-    chunk.openCalls.push_back(
-        {ids[id], clock.ns(header.firstTick - std::min(age, header.firstTick))});
+  bool parse() {
+    chunk_.header = header_;
+    chunk_.firstTime = clock_.ns(header_.firstTick);
+    chunk_.lastTime = clock_.ns(header_.lastTick);
+    return header_.firstTick <= header_.lastTick && parseOpenCalls() && parseEvents();
   }
-  return true;
-}
 
-bool parseEvents(const ChunkColumns &columns, const auto &ids, const auto &clock,
-                 DecodedChunk &chunk, bool &hasUnreadTimes) {
-  ColumnReader ops(columns[Ops]), times(columns[Times]);
-  ColumnReader operands(columns[Operands]), data(columns[Data]);
-  chunk.places.clear();
-  chunk.attachments.clear();
-  if (!chunk.events.resize(std::min(columns[Times].size(), MaxChunkEvents)))
-    throw std::bad_alloc();
+private:
+  std::uint32_t functionOf(std::uint64_t id) const {
+    return ids_ ? (*ids_)[id] : id & MaxFunctionId;
+  }
 
-  Event *event = chunk.events.begin(), *const limit = chunk.events.end();
-  std::uint64_t tick = columns.header.firstTick;
-  const std::uint64_t lastTick = columns.header.lastTick;
-  auto line = clock.lineAt(tick);
-  auto depth = static_cast<std::int64_t>(chunk.openCalls.size());
-  bool anyUnread = false;
-  for (; ops.hasMore(); ++event) {
-    std::uint64_t op = ops.number();
-    const bool hasData = op == static_cast<unsigned>(Op::Attach);
-    if (hasData) [[unlikely]] {
-      op = ops.number();
-      chunk.attachments.push_back(data.text());
-      if (data.overrun())
+  bool parseOpenCalls() {
+    chunk_.openCalls.clear();
+    for (ColumnReader calls(columns_[OpenCalls]); calls.hasMore(); ++depth_) {
+      const std::uint64_t id = calls.number(), age = calls.number();
+      if (calls.overrun() ||
+          chunk_.openCalls.size() == std::min<std::size_t>(header_.depth, MaxDepth))
+        return false;
+      chunk_.openCalls.push_back({functionOf(id), clock_.ns(tick_ - std::min(age, tick_))});
+    }
+    return true;
+  }
+
+  bool parseEvents() {
+    chunk_.places.clear();
+    chunk_.attachments.clear();
+    // Every event has a byte of this column at least.
+    const std::size_t mostEvents = columns_[Times].size();
+    if (!chunk_.events.resize(std::min(mostEvents, MaxChunkEvents)))
+      throw std::bad_alloc();
+    next_ = chunk_.events.begin();
+    while (ops_.hasMore()) {
+      if (ids_ && mostEvents <= MaxChunkEvents && !ops_.startsWith(Op::Attach))
+        parsePlainEvents();
+      if (ops_.hasMore() && !parseAnyEvent())
         return false;
     }
-
-    const std::uint64_t time = times.number();
-    const std::uint64_t elapsed = time - (time != 0);
-    if (event == limit || times.overrun() || elapsed > lastTick - tick) [[unlikely]]
-      return false;
-    anyUnread |= time == 0;
-    tick += elapsed;
-    if (tick > line.lastTick) [[unlikely]]
-      line = clock.lineAt(tick);
-
-    // Entries and exits come mixed too, so they take the same path.
-    const std::uint64_t isEnter = op >= FirstEnterOp;
-    *event = {
-        line.ns(tick), ids[(op - FirstEnterOp) & -isEnter],
-        static_cast<EventKind>(std::min<std::uint64_t>(op, static_cast<int>(EventKind::Enter))),
-        time == 0, hasData};
-    depth += static_cast<std::int64_t>(2 * isEnter) - 1;
-
-    constexpr auto FirstRareOp = static_cast<unsigned>(Op::Suspend);
-    if (op - FirstRareOp < FirstEnterOp - FirstRareOp) [[unlikely]] {
-      if (event->kind == EventKind::Resume) {
-        event->function = ids[operands.number()];
-        depth += 2;
-      }
-      if (event->kind == EventKind::Note)
-        ++depth;
-      else
-        chunk.places.push_back(operands.number());
-      if (op > static_cast<unsigned>(Op::Note) || operands.overrun())
-        return false;
-    }
-    if (depth < 0) [[unlikely]]
-      return false;
+    chunk_.events.resize(next_ - chunk_.events.begin());
+    return !ops_.overrun() && !times_.overrun() && !times_.hasMore();
   }
-  chunk.events.resize(event - chunk.events.begin());
-  hasUnreadTimes = anyUnread;
-  return !ops.overrun() && !times.hasMore();
-}
 
-bool decode(const File &file, const ChunkEntry &entry, const auto &ids, const auto &clock,
-            DecodedChunk &chunk, bool &hasUnreadTimes) {
-  const ChunkColumns *columns = loadColumns(file, entry, chunk);
-  if (!columns || columns->header.lastTick < columns->header.firstTick)
-    return false;
-  chunk.header = columns->header;
-  chunk.firstTime = clock.ns(chunk.header.firstTick);
-  chunk.lastTime = clock.ns(chunk.header.lastTick);
-  return parseOpenCalls(*columns, ids, clock, chunk) &&
-         parseEvents(*columns, ids, clock, chunk, hasUnreadTimes);
-}
+  // The decoder's inner loop. Entries and exits come mixed, so they take the same path. It stops
+  // before an event that needs more thought.
+  [[gnu::noinline]] void parsePlainEvents() {
+    const std::span<const EventHead> byOp = ids_->byOp();
+    Clock::Stopwatch watch(*line_, tick_, header_.lastTick);
+    ColumnReader ops = ops_, times = times_;
+    Event *next = next_;
+    std::int64_t depth = depth_;
+    for (; ops.hasMore() && times.hasMore(); ++next) {
+      ColumnReader opsAfter = ops, timesAfter = times;
+      const std::uint64_t op = opsAfter.number(), time = timesAfter.number();
+      if (op >= byOp.size() || byOp[op].depthChange == 0 || depth + byOp[op].depthChange < 0 ||
+          !watch.advance(time - (time != 0))) [[unlikely]]
+        break;
+      depth += byOp[op].depthChange;
+      std::memcpy(static_cast<EventHead *>(next), &byOp[op], sizeof(EventHead));
+      next->estimated = time == 0;
+      next->time = watch.ns();
+      ops = opsAfter;
+      times = timesAfter;
+    }
+    ops_ = ops;
+    times_ = times;
+    next_ = next;
+    depth_ = depth;
+    tick_ = watch.tick();
+  }
+
+  bool parseAnyEvent() {
+    if (next_ == chunk_.events.end() || !times_.hasMore())
+      return false;
+    Event &event = *next_++ = {};
+    std::uint64_t op = ops_.number();
+    if (op == static_cast<unsigned>(Op::Attach)) {
+      event.hasData = true;
+      chunk_.attachments.push_back(data_.text());
+      op = ops_.number();
+    }
+
+    const std::uint64_t time = times_.number(), elapsed = time - (time != 0);
+    if (elapsed > header_.lastTick - tick_)
+      return false;
+    tick_ += elapsed;
+    if (tick_ > line_->lastTick)
+      line_ = &clock_.lineAt(tick_);
+    event.time = line_->ns(tick_);
+    event.estimated = time == 0;
+
+    if (op >= FirstEnterOp)
+      event.function = functionOf(op - FirstEnterOp);
+    else if (op <= static_cast<unsigned>(Op::Note))
+      parseOperands(static_cast<EventKind>(op), event);
+    else
+      return false;
+    depth_ += event.depthChange;
+    return depth_ >= 0 && !operands_.overrun() && !data_.overrun();
+  }
+
+  void parseOperands(EventKind kind, Event &event) {
+    event.kind = kind;
+    if (kind == EventKind::Resume)
+      event.function = functionOf(operands_.number());
+    else
+      event.depthChange = kind == EventKind::Note ? 0 : -1;
+    if (kind == EventKind::Resume || kind == EventKind::Suspend)
+      chunk_.places.push_back(operands_.number());
+  }
+
+  const ChunkColumns &columns_;
+  const ChunkHeader &header_;
+  const FunctionIds *const ids_;
+  const Clock &clock_;
+  DecodedChunk &chunk_;
+  ColumnReader ops_, times_, operands_, data_;
+  std::uint64_t tick_;
+  const Clock::Line *line_;
+  Event *next_ = nullptr;
+  std::int64_t depth_ = 0; // among the calls that the chunk knows
+};
 
 std::vector<std::uint64_t> numbersIn(std::span<const std::uint8_t> column) {
   std::vector<std::uint64_t> numbers;
@@ -210,17 +240,18 @@ ChunkEntry ChunkEntry::of(const ChunkHeader &header, const BlockPlace &place) {
 
 bool decodeChunk(const File &file, const ChunkEntry &entry, const FunctionIds &ids,
                  const Clock &clock, DecodedChunk &chunk) {
-  bool hasUnreadTimes = false;
-  if (!decode(file, entry, ids, clock, chunk, hasUnreadTimes))
+  const ChunkColumns *columns = loadColumns(file, entry, chunk);
+  if (!columns || !Parser(*columns, &ids, clock, chunk).parse())
     return false;
-  if (hasUnreadTimes)
+  // Only the number 0 has a zero byte.
+  if (const auto times = (*columns)[Times]; std::memchr(times.data(), 0, times.size()))
     estimateTimes(chunk);
   return true;
 }
 
 bool decodeChunkRaw(const File &file, const ChunkEntry &entry, DecodedChunk &chunk) {
-  bool hasUnreadTimes = false;
-  return decode(file, entry, RawIds(), RawClock(), chunk, hasUnreadTimes);
+  const ChunkColumns *columns = loadColumns(file, entry, chunk);
+  return columns && Parser(*columns, nullptr, Clock(), chunk).parse();
 }
 
 std::vector<std::uint64_t> peekColumn(const File &file, const ChunkEntry &entry, Column column) {

@@ -40,16 +40,6 @@ struct ChunkEntry {
   static ChunkEntry of(const format::ChunkHeader &header, const BlockPlace &place);
 };
 
-enum class EventKind : std::uint8_t { Return, Throw, Jump, Suspend, Resume, Note, Enter };
-
-struct Event {
-  std::uint64_t time;
-  std::uint32_t function; // for Enter and Resume, as FunctionIds gives it
-  EventKind kind;
-  bool estimated;
-  bool hasData;
-};
-
 struct DecodedChunk {
   struct OpenCall {
     std::uint32_t function;

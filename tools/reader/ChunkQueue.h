@@ -35,7 +35,7 @@ private:
   void work();
 
   const std::vector<Job> jobs_;
-  std::array<Slot, 8> slots_;
+  std::array<Slot, 4> slots_;
   std::mutex mutex_;
   std::condition_variable slotFreed_, slotReady_;
   // Counts of jobs.

@@ -27,6 +27,32 @@ public:
     }
   };
 
+  // Follows a line for a stretch that is short enough for plain 64-bit sums, and agrees with it.
+  class Stopwatch {
+  public:
+    Stopwatch(const Line &line, std::uint64_t tick, std::uint64_t lastTick)
+        : startNs_(line.ns(tick)), nsPerTick_(line.nsPerTick),
+          elapsed_(static_cast<std::uint32_t>((tick - line.firstTick) * nsPerTick_)),
+          ticksLeft_(startNs_ > MaxNs / 2 ? 0
+                                          : std::min({lastTick - tick, line.lastTick - tick,
+                                                      MaxNs >> std::bit_width(nsPerTick_)})),
+          endTick_(tick + ticksLeft_) {}
+
+    // False, with nothing changed, if that would leave the stretch.
+    bool advance(std::uint64_t ticks) {
+      if (ticks > ticksLeft_)
+        return false;
+      ticksLeft_ -= ticks;
+      elapsed_ += ticks * nsPerTick_;
+      return true;
+    }
+    std::uint64_t ns() const { return startNs_ + (elapsed_ >> 32); }
+    std::uint64_t tick() const { return endTick_ - ticksLeft_; }
+
+  private:
+    std::uint64_t startNs_, nsPerTick_, elapsed_, ticksLeft_, endTick_;
+  };
+
   Clock() = default;
   // `start` is at `startNs` on the time line, and so is every tick before it.
   Clock(format::ClockSample start, std::uint64_t startNs, std::vector<format::ClockSample> samples);

@@ -45,9 +45,9 @@ std::vector<std::uint32_t> runningFunctions(const DecodedChunk &chunk) {
     stack.push_back(call.function);
   for (const Event &event : chunk.events) {
     running.push_back(stack.back());
-    if (event.kind == EventKind::Enter || event.kind == EventKind::Resume)
+    if (event.depthChange > 0)
       stack.push_back(event.function);
-    else if (event.kind != EventKind::Note)
+    else if (event.depthChange < 0)
       stack.pop_back();
   }
   return running;

@@ -38,18 +38,25 @@ Function describe(const Site &site, std::uint32_t index) {
 
 } // namespace
 
+FunctionIds::FunctionIds() : byOp_(format::FirstEnterOp, {.depthChange = 0}) {
+  for (const EventKind kind : {EventKind::Return, EventKind::Throw, EventKind::Jump})
+    byOp_[static_cast<std::size_t>(kind)] = {.kind = kind, .depthChange = -1};
+}
+
+std::uint32_t FunctionIds::operator[](std::uint64_t id) const {
+  if (id < byOp_.size() - format::FirstEnterOp)
+    return byOp_[format::FirstEnterOp + id].function;
+  const auto found = sparse_.find(id);
+  return found == sparse_.end() ? 0 : found->second;
+}
+
 void FunctionIds::set(std::uint32_t id, std::uint32_t function) {
   if (id >= DenseIds) {
     sparse_[id] = function;
     return;
   }
-  dense_.resize(std::max<std::size_t>(dense_.size(), id + 1));
-  dense_[id] = function;
-}
-
-std::uint32_t FunctionIds::sparse(std::uint64_t id) const {
-  const auto found = sparse_.find(id);
-  return found == sparse_.end() ? 0 : found->second;
+  byOp_.resize(std::max<std::size_t>(byOp_.size(), format::FirstEnterOp + id + 1));
+  byOp_[format::FirstEnterOp + id].function = function;
 }
 
 FunctionTable::FunctionTable() {

@@ -3,6 +3,7 @@
 
 #include "common/hosted/FunctionInfo.h"
 #include "tools/reader/Blocks.h"
+#include "tools/reader/Event.h"
 
 #include <weft/reader.hpp>
 
@@ -28,15 +29,16 @@ constexpr std::uint32_t SiteReference = 1U << 31;
 // whose name was lost.
 class FunctionIds {
 public:
-  std::uint32_t operator[](std::uint64_t id) const {
-    return id < dense_.size() ? dense_[id] : sparse(id);
-  }
+  FunctionIds();
+
+  std::uint32_t operator[](std::uint64_t id) const;
   void set(std::uint32_t id, std::uint32_t function);
 
-private:
-  std::uint32_t sparse(std::uint64_t id) const;
+  // The event for each op, up to some id. An op that needs more than its time has no depth change.
+  std::span<const EventHead> byOp() const { return byOp_; }
 
-  std::vector<std::uint32_t> dense_;
+private:
+  std::vector<EventHead> byOp_;
   std::unordered_map<std::uint64_t, std::uint32_t> sparse_;
 };
 

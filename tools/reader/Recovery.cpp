@@ -44,9 +44,9 @@ std::vector<OpenCall> replay(const DecodedChunk &chunk, ParkedCalls &parked) {
     }
     if (event.kind == EventKind::Resume)
       parked.erase(OpenCall::at(*place++, 0, 0).position);
-    if (event.kind == EventKind::Enter || event.kind == EventKind::Resume)
+    if (event.depthChange > 0)
       open.push_back(OpenCall::at(0, event.function, event.time));
-    else if (event.kind != EventKind::Note)
+    else if (event.depthChange < 0)
       open.pop_back();
   }
   park(suspended, parked);

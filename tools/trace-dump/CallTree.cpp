@@ -5,12 +5,15 @@
 
 namespace weft::dump {
 
+[[gnu::noinline]] std::uint32_t CallTree::addChild(const reader::Function &function) {
+  nodes_.push_back({&function, current_});
+  return children_.add(current_, function.index) + 1;
+}
+
 void CallTree::enter(const reader::Call &call) {
-  const std::uint32_t index = children_(current_, call.function->index) + 1;
-  if (index == nodes_.size()) [[unlikely]]
-    nodes_.push_back({call.function, current_});
-  nodes_[index].calls += call.isFirstStretch();
-  current_ = index;
+  const std::uint32_t child = children_.find(current_, call.function->index);
+  current_ = child == PairIndex::Absent ? addChild(*call.function) : child + 1;
+  nodes_[current_].calls += call.isFirstStretch();
 }
 
 void CallTree::leave(const reader::Call &call) {

@@ -29,6 +29,9 @@ public:
   void forEachNode(const std::function<void(const Node &, std::uint32_t depth)> &visit) const;
 
 private:
+  std::uint32_t addChild(const reader::Function &function);
+
+  // A node's index is one more than its number in `children_`.
   std::vector<Node> nodes_{1};
   PairIndex children_;
   std::uint32_t current_ = 0;

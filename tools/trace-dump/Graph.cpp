@@ -57,7 +57,7 @@ void showNeighbours(const Options &options, Query &query) {
   const reader::FunctionSet wanted = query.match("--function", options.function);
   Statistics statistics(query.trace());
   query.walk(statistics);
-  const std::vector<Statistics::Row> &rows = statistics.rows();
+  const std::deque<Statistics::Row> &rows = statistics.rows();
 
   std::vector<Statistics::Edge> edges = statistics.edges();
   std::ranges::sort(edges, std::greater(), [](const Statistics::Edge &edge) {

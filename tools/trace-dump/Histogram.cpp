@@ -9,7 +9,8 @@ std::uint64_t Histogram::startOf(unsigned bucket) {
   return std::uint64_t{bucket - (shift << FractionBits)} << shift;
 }
 
-void Histogram::cover(unsigned bucket) {
+void Histogram::coverAndAdd(std::uint64_t ns) {
+  const unsigned bucket = bucketOf(ns);
   if (counts_.empty())
     firstBucket_ = bucket;
   const unsigned below = firstBucket_ - std::min(firstBucket_, bucket);
@@ -18,6 +19,7 @@ void Histogram::cover(unsigned bucket) {
       std::max<std::size_t>(below + counts_.size(), bucket - firstBucket_ + 1));
   std::ranges::copy(counts_, counts.begin() + below);
   counts_ = std::move(counts);
+  add(ns);
 }
 
 std::uint64_t Histogram::percentile(unsigned percent) const {

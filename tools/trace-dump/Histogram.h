@@ -13,10 +13,12 @@ public:
   void add(std::uint64_t ns) {
     const unsigned bucket = bucketOf(ns);
     if (bucket - firstBucket_ >= counts_.size()) [[unlikely]]
-      cover(bucket);
+      return coverAndAdd(ns);
     ++counts_[bucket - firstBucket_];
-    min_ = std::min(min_, ns);
-    max_ = std::max(max_, ns);
+    if (ns < min_) [[unlikely]]
+      min_ = ns;
+    if (ns > max_) [[unlikely]]
+      max_ = ns;
   }
 
   // Exact. All of these are 0 while it is empty.
@@ -39,7 +41,7 @@ private:
     return (shift << FractionBits) + static_cast<unsigned>(ns >> shift);
   }
   static std::uint64_t startOf(unsigned bucket);
-  void cover(unsigned bucket);
+  void coverAndAdd(std::uint64_t ns);
 
   // Only the buckets from the lowest to the highest in use.
   std::vector<std::uint64_t> counts_;

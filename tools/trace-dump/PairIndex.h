@@ -10,40 +10,49 @@ namespace weft::dump {
 
 class PairIndex {
 public:
-  // A new pair gets the number of pairs before it.
-  std::uint32_t operator()(std::uint32_t first, std::uint32_t second) {
-    Slot &slot = find(first, second);
-    if (slot.index != Free) [[likely]]
-      return slot.index;
-    slot = {first, second, size_++};
-    if (size_ > slots_.size() / 4)
+  static constexpr std::uint32_t Absent = UINT32_MAX;
+
+  std::uint32_t find(std::uint32_t first, std::uint32_t second) const {
+    return slots_[slotOf(keyOf(first, second))].index;
+  }
+
+  // For a pair that is absent. It gets the number of pairs before it.
+  std::uint32_t add(std::uint32_t first, std::uint32_t second) {
+    const std::uint64_t key = keyOf(first, second);
+    slots_[slotOf(key)] = {key, size_++};
+    // Collisions cost time, and empty slots in a large table cost memory.
+    if (size_ > slots_.size() / (size_ < 4096 ? 8 : 2))
       grow();
     return size_ - 1;
   }
 
 private:
-  static constexpr std::uint32_t Free = UINT32_MAX;
-
-  struct Slot {
-    std::uint32_t first = 0, second = 0, index = Free;
+  struct [[gnu::packed]] Slot {
+    std::uint64_t key = 0;
+    std::uint32_t index = Absent;
   };
 
-  Slot &find(std::uint32_t first, std::uint32_t second) {
-    std::size_t at = (first * 0x9e3779b97f4a7c15 + second * 0xc2b2ae3d27d4eb4f) >> (64 - bits_);
-    while (slots_[at].index != Free && (slots_[at].first != first || slots_[at].second != second))
-      at = (at + 1) & ((std::size_t{1} << bits_) - 1);
-    return slots_[at];
+  static std::uint64_t keyOf(std::uint32_t first, std::uint32_t second) {
+    return std::uint64_t{first} << 32 | second;
   }
 
-  [[gnu::noinline]] void grow() {
-    for (const Slot &slot : std::exchange(slots_, std::vector<Slot>(std::size_t{1} << ++bits_)))
-      if (slot.index != Free)
-        find(slot.first, slot.second) = slot;
+  std::size_t slotOf(std::uint64_t key) const {
+    std::size_t at = key * 0x9e3779b97f4a7c15 >> shift_;
+    while (slots_[at].key != key && slots_[at].index != Absent) [[unlikely]]
+      at = (at + 1) & (UINT64_MAX >> shift_);
+    return at;
   }
 
-  unsigned bits_ = 5;
+  void grow() {
+    --shift_;
+    for (const Slot &slot : std::exchange(slots_, std::vector<Slot>(2 * slots_.size())))
+      if (slot.index != Absent)
+        slots_[slotOf(slot.key)] = slot;
+  }
+
+  std::vector<Slot> slots_{std::size_t{64}};
+  unsigned shift_ = 64 - 6;
   std::uint32_t size_ = 0;
-  std::vector<Slot> slots_{std::size_t{1} << bits_};
 };
 
 } // namespace weft::dump

@@ -53,7 +53,7 @@ std::string exclusionOf(const reader::Function &function) {
 }
 
 // Such functions fill the trace, and recording them takes longer than they do.
-void pointOutTinyFunctions(cli::Output &out, const Statistics &statistics) {
+void pointOutTinyFunctions(cli::Output &out, const RowStatistics &statistics) {
   constexpr std::uint64_t TinyNs = 100, HotCalls = 10'000, MostNamed = 8;
   std::uint64_t allCalls = 0;
   for (const Statistics::Row &row : statistics.rows())
@@ -112,8 +112,8 @@ void reportThreads(const Options &options, Query &query) {
   out.finish();
 }
 
-void reportAll(const Options &options, Query &query) {
-  Statistics statistics(groupsOf(query.trace(), options.style));
+template <class Collector> void reportAll(const Options &options, Query &query) {
+  Collector statistics(groupsOf(query.trace(), options.style));
   query.walk(statistics);
   cli::Output out(options.text.terminal);
   ReportTable table(out, query.trace(), options.style);
@@ -134,8 +134,10 @@ int report(Options &options) {
     reportFunctions(options, query);
   else if (options.style.by == "thread")
     reportThreads(options, query);
+  else if (options.style.format == "json")
+    reportAll<Statistics>(options, query);
   else
-    reportAll(options, query);
+    reportAll<RowStatistics>(options, query);
   query.finish();
   return 0;
 }

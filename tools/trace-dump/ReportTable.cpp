@@ -55,7 +55,7 @@ ReportTable::ReportTable(cli::Output &out, const reader::Trace &trace, const Rep
   }
 }
 
-std::vector<ReportTable::Entry> ReportTable::sorted(const Statistics &statistics,
+std::vector<ReportTable::Entry> ReportTable::sorted(const RowStatistics &statistics,
                                                     const reader::FunctionSet *only) const {
   std::vector<Entry> entries;
   for (std::uint32_t index = 0; index < statistics.rows().size(); ++index) {
@@ -80,13 +80,13 @@ std::vector<ReportTable::Entry> ReportTable::sorted(const Statistics &statistics
   return entries;
 }
 
-void ReportTable::add(const Statistics &statistics, const reader::Thread *thread,
+void ReportTable::add(const RowStatistics &statistics, const reader::Thread *thread,
                       const reader::FunctionSet *only) {
   const std::vector<Entry> entries = sorted(statistics, only);
   if (entries.empty())
     return;
   if (style_.format == "json")
-    addJson(entries, statistics, thread);
+    addJson(entries, dynamic_cast<const Statistics &>(statistics), thread);
   else if (style_.format == "csv")
     addCsv(entries, thread);
   else

@@ -28,8 +28,9 @@ class ReportTable {
 public:
   ReportTable(cli::Output &out, const reader::Trace &trace, const ReportStyle &style);
 
-  // Once, or once for each thread. With `only`, rows for other functions are left out.
-  void add(const Statistics &statistics, const reader::Thread *thread = nullptr,
+  // Once, or once for each thread. With `only`, rows for other functions are left out. JSON has
+  // callers, and so needs whole Statistics.
+  void add(const RowStatistics &statistics, const reader::Thread *thread = nullptr,
            const reader::FunctionSet *only = nullptr);
   // `moreJson` is further members for the JSON object, each after a comma.
   void finish(std::string_view moreJson = {});
@@ -42,7 +43,7 @@ private:
   };
 
   bool isGrouped() const { return style_.by == "class" || style_.by == "file"; }
-  std::vector<Entry> sorted(const Statistics &statistics, const reader::FunctionSet *only) const;
+  std::vector<Entry> sorted(const RowStatistics &statistics, const reader::FunctionSet *only) const;
   void addText(const std::vector<Entry> &entries, const reader::Thread *thread);
   void addCsv(const std::vector<Entry> &entries, const reader::Thread *thread);
   void addJson(const std::vector<Entry> &entries, const Statistics &statistics,

@@ -4,65 +4,99 @@
 
 namespace weft::dump {
 
-Statistics::Statistics(const reader::Trace &trace)
-    : Statistics(std::vector<std::uint32_t>(trace.functions().size())) {
+RowStatistics::RowStatistics(const reader::Trace &trace)
+    : RowStatistics(std::vector<std::uint32_t>(trace.functions().size())) {
   std::iota(groups_.begin(), groups_.end(), 0);
 }
 
-Statistics::Statistics(std::vector<std::uint32_t> groups)
-    : groups_(std::move(groups)), rowOfGroup_(groups_.size(), NoRow) {}
+RowStatistics::RowStatistics(std::vector<std::uint32_t> groups)
+    : groups_(std::move(groups)), rowOfGroup_(groups_.size()), rowOfFunction_(groups_.size()) {}
 
-[[gnu::noinline]] void Statistics::addEdge(std::uint32_t caller, const reader::Function &callee) {
-  std::uint32_t &row = rowOfGroup_[groups_[callee.index]];
-  if (row == NoRow) {
-    row = rows_.size();
-    rows_.push_back({&callee});
+// What is rare stays out of enter() and leave(), which take much of a report's time.
+[[gnu::noinline]] void RowStatistics::prepareAndEnter(const reader::Call &call) {
+  if (top_ == &open_.back()) {
+    const std::size_t depth = open_.size() - 1;
+    open_.resize(2 * open_.size());
+    top_ = &open_[depth];
   }
-  edges_.push_back({caller, row});
+  if (const std::uint32_t function = call.function->index; !rowOfFunction_[function]) {
+    Row *&row = rowOfGroup_[groups_[function]];
+    if (!row)
+      row = &rows_.emplace_back(Row{call.function, static_cast<std::uint32_t>(rows_.size())});
+    rowOfFunction_[function] = row;
+    functionsSeen_.push_back(function);
+  }
+  RowStatistics::enter(call);
 }
 
-void Statistics::enter(const reader::Call &call) {
-  const std::uint32_t index = edgeIndex_(currentRow_, groups_[call.function->index]);
-  if (index == edges_.size()) [[unlikely]]
-    addEdge(currentRow_, *call.function);
-  Edge &edge = edges_[index];
-  Row &row = rows_[edge.callee];
-  const bool counts = call.isFirstStretch();
-  edge.calls += counts;
-  row.calls += counts;
-  ++edge.openCalls;
-  ++row.openCalls;
-  currentRow_ = edge.callee;
-  openEdges_.push_back(index);
+void RowStatistics::enter(const reader::Call &call) {
+  Row *const row = rowOfFunction_[call.function->index];
+  if (!row || top_ == &open_.back()) [[unlikely]]
+    return prepareAndEnter(call);
+  *++top_ = {row, row->totalNs};
 }
 
-void Statistics::leave(const reader::Call &call) {
-  Edge &edge = edges_[openEdges_.back()];
-  Row &row = rows_[currentRow_];
-  openEdges_.pop_back();
-  currentRow_ = edge.caller;
+void RowStatistics::leave(const reader::Call &call) {
+  const OpenCall open = *top_--;
+  Row &row = *open.row;
   const std::uint64_t ns = call.durationNs();
-  edge.totalNs += ns * (--edge.openCalls == 0);
-  row.totalNs += ns * (--row.openCalls == 0);
-  row.selfNs += call.selfNs();
-  if (call.estimated || call.exit == reader::Exit::Throw) [[unlikely]] {
-    edge.estimated |= call.estimated;
-    row.estimated |= call.estimated;
-    row.throws += call.exit == reader::Exit::Throw;
-  }
+  row.totalNs = open.totalNsBefore + ns;
+  row.selfNs += ns - call.calleesNs;
+  // A call that was suspended has details.
+  if (call.details || call.exit == reader::Exit::Throw || call.inherited) [[unlikely]]
+    return finishUnusualCall(call, row);
+  row.estimated |= call.estimated;
+  ++row.calls;
+  row.durations.add(ns);
+}
+
+[[gnu::noinline]] void RowStatistics::finishUnusualCall(const reader::Call &call, Row &row) {
+  row.estimated |= call.estimated;
+  row.calls += call.isFirstStretch();
+  row.throws += call.exit == reader::Exit::Throw;
   if (call.isLastStretch())
     row.durations.add(call.runningNs());
 }
 
-void Statistics::abandon(const reader::Call &call) {
+void RowStatistics::abandon(const reader::Call &call) {
   if (call.isLastStretch())
-    rows_[rowOfGroup_[groups_[call.function->index]]].durations.add(call.runningNs());
+    rowOfFunction_[call.function->index]->durations.add(call.runningNs());
+}
+
+void RowStatistics::clear() {
+  for (const std::uint32_t function : functionsSeen_)
+    rowOfFunction_[function] = rowOfGroup_[groups_[function]] = nullptr;
+  functionsSeen_.clear();
+  rows_.clear();
+}
+
+[[gnu::noinline]] std::uint32_t Statistics::addEdge(const reader::Call &call) {
+  edges_.push_back(
+      {call.caller ? rowOf(*call.caller).index : NoCaller, rowOf(*call.function).index});
+  return edgeIndex_.add(call.caller ? call.caller->index : NoCaller, call.function->index);
+}
+
+void Statistics::enter(const reader::Call &call) {
+  RowStatistics::enter(call);
+  std::uint32_t edge =
+      edgeIndex_.find(call.caller ? call.caller->index : NoCaller, call.function->index);
+  if (edge == PairIndex::Absent) [[unlikely]]
+    edge = addEdge(call);
+  openEdges_.emplace_back(edge, edges_[edge].totalNs);
+}
+
+void Statistics::leave(const reader::Call &call) {
+  const auto [index, totalNsBefore] = openEdges_.back();
+  openEdges_.pop_back();
+  Edge &edge = edges_[index];
+  edge.calls += call.isFirstStretch();
+  edge.totalNs = totalNsBefore + call.durationNs();
+  edge.estimated |= call.estimated;
+  RowStatistics::leave(call);
 }
 
 void Statistics::clear() {
-  for (const Row &row : rows_)
-    rowOfGroup_[groups_[row.function->index]] = NoRow;
-  rows_.clear();
+  RowStatistics::clear();
   edges_.clear();
   edgeIndex_ = {};
 }

@@ -6,59 +6,90 @@
 
 #include <weft/reader.hpp>
 
+#include <deque>
+
 namespace weft::dump {
 
-class Statistics : public reader::Visitor {
+// Rows alone, which is the quicker.
+class RowStatistics : public reader::Visitor {
 public:
   struct Row {
     const reader::Function *function; // in a group, the first that was seen
+    std::uint32_t index;
+    bool estimated = false;
     std::uint64_t calls = 0;
     std::uint64_t totalNs = 0; // a call inside another of the same row adds nothing
     std::uint64_t selfNs = 0;
-    std::uint64_t throws = 0; // calls left by an exception
     Histogram durations;
-    std::uint32_t openCalls = 0;
-    bool estimated = false;
-  };
-
-  static constexpr std::uint32_t NoCaller = UINT32_MAX;
-
-  struct Edge {
-    std::uint32_t caller, callee; // rows
-    std::uint64_t calls = 0;
-    std::uint64_t totalNs = 0; // a call inside another along the same edge adds nothing
-    std::uint32_t openCalls = 0;
-    bool estimated = false;
+    std::uint64_t throws = 0; // calls left by an exception
   };
 
   // A row for each function that is visited.
-  explicit Statistics(const reader::Trace &trace);
+  explicit RowStatistics(const reader::Trace &trace);
   // A row for each group that is. `groups` gives each function a number below the count of them.
-  explicit Statistics(std::vector<std::uint32_t> groups);
+  explicit RowStatistics(std::vector<std::uint32_t> groups);
+  RowStatistics(const RowStatistics &) = delete;
 
   void enter(const reader::Call &call) override;
   void leave(const reader::Call &call) override;
   void abandon(const reader::Call &call) override;
 
   // In the order in which they were first seen.
-  const std::vector<Row> &rows() const { return rows_; }
-  const std::vector<Edge> &edges() const { return edges_; }
+  const std::deque<Row> &rows() const { return rows_; }
 
-  // Starts again, in time proportional to the rows.
-  void clear();
+  // Starts again, in time proportional to what was seen.
+  virtual void clear();
+
+protected:
+  const Row &rowOf(const reader::Function &function) const {
+    return *rowOfFunction_[function.index];
+  }
 
 private:
-  static constexpr std::uint32_t NoRow = UINT32_MAX;
+  // A call's time replaces whatever calls inside it have added to the total.
+  struct OpenCall {
+    Row *row;
+    std::uint64_t totalNsBefore;
+  };
 
-  void addEdge(std::uint32_t caller, const reader::Function &callee);
+  void prepareAndEnter(const reader::Call &call);
+  static void finishUnusualCall(const reader::Call &call, Row &row);
 
   std::vector<std::uint32_t> groups_;
-  std::vector<std::uint32_t> rowOfGroup_;
-  std::vector<Row> rows_;
+  std::vector<Row *> rowOfGroup_, rowOfFunction_;
+  std::vector<std::uint32_t> functionsSeen_;
+  std::deque<Row> rows_;
+  std::vector<OpenCall> open_{1};
+  OpenCall *top_ = open_.data();
+};
+
+class Statistics : public RowStatistics {
+public:
+  static constexpr std::uint32_t NoCaller = UINT32_MAX;
+
+  struct Edge {
+    std::uint32_t caller, callee; // rows
+    std::uint64_t calls = 0;
+    std::uint64_t totalNs = 0; // a call inside another along the same edge adds nothing
+    bool estimated = false;
+  };
+
+  using RowStatistics::RowStatistics;
+
+  void enter(const reader::Call &call) override;
+  void leave(const reader::Call &call) override;
+  void clear() override;
+
+  // In the order in which they were first seen. Two groups have an edge for each pair of functions.
+  const std::vector<Edge> &edges() const { return edges_; }
+
+private:
+  std::uint32_t addEdge(const reader::Call &call);
+
   std::vector<Edge> edges_;
-  PairIndex edgeIndex_; // of a caller's row and a callee's group
-  std::vector<std::uint32_t> openEdges_;
-  std::uint32_t currentRow_ = NoCaller;
+  PairIndex edgeIndex_; // of two functions
+  // Each open call's edge, and that edge's total before it.
+  std::vector<std::pair<std::uint32_t, std::uint64_t>> openEdges_;
 };
 
 } // namespace weft::dump
