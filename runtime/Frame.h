@@ -46,6 +46,7 @@ struct Frame {
   static constexpr std::size_t StateWords = 5;
 
   void *body;
+  void *savedToken;
   // The call as a raw event without a kind: its stack position and its function.
   std::uint64_t identity;
   std::uint64_t startTicks;

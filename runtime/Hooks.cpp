@@ -13,18 +13,24 @@ std::uint32_t __weft_active;
 namespace weft {
 namespace {
 
+bool letThrough(Frame &frame, bool runBody) {
+  if (runBody)
+    __weft_token = frame.body;
+  return runBody;
+}
+
 [[gnu::noinline]] bool enterSlowly(Frame &frame, const Site &site, Route route,
                                    void (*proceed)(Frame *)) {
   frame.site = &site;
   frame.proceed = proceed;
   if (route == Route::Advice)
-    return beginAdvice(frame, stateOf(site));
+    return letThrough(frame, beginAdvice(frame, stateOf(site)));
   frame.route = route;
   if (route == Route::RecordValues)
     enterWithValues(frame);
   else if (route != Route::Nothing)
     recordEntry(frame);
-  return true;
+  return letThrough(frame, true);
 }
 
 [[gnu::noinline]] void leaveSlowly(Frame &frame, weft_ending ending) {
@@ -48,21 +54,25 @@ using namespace weft;
 
 bool __weft_enter(Frame *frame, const Site *site, void *body, void *frameAddress,
                   void (*proceed)(Frame *)) {
+  // The token is a signal handler's to use too, so what it interrupted gets it back.
+  frame->savedToken = __weft_token;
   frame->body = body;
   const Route route = identify(*frame, *site, frameAddress);
   if (tryEnter(*frame, *site, route, tryAppendPlain)) [[likely]]
-    return true;
+    return letThrough(*frame, true);
   return enterSlowly(*frame, *site, route, proceed);
 }
 
-bool __weft_proceed(Frame *frame) { return continueAdvice(*frame); }
+bool __weft_proceed(Frame *frame) { return letThrough(*frame, continueAdvice(*frame)); }
 
 void __weft_leave(Frame *frame) {
+  __weft_token = frame->savedToken;
   if (!tryLeave(*frame, tryAppendPlain)) [[unlikely]]
     leaveSlowly(*frame, WEFT_RETURNED);
 }
 
 void __weft_unwind(Frame *frame, _Unwind_Exception *exception) {
+  __weft_token = frame->savedToken;
   // The C library ends a thread with an exception that has no class.
   leaveSlowly(*frame, exception->exception_class == 0 ? WEFT_THREAD_EXITED : WEFT_THREW);
 }

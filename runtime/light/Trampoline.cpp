@@ -51,6 +51,7 @@ long weftEnterLight(LightFrame *light) {
   if (frame.route == Route::Advice)
     return FrameHeaderBytes;
 
+  __weft_token = frame.savedToken;
   light->startTicks = frame.startTicks;
   light->identity = frame.identity;
   light->route = frame.route;
@@ -62,6 +63,7 @@ void weftLeaveLight(LightFrame *light, _Unwind_Exception *exception) {
   if (light->route == Route::Advice)
     return leave(frameBelow(*light), exception);
   Frame frame;
+  frame.savedToken = __weft_token;
   frame.site = &siteOf(*light->state);
   frame.startTicks = light->startTicks;
   frame.identity = light->identity;
