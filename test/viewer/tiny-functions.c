@@ -1,10 +1,11 @@
 // The report names tiny hot functions, and the option that it prints does drop them.
-// RUN: %fresh && %weft_cc -O2 %s -o program && env WEFT=trace ./program
+// RUN: %fresh && %weft_cc -O2 %s -o program && env WEFT=trace:-other ./program
 // RUN: trace-dump report > report && FileCheck %s < report && rm *.weft
 // RUN: sh -c "$(tail -1 report) ./program"
 // RUN: trace-dump replay --bare | tr -d '\n' | grep -xF 'main() {  work()} // main'
 
-// CHECK: 99% of the calls are to tiny functions
+// CHECK:      99% of the calls are to tiny functions
+// CHECK-NEXT: WEFT=trace:-other,-tiny
 
 static volatile int sink;
 
@@ -15,4 +16,9 @@ void work(void) {
     tiny();
 }
 
-int main(void) { work(); }
+void other(void) {}
+
+int main(void) {
+  work();
+  other();
+}

@@ -24,8 +24,11 @@ void addOption(CLI::App &parser, const Option &option) {
   // Otherwise a repeatable option would swallow the positional arguments after it.
   if (option.names.starts_with('-'))
     added->allow_extra_args(false);
-  if (names != option.names || !option.choices.empty())
-    added->type_name(option.names.substr(std::min(names.size() + 1, option.names.size())));
+  std::string valueName = option.names.substr(std::min(names.size() + 1, option.names.size()));
+  for (const std::string &choice : option.choices)
+    valueName += (valueName.empty() ? "" : "|") + choice;
+  if (!valueName.empty() || !names.starts_with('-'))
+    added->option_text(valueName + (option.required ? " (required)" : " "));
   if (!option.choices.empty())
     added->check(CLI::IsMember(option.choices));
 }

@@ -114,10 +114,9 @@ private:
   bool parseEvents() {
     chunk_.places.clear();
     chunk_.attachments.clear();
-    // Every event has a byte of this column at least.
-    const std::size_t mostEvents = columns_[Times].size();
-    if (!chunk_.events.resize(std::min(mostEvents, MaxChunkEvents)))
-      throw std::bad_alloc();
+    // Every event has a byte of each at least.
+    const std::size_t mostEvents = std::min(columns_[Ops].size(), columns_[Times].size());
+    chunk_.events.reset(std::min(mostEvents, MaxChunkEvents));
     next_ = chunk_.events.begin();
     while (ops_.hasMore()) {
       if (ids_ && mostEvents <= MaxChunkEvents && !ops_.startsWith(Op::Attach))
@@ -125,7 +124,7 @@ private:
       if (ops_.hasMore() && !parseAnyEvent())
         return false;
     }
-    chunk_.events.resize(next_ - chunk_.events.begin());
+    chunk_.events.truncate(next_);
     return !ops_.overrun() && !times_.overrun() && !times_.hasMore();
   }
 

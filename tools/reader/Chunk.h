@@ -1,12 +1,13 @@
 // Loads a chunk and turns its columns into events. Nothing else reads the columns' bytes.
 #pragma once
 
-#include "common/support/Array.h"
 #include "tools/reader/Blocks.h"
 #include "tools/reader/Clock.h"
 #include "tools/reader/FunctionTable.h"
 
 #include <array>
+#include <cstring>
+#include <utility>
 
 namespace weft::reader {
 
@@ -49,7 +50,7 @@ struct DecodedChunk {
   format::ChunkHeader header{};
   std::uint64_t firstTime = 0, lastTime = 0;
   std::vector<OpenCall> openCalls;
-  Array<Event> events;
+  EventBuffer events;
   // One for each Suspend and Resume, and one for each event with data.
   std::vector<std::uint64_t> places;
   std::vector<std::string_view> attachments;

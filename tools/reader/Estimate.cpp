@@ -70,7 +70,7 @@ void spread(std::span<Event> events, std::span<const double> usualNs, std::uint6
 } // namespace
 
 void estimateTimes(DecodedChunk &chunk) {
-  const std::span<Event> events = chunk.events.span();
+  const std::span<Event> events(chunk.events.begin(), chunk.events.end());
   const std::vector<std::uint32_t> running = runningFunctions(chunk);
   StepLengths lengths;
   for (std::size_t index = 1; index < events.size(); ++index)

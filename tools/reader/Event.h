@@ -2,6 +2,8 @@
 #pragma once
 
 #include <cstdint>
+#include <cstdlib>
+#include <memory>
 
 namespace weft::reader {
 
@@ -18,6 +20,21 @@ struct EventHead {
 
 struct Event : EventHead {
   std::uint64_t time;
+};
+
+class EventBuffer {
+public:
+  // Forgets the events, and makes room for `size` new ones, which hold whatever was in memory.
+  void reset(std::size_t size);
+  void truncate(const Event *end) { size_ = end - begin(); }
+
+  Event *begin() const { return events_.get(); }
+  Event *end() const { return begin() + size_; }
+  std::size_t size() const { return size_; }
+
+private:
+  std::unique_ptr<Event, decltype(&std::free)> events_{nullptr, std::free};
+  std::size_t size_ = 0, capacity_ = 0;
 };
 
 } // namespace weft::reader

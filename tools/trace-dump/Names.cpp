@@ -28,27 +28,32 @@ std::string withFile(const Function &function) {
                      function.file.substr(function.file.rfind('/') + 1), function.line);
 }
 
-} // namespace
-
-std::string shortenTemplates(std::string_view name) {
-  constexpr std::size_t LongestKept = 16;
-  std::string shortened;
+// Replaces each outermost list of template arguments that, with its brackets, is too long.
+std::string replaceTemplates(std::string_view name, std::size_t longestKept,
+                             std::string_view replacement) {
+  std::string result;
   std::size_t depth = 0, opening = 0;
   for (std::size_t at = 0; at < name.size();) {
     if (const std::size_t length = operatorLength(name, at)) {
-      shortened += name.substr(at, length);
+      result += name.substr(at, length);
       at += length;
       continue;
     }
     const char character = name[at++];
-    if (character == '>' && depth > 0 && --depth == 0 && shortened.size() - opening > LongestKept)
-      shortened.replace(opening, std::string::npos, "...");
-    shortened += character;
     if (character == '<' && depth++ == 0)
-      opening = shortened.size();
+      opening = result.size();
+    result += character;
+    if (character == '>' && depth > 0 && --depth == 0 && result.size() - opening > longestKept)
+      result.replace(opening, std::string::npos, replacement);
   }
-  return shortened;
+  return result;
 }
+
+} // namespace
+
+std::string shortenTemplates(std::string_view name) { return replaceTemplates(name, 18, "<...>"); }
+
+std::string withoutTemplates(std::string_view name) { return replaceTemplates(name, 0, ""); }
 
 NameCache terminalNames(const reader::Trace &trace, bool full) {
   return {trace, [full](const Function &function) {

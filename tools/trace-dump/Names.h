@@ -7,6 +7,8 @@ namespace weft::dump {
 
 // Replaces each long list of template arguments with <...>.
 std::string shortenTemplates(std::string_view name);
+// Removes every list, as a pointcut may.
+std::string withoutTemplates(std::string_view name);
 
 // One text for each function, made when it is first needed.
 class NameCache {

@@ -1,9 +1,8 @@
 // `trace-dump report`: counts and times for each function.
-#include "common/pointcut/Pointcut.h"
-#include "tools/cli/Text.h"
 #include "tools/trace-dump/Commands.h"
 #include "tools/trace-dump/Latency.h"
 #include "tools/trace-dump/ReportTable.h"
+#include "tools/trace-dump/TinyFunctions.h"
 
 #include <unordered_map>
 
@@ -40,44 +39,6 @@ public:
 private:
   ReportTable &table_;
 };
-
-std::string exclusionOf(const reader::Function &function) {
-  Array<char> term;
-  appendTermFor({.symbol = function.symbol.c_str(),
-                 .name = function.name.c_str(),
-                 .parameters = function.parameters.c_str(),
-                 .file = function.file.c_str(),
-                 .flags = function.isLocal ? LocalSymbol : 0U},
-                term);
-  return "-" + std::string(term.begin(), term.end());
-}
-
-// Such functions fill the trace, and recording them takes longer than they do.
-void pointOutTinyFunctions(cli::Output &out, const RowStatistics &statistics) {
-  constexpr std::uint64_t TinyNs = 100, HotCalls = 10'000, MostNamed = 8;
-  std::uint64_t allCalls = 0;
-  for (const Statistics::Row &row : statistics.rows())
-    allCalls += row.calls;
-  std::vector<const Statistics::Row *> tiny;
-  for (const Statistics::Row &row : statistics.rows())
-    if (row.calls >= std::max(HotCalls, allCalls / 100) && row.function->index != 0 &&
-        row.durations.percentile(90) < TinyNs)
-      tiny.push_back(&row);
-  if (tiny.empty())
-    return;
-  std::ranges::sort(tiny, std::greater(), &Statistics::Row::calls);
-  tiny.resize(std::min(tiny.size(), MostNamed));
-
-  std::uint64_t calls = 0;
-  std::string terms;
-  for (const Statistics::Row *row : tiny) {
-    calls += row->calls;
-    terms += (terms.empty() ? "" : ",") + exclusionOf(*row->function);
-  }
-  out.print("\n{}% of the calls are to tiny functions, of under {} ns. To record without them:\n"
-            "  WEFT={}\n",
-            calls * 100 / allCalls, TinyNs, cli::terminalText(cli::shellWord("trace:" + terms)));
-}
 
 void reportFunctions(const Options &options, Query &query) {
   if (options.style.by != "function" || options.style.format == "csv")
@@ -120,7 +81,7 @@ template <class Collector> void reportAll(const Options &options, Query &query) 
   table.add(statistics);
   table.finish();
   if (options.style.format == "text" && options.style.by == "function")
-    pointOutTinyFunctions(out, statistics);
+    pointOutTinyFunctions(out, query.trace(), statistics);
   out.finish();
 }
 
