@@ -1,0 +1,64 @@
+#!/usr/bin/env python3
+"""Checks that trace-dump stays linear: on a billion calls, and on traces of awkward shapes."""
+
+import json
+from pathlib import Path
+
+from harness import CALLS, WORKLOADS, Bench, Job, Words, Workload, benchmark, build, measure, race, run
+from viewing import count_calls, record
+
+CALLS_IN_A_ROUND = 196_607
+COMMANDS = ["report", "replay", "graph", "stack", "info", "export --format=jsonl"]
+# Each is also run at a quarter of this size.
+SHAPES = {"deep": 400_000, "threads": 8000, "processes": 4000, "paths": 1_000_000}
+
+
+def bytes_read(command: Words) -> int:
+    # The shell's count takes in those of the children that it has waited for.
+    counts = run(["sh", "-c", '"$@" > /dev/null && cat /proc/$$/io', "-", *command])
+    return int(counts.split()[1])
+
+
+def check_a_billion_calls(bench: Bench, viewer: Path) -> None:
+    program = build(CALLS, bench.scratch / "calls", prefix=bench.prefix)
+    small, large = (record(bench, f"calls-{calls}", [program, str(calls // CALLS_IN_A_ROUND + 1)])
+                    for calls in (10**8, 10**9))
+    for command in ("report", "graph"):
+        few, many = (measure(Job([viewer, command, trace])) for trace in (small, large))
+        print(f"{command}: {count_calls(bench, large)} calls in {many.wall:.1f} s")
+        bench.targets.at_most(f"{command}, MiB on a billion calls", many.peak_kib / 1024, 256)
+        bench.targets.at_most(f"{command}, CPU time for 10 times the calls", many.cpu / few.cpu, 12.5)
+    replay = measure(Job([viewer, "replay", "-t", "1ms", large]))
+    bench.targets.at_most("replay -t 1ms, MiB on a billion calls", replay.peak_kib / 1024, 256)
+
+    (process,) = json.loads(run([viewer, "info", "--format=json", large]))["processes"]
+    middle = process["end_ns"] // 2
+    for command in ("info", "stack", f"replay --from {middle}ns --to {middle + 10**6}ns"):
+        words: Words = [viewer, *command.split(), large]
+        print(f"{command}: {measure(Job(words)).wall * 1000:.0f} ms")
+        bench.targets.at_most("  per cent of the file read", 100 * bytes_read(words) / process["bytes"], 2)
+
+
+def check_shapes(bench: Bench, viewer: Path) -> None:
+    program = build(Workload("shapes.c", [WORKLOADS / "shapes.c"], ["-pthread"]),
+                    bench.scratch / "shapes", prefix=bench.prefix)
+    for shape, size in SHAPES.items():
+        traces = {name: record(bench, f"{shape}-{each}", [program, shape, str(each)])
+                  for name, each in (("small", size // 4), ("large", size))}
+        for command in COMMANDS:
+            costs = race({name: Job([viewer, *command.split(), trace]) for name, trace in traces.items()},
+                         bench.repeats)
+            large = costs["large"]
+            bench.targets.at_most(f"{shape} {size}, {command} ({large.wall * 1000:.0f} ms, "
+                                  f"{large.peak_kib // 1024} MiB), time for 4 times the size",
+                                  large.wall / costs["small"].wall, 6)
+
+
+def main() -> None:
+    with benchmark(__doc__) as bench:
+        check_shapes(bench, bench.prefix / "bin/trace-dump")
+        check_a_billion_calls(bench, bench.prefix / "bin/trace-dump")
+
+
+if __name__ == "__main__":
+    main()
