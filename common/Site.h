@@ -75,6 +75,11 @@ inline constexpr char Jump[] = "__weft_jump";
 inline constexpr char Land[] = "__weft_land";
 inline constexpr char SwitchAway[] = "__weft_switch_away";
 inline constexpr char SwitchBack[] = "__weft_switch_back";
+inline constexpr char Throw[] = "__weft_throw";
+inline constexpr char Rethrow[] = "__weft_rethrow";
+inline constexpr char RethrowPointer[] = "__weft_rethrow_pointer";
+inline constexpr char CleanUp[] = "__weft_clean_up";
+inline constexpr char Catch[] = "__weft_catch";
 inline constexpr char Active[] = "__weft_active";
 inline constexpr char Token[] = "__weft_token";
 } // namespace hook

@@ -17,6 +17,23 @@ struct Registry {
 
 constinit Immortal<Registry> registry;
 
+// Every binary that was ever added, newest first, so that it hides those whose place it took.
+struct Added {
+  Binary binary;
+  const Added *next;
+};
+
+// Stored with release, for hooks. The program has a list of its own, which spares them the other.
+constinit std::atomic<const Added *> addedProgram, addedLibraries;
+
+template <class Test> const Binary *findAdded(Test test) {
+  for (const std::atomic<const Added *> *list : {&addedProgram, &addedLibraries})
+    for (const Added *added = list->load(std::memory_order_acquire); added; added = added->next)
+      if (test(added->binary))
+        return &added->binary;
+  return nullptr;
+}
+
 void erase(Array<Binary> &binaries, const Binary *binary) {
   Binary *const place = &binaries[binary - binaries.data()];
   binaries.resize(std::copy(place + 1, binaries.end(), place) - binaries.data());
@@ -58,7 +75,20 @@ const Binary *addBinary(std::span<const Site> sites, const char *path, Message &
     return nullptr;
   }
   registry->idsGiven += static_cast<std::uint32_t>(sites.size());
+  std::atomic<const Added *> &list = isProgram ? addedProgram : addedLibraries;
+  if (const Added *const added = create<Added>(registry->loaded.back(), list.load()))
+    list.store(added, std::memory_order_release);
   return &registry->loaded.back();
+}
+
+const Binary *findBinary(const Site &site) {
+  return findAdded([&](const Binary &binary) { return binary.holds(&site); });
+}
+
+const Site *findSite(std::uint32_t id) {
+  const Binary *const holder =
+      findAdded([&](const Binary &binary) { return id - binary.firstId < binary.sites.size(); });
+  return holder ? &holder->sites[id - holder->firstId] : nullptr;
 }
 
 void removeBinary(const Binary &binary) {

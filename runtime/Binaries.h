@@ -33,6 +33,10 @@ void forEachFinishedBinary(void (*visit)(const Binary &, void *), void *argument
 const Binary *addBinary(std::span<const Site> sites, const char *path, Message &error);
 void removeBinary(const Binary &binary);
 
+// These two need no lock. What they look for must be loaded; null if it was never added.
+const Binary *findBinary(const Site &site);
+const Site *findSite(std::uint32_t id);
+
 // Needs no lock once the runtime has started.
 const char *programPath();
 

@@ -3,6 +3,7 @@
 
 #include "runtime/advice/Dispatch.h"
 #include "runtime/advice/StackChanges.h"
+#include "runtime/exceptions/Exceptions.h"
 #include "runtime/trace/Events.h"
 #include "runtime/trace/Shortcuts.h"
 #include "runtime/values/ValueEvents.h"
@@ -73,8 +74,7 @@ void __weft_leave(Frame *frame) {
 
 void __weft_unwind(Frame *frame, _Unwind_Exception *exception) {
   __weft_token = frame->savedToken;
-  // The C library ends a thread with an exception that has no class.
-  leaveSlowly(*frame, exception->exception_class == 0 ? WEFT_THREAD_EXITED : WEFT_THREW);
+  unwind(*frame, *exception, leaveSlowly);
 }
 
 void __weft_jump(const void *buffer) {

@@ -51,4 +51,17 @@ WEFT_EXPORT void __weft_land();
 // Before and after swapcontext, setcontext, jump_fcontext and ontop_fcontext.
 WEFT_EXPORT void __weft_switch_away();
 WEFT_EXPORT void __weft_switch_back();
+
+// In woven functions only: before __cxa_throw, __cxa_rethrow, std::rethrow_exception and
+// __cxa_begin_catch, with their arguments. Without debug information the file is "".
+WEFT_EXPORT void __weft_throw(const weft::Site *site, const char *file, std::uint32_t line,
+                              const void *object, const void *typeInfo);
+WEFT_EXPORT void __weft_rethrow(const weft::Site *site, const char *file, std::uint32_t line,
+                                const void *const *cxaGlobals);
+WEFT_EXPORT void __weft_rethrow_pointer(const weft::Site *site, const char *file,
+                                        std::uint32_t line, const void *const *exceptionPointer);
+WEFT_EXPORT void __weft_catch(const weft::Site *site, const char *file, std::uint32_t line,
+                              const _Unwind_Exception *exception);
+// At a landing pad that will run destructors.
+WEFT_EXPORT void __weft_clean_up(const weft::Site *site, const _Unwind_Exception *exception);
 }

@@ -142,6 +142,7 @@ WEFT_API void weft_call_check_throw(const weft_call *call, const char *what);
 
 typedef struct weft_advice weft_advice;
 typedef void weft_advice_fn(weft_call *call, void *data);
+struct weft_exception;
 
 enum weft_advice_flag {
   // Refuses functions without WEFT_HAS_VALUES now, rather than when a value is asked for.
@@ -177,6 +178,9 @@ typedef struct weft_advice_spec {
   // pointer or a reference. Other functions are passed over.
   const void *object;
   size_t object_size;
+  // Sees each step of the exceptions that the pointcut selects, and must not throw. It needs no
+  // other advice beside it.
+  void (*exception)(const struct weft_exception *exception, void *data);
 } weft_advice_spec;
 
 // Null on failure. The advice that was attached first is outermost.
@@ -236,3 +240,6 @@ WEFT_API bool weft_start_service(const char *name, void (*run)(void *data), void
 #ifdef __cplusplus
 }
 #endif
+
+#include <weft/exceptions.h>
+#include <weft/marks.h>

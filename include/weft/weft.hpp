@@ -6,5 +6,7 @@
 #pragma once
 
 #include <weft/advice.hpp>
+#include <weft/exceptions.hpp>
 #include <weft/formatter.hpp>
+#include <weft/marks.hpp>
 #include <weft/mock.hpp>

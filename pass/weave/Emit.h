@@ -1,6 +1,8 @@
 // Small pieces of IR that several parts of weaving emit.
 #pragma once
 
+#include "common/Site.h"
+
 #include <llvm/IR/DebugInfoMetadata.h>
 #include <llvm/IR/IRBuilder.h>
 #include <llvm/IR/MDBuilder.h>
@@ -48,6 +50,12 @@ inline void enterIf(llvm::IRBuilderBase &builder, llvm::Value *condition) {
   builder.SetInsertPoint(llvm::SplitBlockAndInsertIfThen(condition, builder.GetInsertPoint(), false,
                                                          rarelyTrue(builder.getContext())));
   builder.SetCurrentDebugLocation(location);
+}
+
+// The same, for a block that runs only while some advice is attached.
+inline void enterIfActive(llvm::IRBuilderBase &builder) {
+  llvm::Type *flag = builder.getInt32Ty();
+  enterIf(builder, isSet(builder, flag, moduleOf(builder).getOrInsertGlobal(hook::Active, flag)));
 }
 
 // The line that opens the function, for code that stands for no statement.

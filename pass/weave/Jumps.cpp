@@ -36,8 +36,7 @@ void callIfActive(const CallBase &cause, BasicBlock::iterator place, StringRef h
                   ArrayRef<Value *> arguments = {}) {
   IRBuilder<> builder(place->getParent(), place);
   builder.SetCurrentDebugLocation(cause.getDebugLoc());
-  Type *flag = builder.getInt32Ty();
-  enterIf(builder, isSet(builder, flag, moduleOf(builder).getOrInsertGlobal(hook::Active, flag)));
+  enterIfActive(builder);
   CallInst *call = callHook(builder, hook, arguments);
   call->setDoesNotThrow();
   // The hook takes the stack position from its own frame.

@@ -1,6 +1,7 @@
 #include "pass/weave/Sites.h"
 
 #include "pass/weave/Emit.h"
+#include "pass/weave/Exceptions.h"
 
 #include <llvm/ADT/StringExtras.h>
 #include <llvm/Support/Endian.h>
@@ -151,6 +152,7 @@ SiteGlobals SiteWriter::addForThisCopy(Function &function, const FunctionInfo &i
   else
     giveOwnSection(*globals.site);
   globals.state->setComdat(function.getComdat());
+  labelWithSite(function, *globals.site);
   return globals;
 }
 

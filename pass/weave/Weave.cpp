@@ -1,6 +1,7 @@
 #include "pass/weave/Weave.h"
 
 #include "pass/Remarks.h"
+#include "pass/weave/Exceptions.h"
 #include "pass/weave/InPlace.h"
 #include "pass/weave/Jumps.h"
 #include "pass/weave/MachineGate.h"
@@ -144,10 +145,15 @@ void weaveExact(const Target &target, SiteWriter &sites) {
     leaveFacts(function, info);
     keepOutOfLine(function);
   }
-  if (function.isPresplitCoroutine() || !needsHooksInPlace(function))
-    return addGate(function, sites.addForInlinedGates(function, info), target.frame);
-  info.flags |= CannotProceed | (makesGuaranteedTailCalls(function) ? MakesTailCalls : 0U);
-  addHooksInPlace(function, sites.addForInlinedGates(function, info), &target.frame);
+  const bool isInPlace = !function.isPresplitCoroutine() && needsHooksInPlace(function);
+  if (isInPlace)
+    info.flags |= CannotProceed | (makesGuaranteedTailCalls(function) ? MakesTailCalls : 0U);
+  const SiteGlobals site = sites.addForInlinedGates(function, info);
+  labelBeforeInlining(function, *site.site);
+  if (isInPlace)
+    addHooksInPlace(function, site, &target.frame);
+  else
+    addGate(function, site, target.frame);
 }
 
 void weaveOptimised(Function &function, FunctionInfo info, bool patchGate, SiteWriter &sites) {
@@ -212,6 +218,7 @@ void weaveLate(Module &module) {
     if (std::optional<FunctionInfo> info = takeFacts(function);
         info && !function.isDeclarationForLinker())
       weaveOptimised(function, std::move(*info), patchGate, sites);
+  addExceptionHooks(module);
   addJumpHooks(module);
   addUnwindHooksInPlace(module);
   finishGates(module);

@@ -78,7 +78,9 @@ bool selectEverywhere(Slot &slot, const char *pointcut, Message &error) {
       return false;
   dropCoveredJoinPoints(slot, 0);
   reportGaps(slot);
-  if (slot.spec.flags & (WEFT_ALLOW_UNMATCHED | WEFT_REPORT_UNMATCHED))
+  // Which types will be thrown is not known yet.
+  if ((slot.spec.flags & (WEFT_ALLOW_UNMATCHED | WEFT_REPORT_UNMATCHED)) ||
+      (slot.spec.exception && slot.pointcut.mentionsExceptions()))
     return true;
   const auto keepFirst = [](const Message &message, void *first) {
     if (static_cast<Message *>(first)->empty())
@@ -162,7 +164,9 @@ void releaseDrained() {
 bool isWellFormed(const weft_advice_spec &spec, Message &error) {
   if (!spec.pointcut)
     return error.fail("advice needs a pointcut");
-  if ((spec.instead != nullptr) == (spec.before || spec.after))
+  if (spec.exception && spec.object)
+    return error.fail("advice on exceptions cannot be limited to an object; use `under`");
+  if (spec.instead ? spec.before || spec.after : !spec.before && !spec.after && !spec.exception)
     return error.fail("advice needs either `instead`, or one or both of `before` and `after`");
   if ((spec.flags & WEFT_THIS_THREAD) && !ownMarks())
     return error.fail("this thread cannot run advice");

@@ -13,6 +13,7 @@
 namespace weft {
 
 class ValueOptions;
+struct NoteFields;
 
 constexpr std::size_t MaxSlots = 1024;
 constexpr std::size_t MaxAdvicePerFunction = 16;
@@ -34,6 +35,8 @@ struct AdviceExtras {
   ValueOptions *values = nullptr;
   // Told of each long jump and switch of stacks on a thread whose Mark::record it has set.
   void (*stackChanged)(void *record, std::uint64_t event) = nullptr;
+  // Sees the program's marks, counters and spans, with the advice's data.
+  void (*note)(const NoteFields &, void *data) = nullptr;
 };
 
 struct alignas(platform::CacheLineBytes) Slot {

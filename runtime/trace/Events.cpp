@@ -2,6 +2,7 @@
 
 #include "runtime/support/ThisThread.h"
 #include "runtime/trace/AdaptiveClock.h"
+#include "runtime/trace/Notes.h"
 #include "runtime/trace/Recorder.h"
 #include "runtime/trace/Refill.h"
 
@@ -85,6 +86,8 @@ void recordExit(const Frame &frame, weft_ending ending, Payload payload) {
   ThreadLog *const log = ownLog();
   if (!log)
     return;
+  if (ending == WEFT_THREW && payload.empty()) [[unlikely]]
+    return recordExitByException(frame);
   const std::uint64_t ticks = traceTiming.adaptive ? adaptiveExitTicks(*log, frame) : readTicks();
   if (traceTiming.min && ticks - frame.startTicks < traceTiming.min && retractEntry(*log, frame))
     return;

@@ -58,6 +58,12 @@ bool ValueOptions::configure(const weft_aspect &aspect, weft_error *error) {
   payloadBytes_ = isRaised ? format::MaxPayloadBytes : DefaultPayloadBytes;
 
   const char *const terms = weft_aspect_pointcut(&aspect, "values");
+  const weft_option *const what = weft_aspect_option(&aspect, "what");
+  callsWhat_ = what && std::strcmp(what->value, "call") == 0;
+  if (what && !callsWhat_ && std::strcmp(what->value, "stored") != 0)
+    return weft_fail(error, "what=%s: expected stored or call", what->value);
+  if (what && !terms)
+    return weft_fail(error, "what= is for exceptions that values= selects; add values=exception:*");
   if (!terms)
     return true;
   if (Message message; !pointcut_.parse(terms, {.base = nullptr}, message))

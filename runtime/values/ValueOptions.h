@@ -10,7 +10,7 @@ namespace weft {
 
 class ValueOptions {
 public:
-  // Reads values=, max-text=, max-items= and max-depth=.
+  // Reads values=, what=, max-text=, max-items= and max-depth=.
   bool configure(const weft_aspect &aspect, weft_error *error);
 
   // The registry calls these two for advice that has this object as its AdviceExtras::values. The
@@ -21,6 +21,11 @@ public:
   bool wants(const Site &site) const {
     return (stateOf(site).valueUsers.load(std::memory_order_acquire) & userBit_) != 0;
   }
+
+  // For exceptions: whether values= selects the event, and whether what() may be called then.
+  bool selects(const Subject &subject) const { return pointcut_.matchesAndTracks(subject); }
+  bool callsWhat() const { return callsWhat_; }
+  const CaptureLimits &limits() const { return limits_; }
 
   // How much room capture() can use: at most format::MaxPayloadBytes.
   std::size_t payloadBytes() const { return payloadBytes_; }
@@ -34,6 +39,7 @@ private:
   Pointcut pointcut_;
   CaptureLimits limits_;
   std::size_t payloadBytes_ = 0;
+  bool callsWhat_ = false;
   bool anyPrepared_ = false;
   // The first function that was selected and cannot give values, until the user has been told.
   Message problem_;

@@ -115,6 +115,8 @@ fs::path setEnvironment(const Settings &settings, std::uint64_t run) {
   if (settings.values)
     values.insert(values.begin(), "all");
   aspects.addTerms("values", values, "--values-of");
+  if (!values.empty() && aspects.valueOf("what").empty())
+    aspects.set("what", "call");
   aspects.addTerms("under", settings.under, "--under");
   aspects.set("min", settings.min);
   aspects.set("ring", settings.ring);
@@ -212,26 +214,25 @@ int recordAndReplay(const Settings &settings) {
 
 cli::Command runCommand() {
   const auto settings = std::make_shared<Settings>();
-  return {
-      .name = "run",
-      .summary = "Record a program, then replay its calls; exits as the program did",
-      .examples = "  weft run ./shop\n"
-                  "  weft run --values -p 'class:shop::Cart' ./shop --its-own-option\n"
-                  "  weft run --dir traces --under shop::Cart::checkout --no-replay ./shop",
-      .options = {{"-p,--pointcut", &settings->pointcut, "The functions to record (default: all)"},
-                  {"--values", &settings->values, "Record arguments and results"},
-                  {"--values-of", &settings->valuesOf, "Record them for just these functions"},
-                  {"--under", &settings->under, "Record only these functions and what they call"},
-                  {"--min", &settings->min, "Leave out calls shorter than this, such as 10us"},
-                  {"--ring", &settings->ring,
-                   "Keep only the latest events, in a ring of this size"},
-                  {"--slow", &settings->slow, "Keep the calls that take longer than this"},
-                  {"--clock", &settings->clock, "When to read the clock", {"exact", "adaptive"}},
-                  {"--start", &settings->start, "off waits to be turned on", {"on", "off"}},
-                  {"--dir", &settings->dir, "The folder for the traces (default: this one)"},
-                  {"--no-replay", &settings->noReplay, "Only record"}},
-      .run = [settings] { return recordAndReplay(*settings); },
-      .rest = &settings->command};
+  return {.name = "run",
+          .summary = "Record a program, then replay its calls; exits as the program did",
+          .examples = "  weft run ./shop\n"
+                      "  weft run --values -p 'class:shop::Cart' ./shop --its-own-option\n"
+                      "  weft run --dir traces --under shop::Cart::checkout --no-replay ./shop",
+          .options =
+              {{"-p,--pointcut", &settings->pointcut, "The functions to record (default: all)"},
+               {"--values", &settings->values, "Record arguments, results and exceptions' what()"},
+               {"--values-of", &settings->valuesOf, "Record them for just these functions"},
+               {"--under", &settings->under, "Record only these functions and what they call"},
+               {"--min", &settings->min, "Leave out calls shorter than this, such as 10us"},
+               {"--ring", &settings->ring, "Keep only the latest events, in a ring of this size"},
+               {"--slow", &settings->slow, "Keep the calls that take longer than this"},
+               {"--clock", &settings->clock, "When to read the clock", {"exact", "adaptive"}},
+               {"--start", &settings->start, "off waits to be turned on", {"on", "off"}},
+               {"--dir", &settings->dir, "The folder for the traces (default: this one)"},
+               {"--no-replay", &settings->noReplay, "Only record"}},
+          .run = [settings] { return recordAndReplay(*settings); },
+          .rest = &settings->command};
 }
 
 } // namespace weft

@@ -10,7 +10,7 @@ namespace {
 
 constexpr const char *Keys[] = {"dir",       "values",    "under", "min",   "ring",
                                 "slow",      "keep",      "clock", "start", "max-text",
-                                "max-items", "max-depth", nullptr};
+                                "max-items", "max-depth", "what",  nullptr};
 
 constexpr std::uint64_t DefaultRingBytes = 4 << 20;
 constexpr std::uint64_t MaxRingBytes = 4ULL << 30;

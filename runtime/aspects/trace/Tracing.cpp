@@ -9,6 +9,7 @@
 #include "runtime/support/Allocator.h"
 #include "runtime/support/RuntimeScope.h"
 #include "runtime/trace/Events.h"
+#include "runtime/trace/Notes.h"
 #include "runtime/values/ValueEvents.h"
 
 namespace weft {
@@ -46,11 +47,13 @@ bool attachAdvice(const char *pointcut, unsigned flags, Message &error) {
                           .before = enter,
                           .after = leave,
                           .flags = flags,
-                          .under = state->options.under},
+                          .under = state->options.under,
+                          .exception = traceException},
                          {.shortcut = recorder::shortcut(),
                           .reentrant = true,
                           .selected = recorder::describe,
-                          .values = &tracedValues()},
+                          .values = &tracedValues(),
+                          .note = traceNote},
                          error);
   return state->advice != nullptr;
 }
