@@ -18,7 +18,8 @@ def program(bench: Bench, name: str, functions: int, flags: Words, woven: bool) 
     source = bench.scratch / f"functions-{functions}.c"
     if not source.exists():
         source.write_text("".join(f"int f{i}(int n) {{ return n + {i}; }}\n" for i in range(functions)))
-    return build_if_stale(Workload(name, [ARMING, source]), bench.scratch / name, flags,
+    # These functions never run, and optimising them would take minutes.
+    return build_if_stale(Workload(name, [ARMING, source], ["-O0"]), bench.scratch / name, flags,
                           bench.prefix if woven else None)
 
 
@@ -42,10 +43,12 @@ def main() -> None:
         many = program(bench, "many", MANY, LIGHT, True)
         xray = program(bench, "xray", MANY, [*XRAY, "-DWITH_XRAY"], False)
 
-        runs = [(start_and_exit(few), start_and_exit(many)) for _ in range(100 * bench.repeats)]
-        (few_time, few_faults), (many_time, many_faults) = (min(column) for column in zip(*runs))
-        print(f"dormant: {few_time * 1e6:.0f} us and {few_faults} page faults with {FEW} sites, "
-              f"{many_time * 1e6:.0f} us and {many_faults} with {MANY:,}")
+        starts = {f"{FEW} sites": few, f"{MANY:,} sites": many, f"{MANY:,} XRay sleds": xray}
+        rounds = [[start_and_exit(binary) for binary in starts.values()] for _ in range(100 * bench.repeats)]
+        fastest = [min(column) for column in zip(*rounds)]
+        for name, (seconds, faults) in zip(starts, fastest):
+            print(f"dormant, {name}: {seconds * 1e6:.0f} us, {faults} page faults")
+        few_time, many_time = fastest[0][0], fastest[1][0]
         # One pass over the sites would take about as long again as the whole start.
         bench.targets.at_most("dormant start, times that with 10 sites", many_time / few_time, 1.05)
 

@@ -43,6 +43,11 @@ public:
   bool parse(std::string_view text, const PointcutRules &rules, Message &error);
   // A pointcut without terms matches nothing.
   bool empty() const { return terms_.empty(); }
+  // True if it is just `all`.
+  bool isAll() const {
+    return terms_.size() == 1 && !terms_[0].excludes && terms_[0].conditionCount == 1 &&
+           conditions_[terms_[0].firstCondition].kind == Kind::All;
+  }
 
   // Neither allocates nor locks, and any number of threads may call it.
   bool matches(const Subject &subject) const { return decide(subject, false); }

@@ -3,6 +3,7 @@
 #include "common/pointcut/UnmatchedTerms.h"
 #include "runtime/advice/Arming.h"
 #include "runtime/advice/Description.h"
+#include "runtime/platform/Pages.h"
 #include "runtime/values/ValueOptions.h"
 
 namespace weft {
@@ -46,34 +47,59 @@ weft_verdict vet(const Slot &slot, const Site &site, Message &error) {
   return problem ? WEFT_REFUSE : WEFT_ACCEPT;
 }
 
+bool matches(const Pointcut &pointcut, const Binary &binary, const Site &site) {
+  // The texts are far from the sites and from each other.
+  if (constexpr std::ptrdiff_t Ahead = 8; binary.holds(&site + Ahead)) {
+    __builtin_prefetch((&site)[Ahead].texts[0].get());
+    __builtin_prefetch((&site)[Ahead].texts[1].get());
+  }
+  // A term that finds only notes has found nothing to advise.
+  const Subject subject = binary.subjectOf(site);
+  return site.flags & UnwovenCopy ? pointcut.matches(subject) : pointcut.matchesAndTracks(subject);
+}
+
+// Adds all that the pointcut matches to the members, and gets their states ready to be written.
+void appendMatches(Slot &slot, const Binary &binary) {
+  const std::size_t first = slot.members.size();
+  const bool isAll = slot.pointcut.isAll();
+  if (isAll)
+    slot.members.reserveMore(binary.sites.size());
+  // Once `all` has been seen to match a function, there is no need to ask again.
+  bool takesRest = false;
+  for (const Site &site : binary.sites) {
+    if (takesRest || matches(slot.pointcut, binary, site))
+      slot.members.push(&site);
+    takesRest = takesRest || (isAll && !(site.flags & UnwovenCopy));
+  }
+  // Linkers keep states in much the same order as sites.
+  if (const std::size_t count = slot.members.size() - first) {
+    const char *const one = slot.members[first]->state.get();
+    const char *const other = slot.members.back()->state.get();
+    platform::expectWrites(std::min(one, other), std::max(one, other), count);
+  }
+}
+
 } // namespace
 
 bool selectMembers(Slot &slot, const Binary &binary, Message &error) {
   const std::size_t first = slot.members.size();
+  appendMatches(slot, binary);
   Array<const Site *> notes;
   bool refused = false;
-  for (const Site &site : binary.sites) {
-    // The texts are far from the sites and from each other.
-    if (constexpr std::ptrdiff_t Ahead = 8; binary.sites.data() + binary.sites.size() - &site > Ahead) {
-      __builtin_prefetch((&site)[Ahead].texts[0].get());
-      __builtin_prefetch((&site)[Ahead].texts[1].get());
-    }
-    // A term that finds only notes has found nothing to advise.
-    const Subject subject = binary.subjectOf(site);
-    if (!(site.flags & UnwovenCopy ? slot.pointcut.matches(subject)
-                                   : slot.pointcut.matchesAndTracks(subject)))
-      continue;
-    if (stateOf(site).id == 0)
-      stateOf(site).id = binary.idOf(site);
-    if (site.flags & UnwovenCopy) {
-      notes.push(&site);
+  std::size_t kept = first;
+  for (const Site *site : slot.members.span().subspan(first)) {
+    if (stateOf(*site).id == 0)
+      stateOf(*site).id = binary.idOf(*site);
+    if (site->flags & UnwovenCopy) {
+      notes.push(site);
       continue;
     }
-    const weft_verdict verdict = vet(slot, site, error);
+    const weft_verdict verdict = vet(slot, *site, error);
     refused |= verdict == WEFT_REFUSE;
     if (verdict == WEFT_ACCEPT)
-      slot.members.push(&site);
+      slot.members[kept++] = site;
   }
+  slot.members.resize(kept);
   if (!notes.empty()) {
     slot.notes.append(notes.span());
     slot.membersChecked = 0;

@@ -2,11 +2,11 @@
 
 #include "runtime/light/Trampoline.h"
 #include "runtime/platform/Files.h"
+#include "runtime/platform/Pages.h"
 #include "runtime/platform/Patching.h"
 #include "runtime/support/Report.h"
 
 #include <algorithm>
-#include <cerrno>
 #include <unwind.h>
 
 namespace weft {
@@ -52,55 +52,56 @@ void switchGate(const Site &site, bool jumps) {
   }
 }
 
-// Switches the first site, and those after it that lie in the same segment, and drops them.
-bool switchSome(Sites &sites, bool jumps, Message &error) {
-  const Site &leader = *sites.front();
-  char *first = leader.gate.get();
-  char *last = first;
-  const platform::CodeSegment segment = platform::codeSegmentAt(first);
-  std::size_t count = 1;
-  for (; count < sites.size(); ++count) {
-    if (!mustSwitch(*sites[count], jumps))
-      continue;
-    char *const gate = sites[count]->gate.get();
-    if (!segment.holds(gate))
-      break;
-    first = std::min(first, gate);
-    last = std::max(last, gate);
-  }
-  const Sites batch = sites.first(count);
-  sites = sites.subspan(count);
+// Gates in one segment, which are switched between one pair of system calls.
+struct Batch {
+  platform::CodeSegment segment;
+  std::size_t begin = 0; // an index into the sites
+  std::size_t gates = 0;
+  char *first = nullptr;
+  char *last = nullptr;
+};
 
-  if (const int failure =
-          segment.holds(first) ? platform::beginPatching(segment, first, last) : -EFAULT)
+bool switchBatch(const Batch &batch, Sites sitesSoFar, bool jumps, Message &error) {
+  if (batch.gates == 0)
+    return true;
+  const Sites sites = sitesSoFar.subspan(batch.begin);
+  if (const int failure = platform::beginPatching(batch.segment, batch.first, batch.last))
     return error.fail("cannot patch the code of %s: %s; rebuild with --weft-gate=branch, which "
                       "never rewrites code",
-                      leader.facts().name, platform::errorText(-failure));
-  for (const Site *site : batch)
+                      sites.front()->facts().name, platform::errorText(-failure));
+  if (jumps)
+    platform::expectWrites(batch.first, batch.last, batch.gates);
+  for (const Site *site : sites)
     if (mustSwitch(*site, jumps))
       switchGate(*site, jumps);
-  platform::endPatching(segment, first, last);
+  platform::endPatching(batch.segment, batch.first, batch.last);
   return true;
 }
 
 bool switchAll(Sites sites, bool jumps, Message &error) {
-  while (!sites.empty()) {
-    if (!mustSwitch(*sites.front(), jumps))
-      sites = sites.subspan(1);
-    else if (!switchSome(sites, jumps, error))
-      return false;
+  Batch batch;
+  for (std::size_t index = 0; index < sites.size(); ++index) {
+    const Site &site = *sites[index];
+    if (jumps && site.hasMachineGate() && !lightStateOf(site).trampoline)
+      prepare(site, lightStateOf(site));
+    if (!mustSwitch(site, jumps))
+      continue;
+    char *const gate = site.gate.get();
+    if (!batch.segment.holds(gate)) {
+      if (!switchBatch(batch, sites.first(index), jumps, error))
+        return false;
+      batch = {platform::codeSegmentAt(gate), index, 0, gate, gate};
+    }
+    ++batch.gates;
+    batch.first = std::min(batch.first, gate);
+    batch.last = std::max(batch.last, gate);
   }
-  return true;
+  return switchBatch(batch, sites, jumps, error);
 }
 
 } // namespace
 
-bool connectGates(Sites sites, Message &error) {
-  for (const Site *site : sites)
-    if (site->hasMachineGate() && !lightStateOf(*site).trampoline)
-      prepare(*site, lightStateOf(*site));
-  return switchAll(sites, true, error);
-}
+bool connectGates(Sites sites, Message &error) { return switchAll(sites, true, error); }
 
 void disconnectIdleGates(Sites sites) {
   Message harmless;

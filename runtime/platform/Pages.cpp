@@ -44,6 +44,14 @@ void *remapPages(void *pages, std::size_t oldSize, std::size_t newSize) {
 
 void unmapPages(void *pages, std::size_t size) { systemCall(SYS_munmap, pages, size); }
 
+void expectWrites(const void *first, const void *last, std::size_t writes) {
+  constexpr std::size_t WritesPerPage = 4;
+  const std::uintptr_t begin = reinterpret_cast<std::uintptr_t>(first) & -pageBytes();
+  const std::size_t size = reinterpret_cast<std::uintptr_t>(last) + 1 - begin;
+  if (size > pageBytes() && writes >= size / pageBytes() * WritesPerPage)
+    systemCall(SYS_madvise, begin, size, MADV_POPULATE_WRITE);
+}
+
 void *mapFile(int descriptor, std::uint64_t offset, std::size_t size) {
   const std::size_t lead = offset % pageBytes();
   char *const pages = map(nullptr, lead + size, MAP_SHARED, descriptor, offset - lead);

@@ -15,6 +15,10 @@ void *mapPagesWipedOnFork(std::size_t size);
 void *remapPages(void *pages, std::size_t oldSize, std::size_t newSize);
 void unmapPages(void *pages, std::size_t size);
 
+// Says that `writes` places from `first` to `last` are about to be written. If that is most pages,
+// they are faulted in at once, which is several times quicker.
+void expectWrites(const void *first, const void *last, std::size_t writes);
+
 // Writes reach the file even if the process is killed. The offset need not start a page.
 void *mapFile(int descriptor, std::uint64_t offset, std::size_t size);
 // Puts private memory in the place of what mapFile returned, so that writes no longer reach it.

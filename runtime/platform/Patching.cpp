@@ -95,7 +95,8 @@ CodeSegment codeSegmentAt(const void *address) {
 }
 
 int beginPatching(const CodeSegment &segment, char *first, char *last) {
-  return protect(first, last, segment.protection | PROT_READ | PROT_WRITE);
+  return segment.holds(first) ? protect(first, last, segment.protection | PROT_READ | PROT_WRITE)
+                              : -EFAULT;
 }
 
 void endPatching(const CodeSegment &segment, char *first, char *last) {
