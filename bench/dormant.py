@@ -6,13 +6,13 @@ from dataclasses import replace
 from pathlib import Path
 from statistics import geometric_mean
 
-from harness import (ALL_WORKLOADS, EXACT, LIGHT, XRAY, Bench, Job, Workload, benchmark,
+from harness import (ALL_WORKLOADS, EXACT, LIGHT, XRAY, Bench, Job, Words, Workload, benchmark,
                      build_if_stale, race, run)
 
 # The best of many short runs is steadier than a long one.
 ROUNDS = {"calls.c": 100, "script.c": 10, "json.cpp": 30, "image.c": 16, "toml.cpp": 16}
-PEERS = {"plain": [], "xray": XRAY}
-WOVEN = {"light": LIGHT, "exact": EXACT}
+PEERS: dict[str, Words] = {"plain": [], "xray": XRAY}
+WOVEN: dict[str, Words] = {"light": LIGHT, "exact": EXACT}
 # Where code falls in cache lines matters more than a NOP, so each build is timed in four places.
 SHIFTS = [0, 16, 32, 48]
 

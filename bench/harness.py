@@ -39,9 +39,9 @@ TOML = Workload("toml.cpp", [WORKLOADS / "toml.cpp"], ["-std=c++17"])
 ALL_WORKLOADS = [CALLS, SCRIPT, JSON, IMAGE, TOML]
 
 # With these, light weaving and XRay see the same calls.
-LIGHT = ["--weft-scope=all", "--weft-light"]
-XRAY = ["-fxray-instrument", "-fxray-instruction-threshold=1"]
-EXACT = ["--weft-scope=all,-namespace:std,-namespace:__gnu_cxx"]
+LIGHT: Words = ["--weft-scope=all", "--weft-light"]
+XRAY: Words = ["-fxray-instrument", "-fxray-instruction-threshold=1"]
+EXACT: Words = ["--weft-scope=all,-namespace:std,-namespace:__gnu_cxx"]
 
 
 def run(command: Words, env: Mapping[str, str] | None = None, cwd: Path | None = None) -> str:

@@ -27,7 +27,7 @@ def start_and_exit(binary: Path) -> tuple[float, int]:
     """Return the seconds and the page faults that one run takes."""
     faults = resource.getrusage(resource.RUSAGE_CHILDREN).ru_minflt
     start = time.perf_counter()
-    os.waitpid(os.posix_spawn(binary, [binary], {}), 0)
+    os.waitpid(os.posix_spawn(binary, [str(binary)], os.environ), 0)
     return time.perf_counter() - start, resource.getrusage(resource.RUSAGE_CHILDREN).ru_minflt - faults
 
 
