@@ -10,3 +10,4 @@
 #include <weft/formatter.hpp>
 #include <weft/marks.hpp>
 #include <weft/mock.hpp>
+#include <weft/trace.hpp>

@@ -8,6 +8,7 @@ namespace weft {
 using AspectInit = bool(weft_aspect *aspect, weft_error *error);
 
 AspectInit initTrace;
+AspectInit initControl;
 
 struct BuiltInAspect {
   const char *name;
@@ -16,6 +17,7 @@ struct BuiltInAspect {
 
 inline constexpr BuiltInAspect BuiltInAspects[] = {
     {"trace", initTrace},
+    {"control", initControl},
 };
 
 } // namespace weft

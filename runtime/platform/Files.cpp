@@ -47,18 +47,23 @@ const char *errorText(int errorNumber) {
   return text ? text : "unknown error";
 }
 
+bool readAll(int descriptor, std::size_t limit, Array<char> &contents) {
+  constexpr std::size_t Step = 4096;
+  long count = 1;
+  while (count > 0 && contents.size() <= limit && contents.reserveMore(Step)) {
+    count = systemCall(SYS_read, descriptor, contents.end(), Step);
+    contents.resize(contents.size() + std::max(count, 0L));
+  }
+  return count == 0;
+}
+
 bool readFile(const char *path, Array<char> &contents) {
   const int descriptor = fileCall(SYS_openat, AT_FDCWD, path, O_RDONLY | O_CLOEXEC);
   if (descriptor < 0)
     return false;
-  constexpr std::size_t Step = 4096;
-  long count = 1;
-  while (count > 0 && contents.reserveMore(Step)) {
-    count = systemCall(SYS_read, descriptor, contents.end(), Step);
-    contents.resize(contents.size() + std::max(count, 0L));
-  }
+  const bool whole = readAll(descriptor, SIZE_MAX, contents);
   closeFile(descriptor);
-  return count == 0;
+  return whole;
 }
 
 bool appendAbsolutePath(const char *path, Array<char> &out) {

@@ -24,7 +24,8 @@ FileIdentity identityOf(int directory, const char *name);
 
 const char *errorText(int errorNumber);
 
-// Appends the whole file.
+// Appends all that is left to read. False if that fails, or is more than `limit`.
+bool readAll(int descriptor, std::size_t limit, Array<char> &contents);
 bool readFile(const char *path, Array<char> &contents);
 // Appends the path that leads there from the root, and a zero byte.
 bool appendAbsolutePath(const char *path, Array<char> &out);

@@ -1,5 +1,6 @@
 #include "runtime/aspects/trace/Tracing.h"
 
+#include "common/pointcut/AspectOptions.h"
 #include "runtime/Api.h"
 #include "runtime/Lifetime.h"
 #include "runtime/advice/Attach.h"
@@ -71,9 +72,7 @@ bool rememberPointcut(const char *pointcut, Message &error) {
   return true;
 }
 
-bool configureLocked(const weft_aspect &aspect, Message &error) {
-  if (recorder::hasStarted())
-    return error.fail("this process has a trace already; give all its options to one `trace`");
+bool configure(const weft_aspect &aspect, Message &error) {
   TraceOptions options;
   if (weft_error reason;
       !readTraceOptions(aspect, options, &reason) || !tracedValues().configure(aspect, &reason))
@@ -84,23 +83,20 @@ bool configureLocked(const weft_aspect &aspect, Message &error) {
   return rememberPointcut(options.pointcut, error);
 }
 
-bool configureByDefault(Message &error) {
-  const weft_aspect *const aspect = newAspect("trace", "", error);
-  return aspect && configureLocked(*aspect, error);
+bool configureWith(const char *options, Message &error) {
+  const weft_aspect *const aspect = newAspect("trace", options, error);
+  return aspect && configure(*aspect, error);
 }
 
-} // namespace
-
-bool tracing::configure(const weft_aspect &aspect, Message &error) {
-  const RuntimeScope scope;
-  const Lock lock(state->mutex);
-  return configureLocked(aspect, error);
+bool hasPairs(const char *options) {
+  Array<AspectOption> items;
+  Message leftToThePointcut;
+  return splitOptions(options, items, leftToThePointcut) &&
+         std::ranges::any_of(items, [](const AspectOption &item) { return !item.key.empty(); });
 }
 
-bool tracing::turnOn(const char *pointcut, unsigned flags, Message &error) {
-  const RuntimeScope scope;
-  const Lock lock(state->mutex);
-  if ((!state->configured && !configureByDefault(error)) ||
+bool turnOnLocked(const char *pointcut, unsigned flags, Message &error) {
+  if ((!state->configured && !configureWith("", error)) ||
       (!recorder::hasStarted() && !recorder::start(state->options.recorder, error)))
     return false;
   const bool wasOn = state->advice != nullptr;
@@ -110,6 +106,33 @@ bool tracing::turnOn(const char *pointcut, unsigned flags, Message &error) {
   if (Message ignored; wasOn)
     attachAdvice(state->pointcut.data(), WEFT_ALLOW_UNMATCHED, ignored);
   return false;
+}
+
+} // namespace
+
+bool tracing::configureByDefault(Message &error) {
+  const RuntimeScope scope;
+  const Lock lock(state->mutex);
+  return state->configured || configureWith("", error);
+}
+
+bool tracing::turnOn(const char *pointcut, unsigned flags, Message &error) {
+  const RuntimeScope scope;
+  const Lock lock(state->mutex);
+  return turnOnLocked(pointcut, flags, error);
+}
+
+bool tracing::turnOnWith(const char *options, Message &error) {
+  const RuntimeScope scope;
+  const Lock lock(state->mutex);
+  if (!hasPairs(options))
+    return turnOnLocked(*options ? options : nullptr, 0, error);
+  if (!recorder::hasStarted())
+    return configureWith(options, error) && turnOnLocked(nullptr, 0, error);
+  if (std::strcmp(options, state->options.recorder.options) != 0)
+    return error.fail("this process's trace has begun with the options '%s'; give only a pointcut",
+                      state->options.recorder.options);
+  return turnOnLocked(state->options.pointcut, 0, error);
 }
 
 void tracing::turnOff() {
@@ -135,11 +158,14 @@ void tracing::describeStatus(Message &status) {
 }
 
 bool initTrace(weft_aspect *aspect, weft_error *error) {
+  static constinit bool named;
+  const RuntimeScope scope;
+  const Lock lock(state->mutex);
+  if (std::exchange(named, true) || recorder::hasStarted())
+    return weft_fail(error, "a process has one trace; give all its options to one `trace`");
   Message message;
-  if (state->configured)
-    return weft_fail(error, "it is named twice; give all its options to one `trace`");
-  return (tracing::configure(*aspect, message) &&
-          (!state->options.startsOn || tracing::turnOn(nullptr, WEFT_REPORT_UNMATCHED, message))) ||
+  return (configure(*aspect, message) &&
+          (!state->options.startsOn || turnOnLocked(nullptr, WEFT_REPORT_UNMATCHED, message))) ||
          failWith(error, message);
 }
 

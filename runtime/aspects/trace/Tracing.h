@@ -7,12 +7,14 @@
 
 namespace weft::tracing {
 
-// Takes the options of a `trace` aspect, for when tracing is turned on. They are fixed from then.
-bool configure(const weft_aspect &aspect, Message &error);
+// Fixes the directory now, unless tracing has its options already.
+bool configureByDefault(Message &error);
 
 // Traces what the pointcut selects from now on, or with null, what was selected last. `flags` say
 // what becomes of terms that match nothing. After a failure, tracing goes on as it was.
 bool turnOn(const char *pointcut, unsigned flags, Message &error);
+// As weft_trace_start.
+bool turnOnWith(const char *options, Message &error);
 void turnOff();
 bool isOn();
 

@@ -1,0 +1,12 @@
+// Signals that the user has given to Weft.
+#pragma once
+
+namespace weft::platform {
+
+// Reads USR2, SIGUSR2, usr2, 12 or RTMIN+3. Zero if that is no signal that can be put to this use.
+int signalNamed(const char *name);
+
+// Interrupted system calls start again where the kernel allows it.
+void handleSignal(int number, void (*handler)(int));
+
+} // namespace weft::platform
