@@ -47,7 +47,13 @@ struct Site {
   // Both are zero unless the gate is in machine code.
   Relative gate;
   GateShape shape;
+  // Zero unless the result needs a destructor and the function's object file uses that one.
+  Relative destroyResult;
 
+  auto resultDestructor() const {
+    return reinterpret_cast<void (*)(void *)>(destroyResult.offset != 0 ? destroyResult.get()
+                                                                        : nullptr);
+  }
   bool hasMachineGate() const { return gate.offset != 0; }
 
   FunctionFacts facts() const {
@@ -57,7 +63,7 @@ struct Site {
     return facts;
   }
 };
-static_assert(sizeof(Site) == 56 && alignof(Site) == 4);
+static_assert(sizeof(Site) == 60 && alignof(Site) == 4);
 
 // An armed call has a frame on its stack: this many bytes for the runtime, then the arguments and
 // the result, at the offsets that the site's signature gives.

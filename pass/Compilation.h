@@ -50,6 +50,9 @@ struct Compilation {
   FunctionInfo describe(const llvm::Function &function, SourceTraits *traits = nullptr) const;
 };
 
+// For a destructor's symbol: '0' deletes, '1' is for a complete object and '2' for a base.
+char destructorVariant(std::string_view symbol);
+
 Selection selectFunctions(llvm::Module &module, const Compilation &compilation);
 
 // How much of the optimisation pipeline follows the front end in this process.

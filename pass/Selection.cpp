@@ -6,6 +6,7 @@
 #include "pass/weave/Survey.h"
 
 #include <llvm/ADT/SmallPtrSet.h>
+#include <llvm/ADT/StringExtras.h>
 #include <llvm/Analysis/ValueTracking.h>
 #include <llvm/IR/Constants.h>
 #include <llvm/IR/DiagnosticInfo.h>
@@ -51,7 +52,7 @@ bool isForwardingVariant(const Function &function, StringRef name) {
   if (!symbol.starts_with("_Z"))
     return false;
   const bool isDestructor = name.contains("::~") && symbol.ends_with("Ev");
-  if (isDestructor && symbol.ends_with("D0Ev"))
+  if (isDestructor && destructorVariant(symbol) == '0')
     return true;
   if (!isDestructor && !symbol.contains("C1") && !symbol.contains("CI1"))
     return false;
@@ -60,7 +61,7 @@ bool isForwardingVariant(const Function &function, StringRef name) {
     if (!call)
       return false;
     // An abstract class's complete destructor is only a trap.
-    if (isDestructor && symbol.ends_with("D1Ev") && function.size() == 1 &&
+    if (isDestructor && destructorVariant(symbol) == '1' && function.size() == 1 &&
         call->getIntrinsicID() == llvm::Intrinsic::trap)
       return true;
     return isBaseVariantOf(call->getCalledOperand()->getName(), symbol);
@@ -220,6 +221,15 @@ const Function *remarkPlace(const Function &function) {
 }
 
 } // namespace
+
+char destructorVariant(std::string_view symbol) {
+  // ABI tags may come between the variant and the closing `Ev`.
+  for (std::size_t end = symbol.size() - 2; end >= 2 && end < symbol.size();
+       end = symbol.rfind('B', end - 1))
+    if (symbol[end - 2] == 'D' && llvm::isDigit(symbol[end - 1]))
+      return symbol[end - 1];
+  return '\0';
+}
 
 void remarkWoven(const Function &function, std::string_view name, std::string_view how) {
   if (const Function *place = remarkPlace(function))

@@ -24,6 +24,8 @@ struct Target {
   llvm::Function *function;
   FunctionInfo info;
   FrameLayout frame;
+  // If the result needs one, and the module has it.
+  llvm::Function *resultDestructor = nullptr;
 };
 
 struct Selection {

@@ -50,8 +50,10 @@ void BlockBuilder::addChunk(EncodedChunk &chunk) {
   const std::size_t start = beginBlock();
   bytes_.append(bytesOf(chunk.header));
   for (std::size_t column = 0; column < ColumnCount; ++column)
-    chunk.header.storedSize[column] = compress(
-        chunk.columns[column].span(), column == Times ? Content::Noisy : Content::Repetitive);
+    chunk.header.storedSize[column] =
+        compress(chunk.columns[column].span(), column == Times  ? Content::Noisy
+                                               : column == Data ? Content::Bulky
+                                                                : Content::Repetitive);
   if (!failed())
     std::ranges::copy(bytesOf(chunk.header), &bytes_[start + sizeof(BlockHeader)]);
   endBlock(start, BlockType::Chunk);
@@ -112,9 +114,12 @@ std::uint32_t BlockBuilder::compress(std::span<const std::uint8_t> input, Conten
   // Noise is full of short chance matches, which cost more time and bytes than they save. Taking
   // long strides leaves it to the entropy coder.
   const bool noisy = content == Content::Noisy;
+  // Values are many times the other columns' size, and coding each byte would hold the program up.
+  const bool bulky = content == Content::Bulky;
   ZSTD_CCtx_setParameter(compressor_, ZSTD_c_compressionLevel, CompressionLevel);
-  ZSTD_CCtx_setParameter(compressor_, ZSTD_c_targetLength, noisy ? 4096 : 0);
-  ZSTD_CCtx_setParameter(compressor_, ZSTD_c_literalCompressionMode, ZSTD_ps_enable);
+  ZSTD_CCtx_setParameter(compressor_, ZSTD_c_targetLength, noisy ? 4096 : bulky ? 16 : 0);
+  ZSTD_CCtx_setParameter(compressor_, ZSTD_c_literalCompressionMode,
+                         bulky ? ZSTD_ps_disable : ZSTD_ps_enable);
   const std::size_t size =
       ZSTD_compress2(compressor_, bytes_.end(), room, input.data(), input.size());
   if (ZSTD_isError(size)) {

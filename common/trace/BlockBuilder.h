@@ -35,7 +35,7 @@ public:
   bool failed() const { return failed_ || bytes_.failed() || functions_.failed(); }
 
 private:
-  enum class Content { Repetitive, Noisy };
+  enum class Content { Repetitive, Noisy, Bulky };
 
   std::size_t beginBlock();
   void endBlock(std::size_t start, BlockType type);

@@ -12,6 +12,26 @@ bool isPayload(const RawEvent *event, const RawEvent *end) {
   return event != end && event->kind() == RawKind::Payload;
 }
 
+// Encodes the payload that starts at `first`, if one does, and returns its end. `data` needs as much
+// room as the payload's slots and their event take.
+[[gnu::always_inline]] inline const RawEvent *
+attachPayload(const RawEvent *first, const RawEvent *end, std::uint8_t *&ops, std::uint8_t *&data) {
+  if (!isPayload(first, end)) [[likely]]
+    return first;
+  const RawEvent *last = first;
+  std::size_t size = 0;
+  do
+    size += last->payload().size();
+  while (isPayload(++last, end));
+  if (size == 0)
+    return last;
+  *ops++ = static_cast<std::uint8_t>(Op::Attach);
+  data = writeVarint(data, size);
+  for (; first != last; data += first++->payload().size())
+    std::memcpy(data, first->payload().data(), RawEvent::PayloadBytes);
+  return last;
+}
+
 class Encoder {
 public:
   Encoder(ThreadHistory &history, EncodedChunk &chunk)
@@ -87,18 +107,22 @@ private:
   // The writer's inner loop. Returns the first event that needs more thought.
   [[gnu::noinline]] const RawEvent *encodePlainEvents(const RawEvent *next, const RawEvent *end) {
     const std::size_t room = (end - next) * MaxVarintBytes;
-    if (!columns_[Ops].reserveMore(room) || !columns_[Times].reserveMore(room))
+    if (!columns_[Ops].reserveMore(room) || !columns_[Times].reserveMore(room) ||
+        !columns_[Data].reserveMore((end - next) * sizeof(RawEvent)))
       return end;
+    std::uint8_t *data = columns_[Data].end();
     std::uint8_t *ops = columns_[Ops].end();
     std::uint8_t *times = columns_[Times].end();
     std::uint64_t lastTick = history_.lastTick;
     std::uint32_t calls = 0;
-    for (PlainSteps steps(stack_, untouched_); next != end && !isPayload(next + 1, end); ++next) {
+    for (PlainSteps steps(stack_, untouched_); next != end;) {
       const RawEvent event = *next;
       if (event.kind() == RawKind::Enter && steps.enter(event, std::max(lastTick, event.ticks))) {
+        next = attachPayload(next + 1, end, ops, data);
         ops = writeVarint(ops, FirstEnterOp + event.function());
         ++calls;
       } else if (event.kind() == RawKind::Return && steps.leave(event)) {
+        next = attachPayload(next + 1, end, ops, data);
         *ops++ = static_cast<std::uint8_t>(Op::Return);
       } else {
         break;
@@ -107,6 +131,7 @@ private:
     }
     columns_[Ops].resize(ops - columns_[Ops].data());
     columns_[Times].resize(times - columns_[Times].data());
+    columns_[Data].resize(data - columns_[Data].data());
     history_.lastTick = lastTick;
     header_.calls += calls;
     return next;
@@ -157,15 +182,14 @@ private:
   }
 
   void attach(std::span<const RawEvent> payload) {
-    std::size_t size = 0;
-    for (const RawEvent &slot : payload)
-      size += slot.payload().size();
-    if (size == 0)
+    if (payload.empty() || !columns_[Ops].reserveMore(1) ||
+        !columns_[Data].reserveMore(payload.size_bytes() + sizeof(RawEvent)))
       return;
-    appendVarint(columns_[Ops], static_cast<std::uint32_t>(Op::Attach));
-    appendVarint(columns_[Data], size);
-    for (const RawEvent &slot : payload)
-      columns_[Data].append(slot.payload());
+    std::uint8_t *ops = columns_[Ops].end();
+    std::uint8_t *data = columns_[Data].end();
+    attachPayload(payload.data(), payload.data() + payload.size(), ops, data);
+    columns_[Ops].resize(ops - columns_[Ops].data());
+    columns_[Data].resize(data - columns_[Data].data());
   }
 
   void listOpenCall(const OpenCall &call) {

@@ -40,6 +40,9 @@ bool ValueType::takeMember(Member &member) {
   if (kind == TypeKind::Struct) {
     member.bitWidth = static_cast<std::uint32_t>(takeNumber(text));
     member.type = static_cast<std::uint32_t>(takeNumber(text));
+  } else if (kind == TypeKind::This) {
+    member.vtableDistance = static_cast<std::uint32_t>(takeNumber(text));
+    member.offsetInVirtualBase = static_cast<std::uint32_t>(takeNumber(text));
   }
   member.name = text;
   return true;

@@ -30,7 +30,7 @@ enum class TypeKind : char {
   Pointer = 'p',   // nullptr_t too
   CString = 's',   // target: a pointer to characters
   // The class's size, and whether the object has a valid vtable pointer at entry. Its members are
-  // the bases that do not start where the class does.
+  // the bases that are or lie in a virtual base, or do not start where the class does.
   This = 't',
   Reference = 'r', // target. Only a field has this kind: a slot says how it is passed.
   Array = 'a',     // target, count. Also vectors and complex numbers.
@@ -55,6 +55,10 @@ struct Member {
   std::uint32_t bitWidth = 0; // zero unless a bit-field
   std::uint32_t type = 0;     // of a field
   std::string_view name;
+  // For a base that is or lies in a virtual base, `number` holds only in a complete object. This
+  // many bytes before where the vtable pointer points is the virtual base's offset in any object.
+  std::uint32_t vtableDistance = 0;
+  std::uint32_t offsetInVirtualBase = 0;
 };
 
 struct ValueType {

@@ -2,6 +2,7 @@
 
 #include "pass/clang/Names.h"
 #include "pass/clang/Signatures.h"
+#include "pass/clang/ThrowMarks.h"
 
 #include <clang/AST/Attr.h>
 #include <clang/AST/DeclCXX.h>
@@ -37,6 +38,7 @@ public:
         addDecl(*pair);
       module.eraseNamedMetadata(pairs);
     }
+    removeThrowMarks(module);
     // Locals point at their declarations too, and addresses would make the output vary.
     const unsigned localDecl = module.getContext().getMDKindID("clang.decl.ptr");
     for (llvm::Function &function : module)
@@ -67,23 +69,50 @@ public:
     const FunctionDecl *decl = decls_.lookup(target.function->getName());
     if (!signatures_)
       signatures_ = std::make_unique<Signatures>(compiler_, names_);
-    return decl && signatures_->add(*decl, target);
+    if (!decl || !signatures_->add(*decl, target))
+      return false;
+    addLifetimes(*decl, target);
+    return true;
   }
 
 private:
   void addDecl(const llvm::MDNode &pair) {
-    const auto *function = llvm::mdconst::dyn_extract_or_null<llvm::Function>(pair.getOperand(0));
+    auto *function = llvm::mdconst::dyn_extract_or_null<llvm::Function>(pair.getOperand(0));
     if (!function)
       return;
     const auto address = llvm::mdconst::extract<llvm::ConstantInt>(pair.getOperand(1));
     const auto *decl = dyn_cast<FunctionDecl>(reinterpret_cast<Decl *>(address->getZExtValue()));
     if (!decl)
       return;
+    if (const auto *destructor = dyn_cast<CXXDestructorDecl>(decl))
+      addDestructor(*destructor->getParent(), *function);
     const FunctionDecl *definition = decl->getDefinition();
     // Two declarations can share a symbol, by an asm label or extern "C" in two namespaces.
     const FunctionDecl *&known = decls_[function->getName()];
     if (definition || !known)
       known = definition ? definition : decl->getMostRecentDecl();
+  }
+
+  void addDestructor(const CXXRecordDecl &record, llvm::Function &function) {
+    const char variant = destructorVariant(function.getName());
+    if (variant == '1' || (variant == '2' && record.getNumVBases() == 0))
+      destructors_.try_emplace(record.getCanonicalDecl(), &function);
+  }
+
+  // What advice must know before it replaces a result or runs the function twice.
+  void addLifetimes(const FunctionDecl &decl, Target &target) const {
+    for (const ParmVarDecl *parameter : decl.parameters())
+      if (parameter->isDestroyedInCallee() && parameter->getType().isDestructedType())
+        target.info.flags |= DestroysArguments;
+    const CXXRecordDecl *result = decl.getReturnType()->getAsCXXRecordDecl();
+    if (!result)
+      return;
+    if (!result->isTriviallyCopyable())
+      target.info.flags |= ResultIsNotTrivial;
+    if (!result->hasTrivialDestructor()) {
+      target.info.flags |= ResultNeedsDestructor;
+      target.resultDestructor = destructors_.lookup(result->getCanonicalDecl());
+    }
   }
 
   static const char *exclusionOf(const FunctionDecl &decl) {
@@ -162,6 +191,7 @@ private:
   Names names_;
   std::unique_ptr<Signatures> signatures_;
   llvm::StringMap<const FunctionDecl *> decls_;
+  llvm::DenseMap<const CXXRecordDecl *, llvm::Function *> destructors_;
   std::unordered_map<const char *, std::string> paths_;
   std::unordered_map<const CXXRecordDecl *, std::string> classes_;
   std::unordered_map<const DeclContext *, Marks> marks_;

@@ -1,9 +1,10 @@
 // The Clang half of the plugin. It reads the options, and adds the pass with the source's facts.
 #include "pass/clang/DeclFacts.h"
+#include "pass/clang/ThrowMarks.h"
 
-#include <clang/AST/ASTConsumer.h>
 #include <clang/Frontend/CompilerInstance.h>
 #include <clang/Frontend/FrontendPluginRegistry.h>
+#include <clang/Frontend/MultiplexConsumer.h>
 #include <clang/Lex/Preprocessor.h>
 
 namespace weft {
@@ -39,9 +40,20 @@ PipelineUse pipelineUse(const CodeGenOptions &codeGen) {
   return codeGen.PassPlugins.empty() ? PipelineUse::Never : PipelineUse::Deferred;
 }
 
+// With passes disabled, Weft's only chance to run is the pass that writes IR out.
+bool willWeave(const CompilerInstance &compiler) {
+  const frontend::ActionKind action = compiler.getFrontendOpts().ProgramAction;
+  return !compiler.getCodeGenOpts().DisableLLVMPasses || action == frontend::EmitBC ||
+         action == frontend::EmitLLVM;
+}
+
+using ConsumerList = std::vector<std::unique_ptr<ASTConsumer>>;
+
 // Lives as long as the compilation does.
-struct ActiveFrontEnd final : ASTConsumer {
-  ActiveFrontEnd() { frontEndIsActive = true; }
+struct ActiveFrontEnd final : MultiplexConsumer {
+  explicit ActiveFrontEnd(ConsumerList consumers) : MultiplexConsumer(std::move(consumers)) {
+    frontEndIsActive = true;
+  }
   ~ActiveFrontEnd() override { frontEndIsActive = false; }
 };
 
@@ -57,15 +69,17 @@ class WeftAction final : public PluginASTAction {
   std::unique_ptr<ASTConsumer> CreateASTConsumer(CompilerInstance &compiler,
                                                  StringRef /*file*/) override {
     const auto compilation = std::make_shared<Compilation>();
+    ConsumerList consumers;
     if (Message error; !compilation->options.parse(flags_, true, error))
       reportError(compiler, error.text());
     else if (generatesCode(compiler))
-      joinCompilation(compiler, compilation);
-    return std::make_unique<ActiveFrontEnd>();
+      joinCompilation(compiler, compilation, consumers);
+    return std::make_unique<ActiveFrontEnd>(std::move(consumers));
   }
 
   static void joinCompilation(CompilerInstance &compiler,
-                              const std::shared_ptr<Compilation> &compilation) {
+                              const std::shared_ptr<Compilation> &compilation,
+                              ConsumerList &consumers) {
     const Options &options = compilation->options;
     for (const std::string &path : options.rulesFiles)
       addDependency(compiler, path);
@@ -77,10 +91,13 @@ class WeftAction final : public PluginASTAction {
     if (use == PipelineUse::Never && !options.light.empty())
       return reportError(compiler, "light weaving comes after optimisation, which -save-temps "
                                    "leaves to another process; add -fpass-plugin= as well");
-    // With aliases, an empty ~Derived becomes ~Base before any pass sees it. Light weaving sees
-    // only the calls that survive anyway, and must leave the code as it is.
-    if (options.weaves() && options.text(CompileKey::Light) != "all")
+    // Light weaving must leave the code as it is.
+    if (options.weaves() && options.text(CompileKey::Light) != "all" && willWeave(compiler)) {
+      // With aliases, an empty ~Derived becomes ~Base before any pass sees it.
       codeGen.CXXCtorDtorAliases = false;
+      if (compiler.getLangOpts().CXXExceptions)
+        consumers.push_back(makeThrowMarker());
+    }
 
     compilation->source = makeDeclFacts(compiler);
     codeGen.PassBuilderCallbacks.emplace_back([compilation, use](llvm::PassBuilder &builder) {

@@ -2,6 +2,7 @@
 
 #include <clang/AST/DeclCXX.h>
 #include <clang/AST/RecordLayout.h>
+#include <clang/AST/VTableBuilder.h>
 #include <clang/Basic/SourceManager.h>
 #include <llvm/ADT/StringExtras.h>
 
@@ -74,28 +75,32 @@ const TypeShape &TypeShapes::ofThis(const CXXMethodDecl &method) {
       method.getFunctionObjectParameterType().getCanonicalType().getUnqualifiedType()));
   shape.kind = TypeKind::This;
   shape.details = {static_cast<std::uint64_t>(layout.getSize().getQuantity()), hasVtable};
-  addBaseOffsets(record, 0, shape.memberText);
+  addBasePlaces(record, {}, shape.memberText);
+  auto *vtables = dyn_cast<ItaniumVTableContext>(context_.getVTableContext());
   for (const CXXBaseSpecifier &base : record.vbases()) {
-    const CXXRecordDecl &decl = *base.getType()->getAsCXXRecordDecl();
-    const std::uint64_t offset = layout.getVBaseClassOffset(&decl).getQuantity();
-    if (offset != 0)
-      shape.memberText += "\t" + std::to_string(offset) + " " + names_.scope(&decl).str();
-    addBaseOffsets(decl, offset, shape.memberText);
+    const CXXRecordDecl *decl = base.getType()->getAsCXXRecordDecl();
+    if (vtables)
+      addBasePlaces(*decl,
+                    {layout.getVBaseClassOffset(decl).getQuantity(),
+                     -vtables->getVirtualBaseOffsetOffset(&record, decl).getQuantity()},
+                    shape.memberText);
   }
   return *(byClass_[key] = &shapes_.emplace_back(std::move(shape)));
 }
 
-void TypeShapes::addBaseOffsets(const CXXRecordDecl &record, std::uint64_t offset,
-                                std::string &text) {
+void TypeShapes::addBasePlaces(const CXXRecordDecl &record, BasePlace place, std::string &text) {
+  if (place.offset != 0 || place.vtableDistance != 0)
+    llvm::raw_string_ostream(text) << '\t' << place.offset << ' ' << place.vtableDistance << ' '
+                                   << (place.vtableDistance != 0 ? place.offsetInVirtualBase : 0)
+                                   << ' ' << names_.scope(&record);
   for (const CXXBaseSpecifier &base : record.bases()) {
     const CXXRecordDecl *decl = base.getType()->getAsCXXRecordDecl();
     if (base.isVirtual())
       continue;
-    const std::uint64_t start =
-        offset + context_.getASTRecordLayout(&record).getBaseClassOffset(decl).getQuantity();
-    if (start != 0)
-      text += "\t" + std::to_string(start) + " " + names_.scope(decl).str();
-    addBaseOffsets(*decl, start, text);
+    const std::int64_t step =
+        context_.getASTRecordLayout(&record).getBaseClassOffset(decl).getQuantity();
+    addBasePlaces(
+        *decl, {place.offset + step, place.vtableDistance, place.offsetInVirtualBase + step}, text);
   }
 }
 

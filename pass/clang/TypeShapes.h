@@ -34,7 +34,7 @@ struct TypeShape {
 
 class TypeShapes {
 public:
-  TypeShapes(const clang::ASTContext &context, Names &names) : context_(context), names_(names) {}
+  TypeShapes(clang::ASTContext &context, Names &names) : context_(context), names_(names) {}
 
   const TypeShape &of(clang::QualType type);
   // As a field or an element, where one line serves all pointers.
@@ -42,15 +42,20 @@ public:
   const TypeShape &ofThis(const clang::CXXMethodDecl &method);
 
 private:
+  // As in Member.
+  struct BasePlace {
+    std::int64_t offset = 0, vtableDistance = 0, offsetInVirtualBase = 0;
+  };
+
   TypeShape build(clang::QualType type);
   void describeScalar(clang::QualType type, TypeShape &shape) const;
   void describeEnum(const clang::EnumDecl &decl, TypeShape &shape) const;
   void describeRecord(clang::QualType type, TypeShape &shape);
   void addBases(const clang::CXXRecordDecl &record, TypeShape &shape);
   void addFields(const clang::RecordDecl &record, std::uint64_t bitOffset, TypeShape &shape);
-  void addBaseOffsets(const clang::CXXRecordDecl &record, std::uint64_t offset, std::string &text);
+  void addBasePlaces(const clang::CXXRecordDecl &record, BasePlace place, std::string &text);
 
-  const clang::ASTContext &context_;
+  clang::ASTContext &context_;
   Names &names_;
   std::deque<TypeShape> shapes_;
   llvm::DenseMap<clang::QualType, const TypeShape *> byType_;

@@ -69,6 +69,25 @@ Function *addHookCaller(Module &module, StringRef name, StringRef hook,
   return function;
 }
 
+// The destructor itself may be in another binary, at a distance that no site can hold.
+Function *callerOfDestructor(Function &destructor) {
+  Module &module = *destructor.getParent();
+  const std::string name = ("__weft_destroy." + destructor.getName()).str();
+  if (Function *known = module.getFunction(name))
+    return known;
+  IRBuilder<> builder(module.getContext());
+  Function *caller = Function::createWithDefaultAttr(
+      FunctionType::get(builder.getVoidTy(), builder.getPtrTy(), false),
+      GlobalValue::InternalLinkage, 0, name, &module);
+  if (!destructor.hasLocalLinkage())
+    shareWithinBinary(*caller);
+  markAsScaffolding(*caller);
+  builder.SetInsertPoint(BasicBlock::Create(module.getContext(), "", caller));
+  builder.CreateCall(&destructor, caller->getArg(0))->setCallingConv(destructor.getCallingConv());
+  builder.CreateRetVoid();
+  return caller;
+}
+
 } // namespace
 
 Constant *distance(GlobalValue &origin, std::int64_t offset, Constant *target) {
@@ -94,7 +113,8 @@ Constant *SiteWriter::text(StringRef value) {
   return known;
 }
 
-SiteGlobals SiteWriter::add(const Twine &name, const FunctionInfo &info, const MachineGate *gate) {
+SiteGlobals SiteWriter::add(const Twine &name, const FunctionInfo &info, const MachineGate *gate,
+                            Function *resultDestructor) {
   LLVMContext &context = module_.getContext();
   auto *stateType =
       ArrayType::get(Type::getInt8Ty(context), gate ? LightStateBytes : SiteStateBytes);
@@ -124,22 +144,26 @@ SiteGlobals SiteWriter::add(const Twine &name, const FunctionInfo &info, const M
     // Every CPU with machine gates is little-endian.
     fields.push_back(ConstantInt::get(field, support::endian::read32le(&gate->shape)));
   }
+  fields.resize(offsetof(Site, destroyResult) / sizeof(Relative), ConstantInt::get(field, 0));
+  if (resultDestructor)
+    addRelative(callerOfDestructor(*resultDestructor));
   fields.resize(siteType->getNumElements(), ConstantInt::get(field, 0));
   site->setInitializer(ConstantArray::get(siteType, fields));
   return {site, state};
 }
 
-SiteGlobals SiteWriter::addForInlinedGates(const Function &function, const FunctionInfo &info) {
+SiteGlobals SiteWriter::addForInlinedGates(const Function &function, const FunctionInfo &info,
+                                           Function *resultDestructor) {
   // A weak function's rival is another function, with other facts.
   const bool isUnique =
       function.hasLocalLinkage() ||
       (!function.isDeclaration() && GlobalValue::isInterposableLinkage(function.getLinkage()));
   if (!isUnique) {
-    const SiteGlobals globals = add(sharedName(info), info, nullptr);
+    const SiteGlobals globals = add(sharedName(info), info, nullptr, resultDestructor);
     share(globals);
     return globals;
   }
-  const SiteGlobals globals = add(info.symbol, info, nullptr);
+  const SiteGlobals globals = add(info.symbol, info, nullptr, resultDestructor);
   giveOwnSection(*globals.site);
   return globals;
 }

@@ -26,7 +26,8 @@ public:
 
   // A site for gates that may be inlined anywhere. It does not refer to its function, and lives
   // as long as some gate refers to it.
-  SiteGlobals addForInlinedGates(const llvm::Function &function, const FunctionInfo &info);
+  SiteGlobals addForInlinedGates(const llvm::Function &function, const FunctionInfo &info,
+                                 llvm::Function *resultDestructor);
 
   // A site that stays or goes with this copy of the function.
   SiteGlobals addForThisCopy(llvm::Function &function, const FunctionInfo &info,
@@ -38,7 +39,8 @@ public:
   void registerBinary();
 
 private:
-  SiteGlobals add(const llvm::Twine &name, const FunctionInfo &info, const MachineGate *gate);
+  SiteGlobals add(const llvm::Twine &name, const FunctionInfo &info, const MachineGate *gate,
+                  llvm::Function *resultDestructor = nullptr);
   llvm::Constant *text(llvm::StringRef value);
 
   llvm::Module &module_;

@@ -128,7 +128,7 @@ void weaveCallsTo(const Target &target, SiteWriter &sites) {
   }
   if (calls.empty())
     return;
-  const SiteGlobals site = sites.addForInlinedGates(callee, target.info);
+  const SiteGlobals site = sites.addForInlinedGates(callee, target.info, target.resultDestructor);
   for (CallBase *call : calls)
     addGateAtCall(*call, site, target.frame);
 }
@@ -148,7 +148,7 @@ void weaveExact(const Target &target, SiteWriter &sites) {
   const bool isInPlace = !function.isPresplitCoroutine() && needsHooksInPlace(function);
   if (isInPlace)
     info.flags |= CannotProceed | (makesGuaranteedTailCalls(function) ? MakesTailCalls : 0U);
-  const SiteGlobals site = sites.addForInlinedGates(function, info);
+  const SiteGlobals site = sites.addForInlinedGates(function, info, target.resultDestructor);
   labelBeforeInlining(function, *site.site);
   if (isInPlace)
     addHooksInPlace(function, site, &target.frame);

@@ -18,7 +18,7 @@ using Bytes = std::vector<std::uint8_t>;
 constexpr std::string_view AddSignature =
     "=40 0\t=0 1 this\tc&8 2 order\t=16 3\t=24 4 note\t=32 5 price\n"
     "e4 4 1\tColour\t0 Red\t-3 Green\n"
-    "t8 8 24 1\tshop::Cart *\t16 Base\n"
+    "t8 8 24 1\tshop::Cart *\t16 0 0 Base\n"
     "S16 8 0\tOrder\t0 0 3 id\t64 0 6 sizes\t112 3 7 rank\n"
     "i8 8\tlong\n"
     "s8 8 8\tconst char *\n"
