@@ -11,9 +11,12 @@
 // FILES-NEXT: program.[[#]].weft
 // FILES-NOT:  weft
 
-// CHECK:      main()
-// CHECK-NEXT:   serve() {
-// CHECK-NEXT:     lookUp()
+// CHECK:      lookUp()
+// CHECK-NEXT: } // serve
+// CHECK-NEXT: serve() {
+// CHECK-NEXT:   lookUp()
+// CHECK-NEXT: } still open // serve
+// CHECK-NEXT: } still open // main
 
 // `min=` keeps those calls and drops the others, wherever a buffer ends.
 // RUN: env WEFT=trace:min=300ms,dir=long ./program
