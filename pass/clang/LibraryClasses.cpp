@@ -62,11 +62,12 @@ public:
     if (name == "basic_string")
       return shortString() || counted({"_M_p"}, {"_M_string_length"}) || countlessString();
     if (name == "basic_string_view")
-      return counted({"_M_str", "__data_"}, {"_M_len", "__size_"});
+      return counted({"_M_str", "__data_", "__data"}, {"_M_len", "__size_", "__size"});
     if (name == "initializer_list")
       return counted({"_M_array", "__begin_"}, {"_M_len", "__size_"});
     if (name == "span")
-      return fixedSpan() || counted({"_M_ptr", "__data_"}, {"_M_extent_value", "__size_"});
+      return fixedSpan() ||
+             counted({"_M_ptr", "__data_", "__data"}, {"_M_extent_value", "__size_", "__size"});
     if (name == "vector")
       return vector();
     if (name == "optional")
@@ -104,9 +105,17 @@ private:
     const Part longForm = findPart(whole_, {"__l"}), shortForm = findPart(whole_, {"__s"});
     const Part data = findPart(longForm, {"__data_"}, true);
     const Part count = findPart(longForm, {"__size_"});
-    const Part isLong = findPart(shortForm, {"__is_long_"});
-    const Part shortCount = findPart(shortForm, {"__size_"});
+    Part isLong = findPart(shortForm, {"__is_long_"});
+    Part shortCount = findPart(shortForm, {"__size_"});
     const Part shortData = findPart(shortForm, {"__data_"});
+    // Before libc++ 15, the flag is the outermost bit of the short count's byte.
+    if (!isLong) {
+      isLong = shortCount;
+      if (shortCount.bitOffset < shortData.bitOffset)
+        ++shortCount.bitOffset;
+      else
+        isLong.bitOffset += 7;
+    }
     return data && count && isLong && shortCount && shortData &&
            set(TypeKind::ShortString, data.type->getPointeeType(),
                {data.offset(), count.offset(), isLong.bitOffset, shortCount.bitOffset,
@@ -114,7 +123,7 @@ private:
   }
 
   bool fixedSpan() {
-    const Part data = pointer({"_M_ptr", "__data_"});
+    const Part data = pointer({"_M_ptr", "__data_", "__data"});
     const llvm::APSInt extent = record_.getTemplateArgs()[1].getAsIntegral();
     return data && !extent.isAllOnes() &&
            set(TypeKind::FixedSpan, data.type->getPointeeType(),
