@@ -26,4 +26,5 @@ int main() {
 // CHECK-NEXT:   qsort() {
 // CHECK-NEXT:     refuse(){{.*}}threw
 // CHECK-NEXT:   }{{.*}}threw
+// CHECK-NEXT:   [caught] int in main
 // CHECK-NEXT:   strlen()

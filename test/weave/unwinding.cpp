@@ -47,4 +47,5 @@ int main() {
 // CHECK-NEXT:       fail(){{.*}}threw
 // CHECK-NEXT:     }{{.*}}threw
 // CHECK-NEXT:   }{{.*}}threw
+// CHECK-NEXT:   [caught] int in main
 // CHECK-NEXT:   recover()
