@@ -10,9 +10,14 @@ from harness import CALLS, JSON, SCRIPT, Bench, Job, Words, Workload, benchmark,
 # Each gives a few million calls.
 ROUNDS = [(CALLS, 15), (SCRIPT, 10), (JSON, 10)]
 
+# Each format, and uftrace's nearest command.
+EXPORTS = {"perfetto": "dump --chrome", "chrome": "dump --chrome", "jsonl": "dump --chrome",
+           "csv": "dump --chrome", "folded": "dump --flame-graph", "pprof": "dump --flame-graph",
+           "html": "dump --flame-graph", "dot": "dump --graphviz", "callgrind": "dump --graphviz"}
+
 # trace-dump's arguments, uftrace's, and how many times as fast trace-dump must be.
 COMMANDS = [("report", "report", 20), ("replay --no-fold", "replay", 5), ("replay", "replay", 5),
-            ("graph", "graph", 5), ("export --format=jsonl", "dump --chrome", 5)]
+            ("graph", "graph", 5), *((f"export --format={ours}", theirs, 5) for ours, theirs in EXPORTS.items())]
 
 
 @dataclass

@@ -58,6 +58,8 @@ public:
   // For a command that uses cursors instead.
   void setSelectedAny(bool any) { isEmpty_ = !any; }
 
+  // For finish() to say.
+  void addWarning(std::string line) { warnings_.push_back(std::move(line)); }
   // Says on standard error what is damaged, and if nothing was selected. Call it last.
   void finish(bool allProblems = false) const;
 

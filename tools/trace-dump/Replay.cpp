@@ -2,6 +2,7 @@
 #include "tools/cli/Progress.h"
 #include "tools/trace-dump/Commands.h"
 #include "tools/trace-dump/LinePrinter.h"
+#include "tools/trace-dump/LineStream.h"
 
 #include <queue>
 
@@ -12,24 +13,6 @@ struct Options {
   QueryOptions query;
   TextOptions text;
   bool noFold = false, byThread = false, bare = false, time = false, source = false;
-};
-
-// One thread's lines, read only as they are asked for.
-class Stream {
-public:
-  Stream(Query &query, const reader::Thread &thread, bool folds)
-      : lines_(folds), cursor_(query.trace(), thread, query.selection(), lines_) {}
-
-  const Line *front() {
-    while (!lines_.hasReady() && cursor_.advance()) {
-    }
-    return lines_.hasReady() ? &lines_.front() : nullptr;
-  }
-  void pop() { lines_.pop(); }
-
-private:
-  Lines lines_;
-  reader::ThreadCursor cursor_;
 };
 
 class Replay {
@@ -55,7 +38,7 @@ private:
   void printEachThread() {
     cli::Progress progress;
     for (const reader::Thread &thread : threads()) {
-      Stream stream(query_, thread, !options_.noFold);
+      LineStream stream(query_, thread, !options_.noFold);
       if (threads().size() > 1 && stream.front())
         out_ << (printed_ > 0 ? "\n# " : "# ") << describeThread(thread) << '\n';
       for (; const Line *line = stream.front(); stream.pop())
@@ -70,13 +53,13 @@ private:
     std::priority_queue<Turn, std::vector<Turn>, std::greater<>> turns;
     for (const reader::Thread &thread : threads())
       turns.emplace(thread.startNs, thread.index);
-    std::vector<std::unique_ptr<Stream>> streams(threads().size());
+    std::vector<std::unique_ptr<LineStream>> streams(threads().size());
     while (!turns.empty()) {
       const reader::Thread &thread = threads()[turns.top().second];
       turns.pop();
-      std::unique_ptr<Stream> &stream = streams[thread.index];
+      std::unique_ptr<LineStream> &stream = streams[thread.index];
       if (!stream)
-        stream = std::make_unique<Stream>(query_, thread, !options_.noFold);
+        stream = std::make_unique<LineStream>(query_, thread, !options_.noFold);
       const Line *line = stream->front();
       for (; line && (turns.empty() || Turn(line->ns, thread.index) < turns.top());
            stream->pop(), line = stream->front())

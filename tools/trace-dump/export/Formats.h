@@ -5,7 +5,17 @@
 
 namespace weft::dump {
 
+inline constexpr std::string_view EstimatesNotice = "some durations are estimates (clock=adaptive)";
+
 // Each walks the query and writes to `out`.
+void exportPerfetto(Query &query, cli::Output &out);
+void exportChrome(Query &query, cli::Output &out);
+void exportFolded(Query &query, cli::Output &out);
+void exportPprof(Query &query, cli::Output &out);
+void exportCallgrind(Query &query, cli::Output &out);
+void exportDot(Query &query, cli::Output &out);
+void exportCsv(Query &query, cli::Output &out);
+void exportHtml(Query &query, cli::Output &out);
 void exportJsonLines(Query &query, cli::Output &out);
 void exportEventLines(Query &query, cli::Output &out);
 
