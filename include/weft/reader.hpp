@@ -151,6 +151,12 @@ public:
   virtual void beginThread(const Thread & /*thread*/) {}
   virtual void enter(const Call & /*call*/) {}
   virtual void leave(const Call & /*call*/) {}
+  // Stands in for those two for some plain calls, which returned with no callees and no data.
+  // Override it only for speed.
+  virtual void enterAndLeave(const Call &call) {
+    enter(call);
+    leave(call);
+  }
   // A call that was left as Suspended will not be entered again. This is its last stretch, of no
   // length.
   virtual void abandon(const Call & /*call*/) {}

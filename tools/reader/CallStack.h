@@ -18,7 +18,7 @@ public:
 
   void start(std::uint64_t ns);
   bool started() const { return started_; }
-  // Every call is being visited at once, so the two quick functions may be used.
+  // Every call is being visited at once, so the quick functions may be used.
   bool visitsAll() const { return visitsAll_ && visited_; }
 
   std::size_t size() const { return top_ - frames_.data(); }
@@ -31,6 +31,13 @@ public:
                   0,         caller->call.depth + 1, Origin::Called, Exit::Open, false,
                   estimated};
     visitor_.enter(frame.call);
+  }
+  void callQuickly(const Function &function, std::uint64_t startNs, std::uint64_t endNs,
+                   bool estimated) {
+    Call &caller = top_->call;
+    caller.calleesNs += endNs - startNs;
+    visitor_.enterAndLeave({&function, caller.function, nullptr, startNs, endNs, 0,
+                            caller.depth + 1, Origin::Called, Exit::Return, false, estimated});
   }
   // These two say whether the quick functions will do.
   bool hasRoom() const { return top_ != &frames_.back(); }

@@ -14,7 +14,10 @@ constexpr std::uint32_t DenseIds = 1U << 21;
 bool readText(const std::uint8_t *&next, const std::uint8_t *end, const char *&text) {
   text = reinterpret_cast<const char *>(next);
   next = std::find(next, end, 0);
-  return next != end && (++next, true);
+  if (next == end)
+    return false;
+  ++next;
+  return true;
 }
 
 // A call join point stays apart from the definition that it calls, or each call would count twice.

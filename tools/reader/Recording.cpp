@@ -16,8 +16,8 @@ FileHeader readFileHeader(const File &file) {
   FileHeader header{};
   const bool whole = file.readObject(0, header);
   if (!hasMagic(header)) {
-    if (BlockHeader first{}; file.readObject(sizeof header, first) && first.marker == BlockMarker &&
-                             first.headerChecksum == headerChecksum(first))
+    if (BlockHeader first; file.readObject(sizeof header, first) && first.marker == BlockMarker &&
+                           first.headerChecksum == headerChecksum(first))
       return {.version = Version, .state = FileState::Recording};
     throw Error(fmt::format("{} is {}; record one with WEFT=trace or 'weft run'", file.path(),
                             file.size() == 0 ? "empty, not a Weft trace" : "not a Weft trace"));

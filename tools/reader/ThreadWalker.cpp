@@ -14,9 +14,11 @@ std::uint64_t startOfLastCalls(const ThreadSource &source, std::uint64_t wanted)
       std::any_of(chunks.begin() + 1, chunks.end(), std::mem_fn(&ChunkEntry::switchesStacks)))
     return 0;
   std::uint64_t calls = 0;
-  for (std::size_t index = chunks.size() - 1; index > 0; --index)
-    if ((calls += chunks[index].calls) >= wanted)
+  for (std::size_t index = chunks.size() - 1; index > 0; --index) {
+    calls += chunks[index].calls;
+    if (calls >= wanted)
       return source.recording->clock.ns(std::min(chunks[index].firstTick, chunks.back().firstTick));
+  }
   return 0;
 }
 
@@ -160,12 +162,20 @@ bool ThreadWalker::play(std::size_t maxEvents) {
 const Event *ThreadWalker::playQuickly(const Event *next, const Event *end) {
   const Event *const first = next;
   for (; next != end && !next->hasData; ++next) {
-    if (next->kind == EventKind::Enter && next->function < SiteReference && stack_.hasRoom())
-      stack_.enterQuickly(functions_[next->function], next->time, next->estimated);
-    else if (next->kind <= EventKind::Jump && stack_.topIsPlain())
+    if (next->kind != EventKind::Enter) {
+      if (next->kind > EventKind::Jump || !stack_.topIsPlain())
+        break;
       stack_.leaveQuickly(static_cast<Exit>(next->kind), next->time, next->estimated);
-    else
+    } else if (next->function >= SiteReference || !stack_.hasRoom()) {
       break;
+    } else if (const Event *exit = next + 1;
+               exit != end && exit->kind == EventKind::Return && !exit->hasData) {
+      stack_.callQuickly(functions_[next->function], next->time, exit->time,
+                         next->estimated | exit->estimated);
+      next = exit;
+    } else {
+      stack_.enterQuickly(functions_[next->function], next->time, next->estimated);
+    }
   }
   if (next != first)
     nowNs_ = next[-1].time;

@@ -13,7 +13,11 @@ using reader::Function;
 
 // The length of the operator's own characters, if `name` has an operator's name just before `at`.
 std::size_t operatorLength(std::string_view name, std::size_t at) {
-  if (!name.substr(0, at).ends_with("operator"))
+  constexpr std::string_view Keyword = "operator";
+  if (!name.substr(0, at).ends_with(Keyword))
+    return 0;
+  if (const unsigned char before = at == Keyword.size() ? ' ' : name[at - Keyword.size() - 1];
+      std::isalnum(before) || before == '_')
     return 0;
   for (const std::string_view token : {"<=>", "<<", ">>", "->", "<", ">"})
     if (name.substr(at).starts_with(token))
@@ -43,7 +47,10 @@ std::string replaceTemplates(std::string_view name, std::size_t longestKept,
     if (character == '<' && depth++ == 0)
       opening = result.size();
     result += character;
-    if (character == '>' && depth > 0 && --depth == 0 && result.size() - opening > longestKept)
+    if (character != '>' || depth == 0)
+      continue;
+    --depth;
+    if (depth == 0 && result.size() - opening > longestKept)
       result.replace(opening, std::string::npos, replacement);
   }
   return result;

@@ -11,8 +11,7 @@ namespace {
 
 std::uint32_t parsePositive(std::string_view option, std::string_view text) {
   std::uint32_t number = 0;
-  const char *const end = text.data() + text.size();
-  if (std::from_chars(text.data(), end, number).ptr != end || number == 0)
+  if (std::from_chars(text.begin(), text.end(), number).ptr != text.end() || number == 0)
     throw cli::Failure(fmt::format("{} needs a whole number from 1 up, not '{}'", option, text));
   return number;
 }

@@ -50,6 +50,18 @@ void RowStatistics::leave(const reader::Call &call) {
   row.durations.add(ns);
 }
 
+void RowStatistics::enterAndLeave(const reader::Call &call) {
+  Row *const row = rowOfFunction_[call.function->index];
+  if (!row) [[unlikely]]
+    return Visitor::enterAndLeave(call);
+  const std::uint64_t ns = call.durationNs();
+  row->totalNs += ns;
+  row->selfNs += ns;
+  row->estimated |= call.estimated;
+  ++row->calls;
+  row->durations.add(ns);
+}
+
 [[gnu::noinline]] void RowStatistics::finishUnusualCall(const reader::Call &call, Row &row) {
   row.estimated |= call.estimated;
   row.calls += call.isFirstStretch();

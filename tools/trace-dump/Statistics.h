@@ -10,7 +10,7 @@
 
 namespace weft::dump {
 
-// Rows alone, which is the quicker.
+// Rows alone, which is the quicker. To add to a visit, derive from Statistics.
 class RowStatistics : public reader::Visitor {
 public:
   struct Row {
@@ -32,6 +32,7 @@ public:
 
   void enter(const reader::Call &call) override;
   void leave(const reader::Call &call) override;
+  void enterAndLeave(const reader::Call &call) override;
   void abandon(const reader::Call &call) override;
 
   // In the order in which they were first seen.
@@ -78,6 +79,10 @@ public:
 
   void enter(const reader::Call &call) override;
   void leave(const reader::Call &call) override;
+  void enterAndLeave(const reader::Call &call) final {
+    enter(call);
+    leave(call);
+  }
   void clear() override;
 
   // In the order in which they were first seen. Two groups have an edge for each pair of functions.

@@ -15,8 +15,8 @@ std::uint64_t parseDuration(std::string_view option, std::string_view text) {
       {"ns", 1},   {"us", 1e3}, {"µs", 1e3}, {"μs", 1e3},
       {"ms", 1e6}, {"s", 1e9},  {"m", 60e9}, {"h", 3600e9}};
   long double number = -1;
-  const char *const end = text.data() + text.size();
-  const char *const rest = std::from_chars(text.data(), end, number).ptr;
+  const char *const end = text.end();
+  const char *const rest = std::from_chars(text.begin(), end, number).ptr;
   const std::string_view unit(std::find_if(rest, end, [](char c) { return c != ' '; }), end);
   if (number == 0 && unit.empty())
     return 0;
@@ -28,7 +28,7 @@ std::uint64_t parseDuration(std::string_view option, std::string_view text) {
                                  option, text));
 }
 
-DurationText::DurationText(std::uint64_t ns, bool estimated) : first_(text_.size() - 3) {
+DurationText::DurationText(std::uint64_t ns, bool estimated) : first_(sizeof text_ - 3) {
   // Thousandths of the unit, but for nanoseconds.
   std::uint64_t number = ns;
   const char *unit = ns < 1000 ? " ns" : " us";

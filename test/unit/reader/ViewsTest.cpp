@@ -59,6 +59,7 @@ TEST(Names, ShortensLongTemplateArgumentsOnly) {
   EXPECT_EQ(shortenTemplates("map<std::basic_string<char>, int>::at<int>"), "map<...>::at<int>");
   EXPECT_EQ(shortenTemplates("operator<< <std::char_traits<char>>"), "operator<< <...>");
   EXPECT_EQ(shortenTemplates("Box<some::very::long::Name>::operator->"), "Box<...>::operator->");
+  EXPECT_EQ(withoutTemplates("my_operator<int>::at<Box<int>>"), "my_operator::at");
   EXPECT_EQ(shortenTemplates("Money::operator<=>"), "Money::operator<=>");
 }
 
@@ -79,6 +80,21 @@ TEST(Statistics, CountsRecursionOnce) {
   EXPECT_EQ(std::tuple(inner.calls, inner.totalNs, inner.selfNs), std::tuple(2U, 50U, 30U));
   const Statistics::Edge &edge = statistics.edges()[1];
   EXPECT_EQ(std::tuple(edge.calls, edge.totalNs), std::tuple(2U, 50U));
+}
+
+TEST(Statistics, RowsAloneAreTheSameRows) {
+  Script script;
+  script.enter(1, 0).call(1, 5, 7).call(2, 10, 20).call(2, 30, 45).call(1, 50, 60).leave(100);
+  const reader::Trace trace = traceOf(script);
+  const auto describe = [&](RowStatistics &&statistics) {
+    trace.walk({}, statistics);
+    std::string text;
+    for (const RowStatistics::Row &row : statistics.rows())
+      text += fmt::format("{} {} {} {}; ", row.calls, row.totalNs, row.selfNs, row.durations.min());
+    return text;
+  };
+  EXPECT_EQ(describe(RowStatistics(trace)), "3 100 75 2; 2 25 25 10; ");
+  EXPECT_EQ(describe(Statistics(trace)), "3 100 75 2; 2 25 25 10; ");
 }
 
 TEST(Statistics, AFibersCallIsOneCallAsLongAsItRan) {
