@@ -75,7 +75,7 @@ struct Thread {
 
 enum class Origin : std::uint8_t {
   Called,
-  Earlier, // it was already under way, as at the start of a time range
+  Earlier, // it was already under way, as at the start of a time range or of a ring's window
   Resumed, // its fiber runs again, and an earlier stretch was visited
 };
 
@@ -110,7 +110,7 @@ struct Call {
   std::uint32_t depth;     // among selected calls, from 0
   Origin origin;
   Exit exit;      // known when the call is left
-  bool inherited; // it began before the trace did, as after fork, and so does not count as a call
+  bool inherited; // it began before a fork, or where the file is damaged, and so does not count
   bool estimated; // the clock was not read at its start or its end
 
   std::uint64_t durationNs() const { return endNs - startNs; }
@@ -119,9 +119,13 @@ struct Call {
   // Each is true for one stretch of every call that counts.
   bool isFirstStretch() const { return !inherited && origin != Origin::Resumed; }
   bool isLastStretch() const { return !inherited && exit != Exit::Suspended; }
-  // When the call really began, and the length of its visited stretches so far.
+  // When the call really began, and how long it has run: in its visited stretches so far, and before
+  // a ring's window.
   std::uint64_t firstStartNs() const { return details ? details->firstStartNs : startNs; }
   std::uint64_t runningNs() const { return durationNs() + (details ? details->earlierNs : 0); }
+
+  // The stretch's length, with any part before a ring's window.
+  std::uint64_t wholeNs() const { return origin == Origin::Earlier ? runningNs() : durationNs(); }
 
   // The bytes that were recorded with the entry and the exit, and what describes them.
   const std::string &signature() const {

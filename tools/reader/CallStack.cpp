@@ -67,6 +67,18 @@ void CallStack::enterMidway(const Callee &callee, const Moment &moment, bool inh
        callee.signature);
 }
 
+void CallStack::enterBeforeWindow(const Callee &callee, std::uint64_t startNs,
+                                  std::uint64_t windowNs, bool inherited) {
+  Call call{.function = callee.function,
+            .startNs = windowNs,
+            .origin = Origin::Earlier,
+            .inherited = inherited};
+  CallDetails &details = detailsOf(call);
+  details.firstStartNs = startNs;
+  details.earlierNs = windowNs - std::min(windowNs, std::max(startNs, selection_.fromNs));
+  push(call, callee.signature);
+}
+
 void CallStack::leave(Exit exit, const Moment &moment) {
   if (!moment.data.empty())
     detailsOf(top_->call).exitData = moment.data;
@@ -185,7 +197,7 @@ Call CallStack::pop(Exit exit, const Moment &moment) {
 
   Frame *caller = visitsAll() ? top_ - 1 : nullptr;
   if (!visitsAll_) {
-    if (started_ && call.durationNs() >= selection_.minNs && isTarget(frame))
+    if (started_ && call.wholeNs() >= selection_.minNs && isTarget(frame))
       enterPath(path_.size());
     if (frame.onPath) {
       if (entered_ == path_.size())

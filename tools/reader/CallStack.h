@@ -66,6 +66,9 @@ public:
   void enter(const Callee &callee, const Moment &moment);
   // For a call whose entry is not among the events that are read.
   void enterMidway(const Callee &callee, const Moment &moment, bool inherited);
+  // For a call that began in a part of the thread that its ring no longer has.
+  void enterBeforeWindow(const Callee &callee, std::uint64_t startNs, std::uint64_t windowNs,
+                         bool inherited);
   void leave(Exit exit, const Moment &moment);
   void suspend(std::uint64_t position, const Moment &moment);
   // False if no call of that function is suspended there.

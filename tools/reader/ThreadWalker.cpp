@@ -83,11 +83,34 @@ void ThreadWalker::begin(const ChunkEntry &entry, const DecodedChunk *chunk) {
   if (!lastSequence_ || header.sequence != *lastSequence_ + 1 ||
       header.depth != unlistedDepth_ + stack_.size() || chunk->openCalls.size() > stack_.size())
     joinOpenCalls(*chunk);
+  const bool isFirst = !lastSequence_;
   lastSequence_ = header.sequence;
   chunk_ = pastRange_ ? nullptr : chunk;
   next_ = chunk->events.begin();
   nextPlace_ = chunk->places.data();
   nextAttachment_ = chunk->attachments.data();
+  if (isFirst && chunk_)
+    openWindow();
+}
+
+// A thread in a ring or a forked child starts by resuming its open calls, at their real starts. What
+// a ring's calls did from then until its first reading is not known, so that time is nobody's own.
+void ThreadWalker::openWindow() {
+  const Event *const end = chunk_->events.end();
+  const Event *const after = std::find_if(next_, end, [](const Event &event) {
+    return event.kind != EventKind::Resume || event.hasData;
+  });
+  if (after == next_)
+    return;
+  const Process &process = *plan_.thread->process;
+  const bool isRing =
+      after[-1].time > process.startNs || process.options.find("ring=") != std::string::npos;
+  const Event *const reading = std::find_if_not(after, end, std::mem_fn(&Event::estimated));
+  if (!reach(std::max(nowNs_, isRing && reading != end ? reading->time : after[-1].time)))
+    return;
+  for (; next_ != after; ++next_, ++nextPlace_)
+    stack_.enterBeforeWindow(calleeOf(next_->function), next_->time, nowNs_,
+                             /*inherited=*/next_->time <= process.startNs);
 }
 
 // Makes the stack what the chunk says it is, keeping the calls that have been open all along.

@@ -31,6 +31,7 @@ public:
 
 private:
   void joinOpenCalls(const DecodedChunk &chunk);
+  void openWindow();
   const Event *playQuickly(const Event *next, const Event *end);
   void playEvent(const Event &event);
   bool reach(std::uint64_t ns);

@@ -42,7 +42,7 @@ void Lines::leave(const reader::Call &call) {
     add({.function = call.function, .ns = call.endNs, .depth = call.depth});
   Line &line = lines_.back();
   line.kind = isLeaf ? Line::Kind::Leaf : Line::Kind::Close;
-  line.durationNs = call.durationNs();
+  line.durationNs = call.wholeNs();
   line.exit = call.exit;
   line.estimated = call.estimated;
   if (!exitData.empty())

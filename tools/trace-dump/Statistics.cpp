@@ -42,7 +42,7 @@ void RowStatistics::leave(const reader::Call &call) {
   const std::uint64_t ns = call.durationNs();
   row.totalNs = open.totalNsBefore + ns;
   row.selfNs += ns - call.calleesNs;
-  // A call that was suspended has details.
+  // A call that was suspended, or began before a ring's window, has details.
   if (call.details || call.exit == reader::Exit::Throw || call.inherited) [[unlikely]]
     return finishUnusualCall(call, row);
   row.estimated |= call.estimated;
@@ -64,6 +64,7 @@ void RowStatistics::enterAndLeave(const reader::Call &call) {
 
 [[gnu::noinline]] void RowStatistics::finishUnusualCall(const reader::Call &call, Row &row) {
   row.estimated |= call.estimated;
+  row.totalNs += call.wholeNs() - call.durationNs();
   row.calls += call.isFirstStretch();
   row.throws += call.exit == reader::Exit::Throw;
   if (call.isLastStretch())

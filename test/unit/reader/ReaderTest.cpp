@@ -249,10 +249,10 @@ TEST(Reader, TellsOpenCallsFromThoseThatTheThreadsEndCutOff) {
                                           "1 f2 20-30 self 10 return", "0 f1 10-30 self 10 jump"));
 }
 
-TEST(Reader, DoesNotCountInheritedCalls) {
-  const Script script = Script().enter(1, 5, RawKind::Inherit).call(2, 20, 30).leave(40);
+TEST(Reader, DoesNotCountCallsFromBeforeAFork) {
+  const Script script = Script().enter(1, -100, RawKind::Inherit).call(2, 20, 30).leave(40);
   EXPECT_THAT(logOf(script),
-              ElementsAre("1 f2 20-30 self 10 return", "0 f1 5-40 self 25 return inherited"));
+              ElementsAre("1 f2 20-30 self 10 return", "0 f1 0-40 self 30 return inherited"));
 }
 
 TEST(Reader, KeepsTheNotesOfCallsThatProveLongEnough) {

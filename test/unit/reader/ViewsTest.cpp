@@ -97,6 +97,25 @@ TEST(Statistics, RowsAloneAreTheSameRows) {
   EXPECT_EQ(describe(Statistics(trace)), "3 100 75 2; 2 25 25 10; ");
 }
 
+TEST(Statistics, ACallFromBeforeARingsWindowCountsButOwnsOnlyTheWindow) {
+  Script script;
+  script.enter(1, -100, RawKind::Inherit).enter(2, 100, RawKind::Inherit);
+  script.call(3, Untimed, 9000).call(3, 9010, 9020).leave(9100).leave(9200);
+  const reader::Trace trace = traceOf(script);
+  const auto costs = [&](const reader::Selection &selection) {
+    Statistics statistics(trace);
+    trace.walk(selection, statistics);
+    std::string text;
+    for (const Statistics::Row &row : statistics.rows())
+      text += fmt::format("{} {} {} {}; ", row.calls, row.totalNs, row.selfNs, row.durations.max());
+    return text;
+  };
+  EXPECT_EQ(costs({}), "0 9200 100 0; 1 9000 90 9000; 2 10 10 10; ");
+  EXPECT_EQ(costs({.minNs = 5000}), "0 9200 100 0; 1 9000 100 9000; ");
+  EXPECT_EQ(costs({.fromNs = 8000}), "0 1200 100 0; 1 1100 90 1100; 2 10 10 10; ");
+  EXPECT_EQ(costs({.fromNs = 9050}), "0 150 100 0; 1 50 50 50; ");
+}
+
 TEST(Statistics, AFibersCallIsOneCallAsLongAsItRan) {
   Script script;
   script.enter(1, 0).switchTo(1, 10).enter(2, 10).switchTo(0, 15).switchTo(1, 900).leave(907);
