@@ -34,7 +34,7 @@ static unsigned long decodeFile(void) {
 }
 
 int main(int argc, char **argv) {
-  const int rounds = argc > 1 ? atoi(argv[1]) : 1;
+  const long rounds = argc > 1 ? strtol(argv[1], NULL, 10) : 1;
   for (unsigned i = 0; i < sizeof pixels; ++i)
     pixels[i] = (unsigned char)(i / CHANNELS % SIDE * (i % CHANNELS + 1) + (i * 2654435761u >> 29));
   unsigned long total = 0;

@@ -15,8 +15,9 @@ static std::string makeDocument() {
   return text.str();
 }
 
+// NOLINTNEXTLINE(bugprone-exception-escape): the document is valid
 int main(int argc, char **argv) {
-  const int rounds = argc > 1 ? std::atoi(argv[1]) : 1;
+  const long rounds = argc > 1 ? std::strtol(argv[1], nullptr, 10) : 1;
   const std::string document = makeDocument();
   std::size_t total = 0;
   for (int round = 0; round < rounds; ++round) {

@@ -148,8 +148,9 @@ private:
 // A call that may become a jump keeps no frame for a pad to clean.
 bool canHavePad(CallInst &call) {
   Instruction *end = call.getParent()->getTerminator();
-  return !isa<IntrinsicInst>(call) && !call.isInlineAsm() && !call.isMustTailCall() &&
-         !(isa<ReturnInst>(end) && tailCallBefore(*end) == &call);
+  const bool mayJump =
+      call.isMustTailCall() || (isa<ReturnInst>(end) && tailCallBefore(*end) == &call);
+  return !mayJump && !isa<IntrinsicInst>(call) && !call.isInlineAsm();
 }
 
 BasicBlock *addPad(Function &function) {

@@ -139,9 +139,8 @@ constexpr Machine Arm{.arguments = {8, 8},
                                          armDisplacement(code, stub)); // cbnz x16, stub
                           }};
 
-const Machine *machineFor(const Module &module) {
-  const Triple triple(module.getTargetTriple());
-  if (module.getDataLayout().getPointerSize() != WordBytes || !triple.isOSBinFormatELF())
+const Machine *machineFor(const Triple &triple, const DataLayout &dataLayout) {
+  if (dataLayout.getPointerSize() != WordBytes || !triple.isOSBinFormatELF())
     return nullptr;
   if (triple.getArch() == Triple::x86_64)
     return &X86;
@@ -246,7 +245,8 @@ Constant *makePrefix(Function &function, const Machine &machine, const SiteGloba
 
 bool addMachineGate(Function &function, const FunctionInfo &info, bool isPatched,
                     SiteWriter &sites) {
-  const Machine *machine = machineFor(*function.getParent());
+  const Module &module = *function.getParent();
+  const Machine *machine = machineFor(Triple(module.getTargetTriple()), module.getDataLayout());
   if (!machine || !entryIsFree(function) || !trampolineCanCall(function, *machine))
     return false;
   const std::optional<unsigned> stackWords = stackWordsOf(function, *machine);
