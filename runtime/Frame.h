@@ -62,6 +62,7 @@ struct Frame {
   bool skipping;
   // A result is in the frame, or the body is about to put one there.
   bool holdsResult;
+  bool bodyHasRun;
   bool knowsDestructor;     // destroyResult is set
   std::uint16_t entered;    // `after` is due
   std::uint16_t proceeding; // `instead` waits in `proceed`

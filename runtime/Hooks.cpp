@@ -14,24 +14,14 @@ std::uint32_t __weft_active;
 namespace weft {
 namespace {
 
-bool letThrough(Frame &frame, bool runBody) {
-  if (runBody)
-    __weft_token = frame.body;
-  return runBody;
-}
-
-[[gnu::noinline]] bool enterSlowly(Frame &frame, const Site &site, Route route,
-                                   void (*proceed)(Frame *)) {
+[[gnu::noinline]] bool enterSlowly(Frame &frame, const Site &site, Route route) {
   frame.site = &site;
-  frame.proceed = proceed;
-  if (route == Route::Advice)
-    return letThrough(frame, beginAdvice(frame, stateOf(site)));
   frame.route = route;
   if (route == Route::RecordValues)
     enterWithValues(frame);
   else if (route != Route::Nothing)
     recordEntry(frame);
-  return letThrough(frame, true);
+  return letThrough(frame);
 }
 
 [[gnu::noinline]] void leaveSlowly(Frame &frame, weft_ending ending) {
@@ -60,15 +50,20 @@ bool __weft_enter(Frame *frame, const Site *site, void *body, void *frameAddress
   frame->body = body;
   const Route route = identify(*frame, *site, frameAddress);
   if (tryEnter(*frame, *site, route, tryAppendPlain)) [[likely]]
-    return letThrough(*frame, true);
-  return enterSlowly(*frame, *site, route, proceed);
+    return letThrough(*frame);
+  return route == Route::Advice ? beginAdvice(*frame, *site, stateOf(*site), proceed)
+                                : enterSlowly(*frame, *site, route);
 }
 
-bool __weft_proceed(Frame *frame) { return letThrough(*frame, continueAdvice(*frame)); }
+bool __weft_proceed(Frame *frame) { return continueAdvice(*frame); }
 
 void __weft_leave(Frame *frame) {
   __weft_token = frame->savedToken;
-  if (!tryLeave(*frame, tryAppendPlain)) [[unlikely]]
+  if (tryLeave(*frame, tryAppendPlain)) [[likely]]
+    return;
+  if (frame->route == Route::Advice)
+    returnThroughAdvice(*frame);
+  else
     leaveSlowly(*frame, WEFT_RETURNED);
 }
 

@@ -68,7 +68,7 @@ void finish(void * /*unused*/) {
 // The program's destructors may run after this one, and their calls belong in the trace.
 [[gnu::destructor]] void finishLast() {
   if (started)
-    platform::runLastAtExit(finish);
+    platform::runAtExit(finish);
 }
 
 } // namespace
@@ -129,6 +129,9 @@ void __weft_add_binary(std::uint32_t weaveVersion, const Site *begin, const Site
 }
 
 void __weft_remove_binary(const Site *begin) {
+  // The program's destructors are the first that exit runs.
+  if (begin && !*platform::binaryAt(begin).path)
+    shutDownLoadedAspects();
   const RuntimeScope scope;
   const Lock lock(registryMutex());
   const auto binaries = loadedBinaries();

@@ -127,14 +127,12 @@ void run(weft_call *handle, void *holder) {
 #endif
 }
 
-template <class Holder> void release(void *holder) {
-  delete static_cast<Holder *>(holder);
-}
+template <class Holder> void release(void *holder) { delete static_cast<Holder *>(holder); }
 
 // Takes ownership of `holder`.
 template <class Holder, class... Options>
 Advice attach(std::string_view pointcut, weft_advice_spec spec, Holder *holder,
-                        const Options &...options) {
+              const Options &...options) {
   const std::string text(pointcut);
   spec.pointcut = text.c_str();
   spec.data = holder;
@@ -216,7 +214,7 @@ Advice instead(std::string_view pointcut, Fn advice, const Options &...options) 
 // `before` and `after` as one advice. What the first returns, the second gets after the Call.
 template <class Before, class After, class... Options>
 Advice beforeAndAfter(std::string_view pointcut, Before before, After after,
-                                const Options &...options) {
+                      const Options &...options) {
   using Holder = detail::Pair<Before, After>;
   weft_advice_spec spec{};
   spec.before = detail::run<Holder, &Holder::enter>;

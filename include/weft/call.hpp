@@ -32,8 +32,7 @@ template <class T> using Bare = std::remove_cv_t<std::remove_reference_t<T>>;
 
 // Only a failure needs room for the message, so the function is asked again for it.
 template <class Function, class... Arguments>
-[[noreturn, gnu::noinline, gnu::cold]] void raiseFrom(Function function,
-                                                                Arguments... arguments) {
+[[noreturn, gnu::noinline, gnu::cold]] void raiseFrom(Function function, Arguments... arguments) {
   weft_error error;
   function(arguments..., &error);
   raise(error);
@@ -53,8 +52,8 @@ template <class T> void destroy(void *object) { static_cast<T *>(object)->~T(); 
 
 template <class T, class = void> inline constexpr size_t sizeIfComplete = 0;
 template <class T>
-inline constexpr size_t sizeIfComplete<T, std::enable_if_t<std::is_object_v<T> && (sizeof(T) > 0)>> =
-    sizeof(T);
+inline constexpr size_t
+    sizeIfComplete<T, std::enable_if_t<std::is_object_v<T> && (sizeof(T) > 0)>> = sizeof(T);
 
 template <class T> const weft_type *makeType() {
   // Both compilers end that text with "T = NAME]".

@@ -91,7 +91,8 @@ private:
   static bool fitsParameter(const weft_function *function, size_t index, weft_error *error) {
     if (takesSelf(function) && index-- == 0)
       return (mayBeSelf<P> && weft_function_is_method_of(function, typeOf<P>())) ||
-             weft_fail(error, "the mock has one parameter too many; remove one, or make the first a %s &",
+             weft_fail(error,
+                       "the mock has one parameter too many; remove one, or make the first a %s &",
                        weft_function_class(function));
     const weft_value *const value = weft_function_parameter(function, index);
     return canTake<P>(value) || mismatch(error, "the parameter", *value);

@@ -209,7 +209,8 @@ typedef struct weft_aspect {
   const char *program;
   int argc;
   const char *const *argv;
-  // The aspect may set these. `shutdown` is called at exit, after the program's destructors.
+  // The aspect may set these. `shutdown` is called at exit, after the program's static objects
+  // are destroyed and before the aspect's are.
   void (*shutdown)(void *data);
   void *data;
 } weft_aspect;

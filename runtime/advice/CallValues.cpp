@@ -113,9 +113,11 @@ bool isCallOn(Frame &frame, const void *object, std::size_t size) {
 bool discardResult(Frame &frame) {
   if (!std::exchange(frame.holdsResult, false) || !(frame.site->flags & ResultNeedsDestructor))
     return true;
-  if (!frame.knowsDestructor)
+  const Description &description = describe(*frame.site);
+  const auto destroy = frame.knowsDestructor ? frame.destroyResult : frame.site->resultDestructor();
+  if (!destroy || !description.hasValues)
     return false;
-  frame.destroyResult(describe(*frame.site).result.slot.object(frame.values()));
+  destroy(description.result.slot.object(frame.values()));
   return true;
 }
 
@@ -134,10 +136,13 @@ void requireResult(Frame &frame) {
   frame.holdsResult = true;
 }
 
-bool storeInteger(Integer number, const ValueType &type, void *place) {
+std::uint64_t valueBitsOf(const ValueType &type) {
   const bool hasWidth = type.kind == TypeKind::Signed || type.kind == TypeKind::Unsigned;
-  const std::uint64_t bits = hasWidth && type.details[0] ? type.details[0] : type.size * 8;
-  const std::uint64_t valueBits = bits - type.isSigned();
+  return (hasWidth && type.details[0] ? type.details[0] : type.size * 8) - type.isSigned();
+}
+
+bool storeInteger(Integer number, const ValueType &type, void *place) {
+  const std::uint64_t valueBits = valueBitsOf(type);
   const bool isNegative = number.isNegative && number.magnitude != 0;
   if (type.size > 16 || (isNegative && !type.isSigned()) ||
       (valueBits < 64 && (number.magnitude - isNegative) >> valueBits != 0))
@@ -168,8 +173,9 @@ void *weft_call_argument(weft_call *call, size_t index, const weft_type *type, w
   if (!description)
     return nullptr;
   if (index >= description->parameters.size())
-    return refuse(frame, error, "asked for argument %zu, but it has %zu; count from 0, without `this`",
-                  index, description->parameters.size());
+    return refuse(frame, error,
+                  "asked for argument %zu, but it has %zu; count from 0, without `this`", index,
+                  description->parameters.size());
   const Value &parameter = description->parameters[index];
   if (type && !parameter.is(*type))
     return refuse(frame, error, "took argument %zu for %s; use its type, which is %s", index,
@@ -195,7 +201,8 @@ void *weft_call_this(weft_call *call, const weft_type *type, weft_error *error) 
   if (part->vtableOffset == 0)
     return object + part->offset;
   if (method->self.shape.details[1] == 0)
-    return refuse(frame, error, "asked for a virtual base of an object that is not yet made; use %s",
+    return refuse(frame, error,
+                  "asked for a virtual base of an object that is not yet made; use %s",
                   method->className);
   return object + offsetInVtable(object, part->vtableOffset) + part->offset;
 }

@@ -22,6 +22,8 @@ struct Integer {
   std::uint64_t magnitude;
 };
 
+// The bits of an integer type, without its sign.
+std::uint64_t valueBitsOf(const ValueType &type);
 // Writes the number as an object of that type. False if it does not fit.
 bool storeInteger(Integer number, const ValueType &type, void *place);
 

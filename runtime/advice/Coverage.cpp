@@ -103,7 +103,9 @@ std::size_t dropCoveredJoinPoints(Slot &slot, std::size_t firstNew) {
     return firstNew;
   std::ranges::sort(covered);
   disarm(slot, covered.span());
-  const auto isCovered = [&](const Site *site) { return std::ranges::binary_search(covered, site); };
+  const auto isCovered = [&](const Site *site) {
+    return std::ranges::binary_search(covered, site);
+  };
   firstNew -= std::ranges::count_if(slot.members.span().first(firstNew), isCovered);
   slot.members.resize(std::remove_if(slot.members.begin(), slot.members.end(), isCovered) -
                       slot.members.begin());

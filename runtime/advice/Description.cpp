@@ -29,7 +29,8 @@ void addClassParts(Description &description, std::string_view classes) {
     ValueType bases = description.self.shape;
     for (Member base; bases.takeMember(base);)
       if (base.name == part.name) {
-        part.offset = base.number;
+        part.vtableOffset = -std::int64_t{base.vtableDistance};
+        part.offset = base.vtableDistance != 0 ? base.offsetInVirtualBase : base.number;
         break;
       }
     description.classParts.push(part);

@@ -5,6 +5,7 @@
 
 #include "runtime/advice/CallValues.h"
 #include "runtime/advice/Description.h"
+#include "runtime/advice/ThreadMarks.h"
 #include "runtime/advice/Under.h"
 #include "runtime/platform/Sanitizers.h"
 #include "runtime/support/Report.h"
@@ -13,6 +14,22 @@
 
 namespace weft {
 namespace {
+
+// Look it up anew after advice has run: its fiber may have moved to another thread.
+Mark &markOf(const Slot &slot) { return thisThread.marks->marks[slot.index]; }
+
+// Marks the advice as running, if it is still the plain advice that the call's plan meant.
+// The usual plan has one such advice and no more, and its calls need nothing else.
+bool tryMarkPlain(const Slot &slot, const Frame &frame, std::uint64_t epoch) {
+  Mark &mark = markOf(slot);
+  if (mark.running) [[unlikely]]
+    return false;
+  mark.set(&Mark::running, frame.identity);
+  if (slot.plainSince.load(std::memory_order_acquire) <= epoch) [[likely]]
+    return true;
+  mark.set(&Mark::running, 0);
+  return false;
+}
 
 bool isAttachedFor(const Slot &slot, const Frame &frame) {
   return slot.since.load(std::memory_order_acquire) <= frame.epoch;
@@ -100,15 +117,69 @@ const char *whyNoThrow(const Frame &frame) {
   frame.skipping = false;
 }
 
-} // namespace
-
-bool skipBody(Frame &frame) {
+[[gnu::noinline]] bool skipBody(Frame &frame) {
   frame.skipping = false;
   requireResult(frame);
   return false;
 }
 
-bool continueAdvice(Frame &frame) {
+// For a thread's first call, one that the runtime makes, or a site that has just been disarmed.
+[[gnu::cold, gnu::noinline]] bool beginUnprepared(Frame &frame) {
+  frame.route = Route::Nothing;
+  if (thisThread.marks || !claimMarks())
+    return letThrough(frame);
+  return beginAdvice(frame, *frame.site, stateOf(*frame.site), frame.proceed);
+}
+
+} // namespace
+
+bool beginAdvice(Frame &frame, const Site &site, const SiteState &state, void (*proceed)(Frame *)) {
+  frame.site = &site;
+  frame.proceed = proceed;
+  const std::uint64_t epoch = adviceEpoch.load(std::memory_order_acquire);
+  const Plan *const plan = state.plan.load(std::memory_order_acquire);
+  if (!plan || !thisThread.marks) [[unlikely]]
+    return beginUnprepared(frame);
+  frame.route = Route::Advice;
+  frame.first = frame.current = 0;
+  frame.phase = Phase::None;
+  frame.ending = WEFT_RETURNED;
+  frame.skipping = frame.holdsResult = frame.knowsDestructor = frame.bodyHasRun = false;
+  frame.entered = frame.proceeding = frame.stateful = 0;
+  frame.plan = plan;
+  frame.epoch = epoch;
+
+  const Slot &slot = *plan->slots[0];
+  if (plan->size != 1 || !tryMarkPlain(slot, frame, epoch)) [[unlikely]]
+    return continueAdvice(frame);
+  if (slot.spec.before) {
+    frame.phase = Phase::Before;
+    slot.spec.before(callOf(frame), slot.spec.data);
+    frame.phase = Phase::None;
+  }
+  frame.entered = slot.spec.after != nullptr;
+  markOf(slot).set(&Mark::running, 0);
+  if (frame.skipping) [[unlikely]]
+    return skipBody(frame);
+  frame.holdsResult = true;
+  return letThrough(frame);
+}
+
+void returnThroughAdvice(Frame &frame) {
+  const Slot &slot = *frame.plan->slots[0];
+  if (frame.entered != 1 || frame.first != 0 || !thisThread.marks ||
+      !tryMarkPlain(slot, frame, frame.epoch)) [[unlikely]]
+    return endAdvice(frame, WEFT_RETURNED);
+  frame.entered = frame.current = 0;
+  frame.ending = WEFT_RETURNED;
+  frame.phase = Phase::After;
+  slot.spec.after(callOf(frame), slot.spec.data);
+  markOf(slot).set(&Mark::running, 0);
+  if (!frame.holdsResult) [[unlikely]]
+    requireResult(frame);
+}
+
+[[gnu::noinline]] bool continueAdvice(Frame &frame) {
   const Plan &plan = *frame.plan;
   for (unsigned index = frame.first; index < plan.size; ++index) {
     Slot &slot = *plan.slots[index];
@@ -125,11 +196,14 @@ bool continueAdvice(Frame &frame) {
     if (replaced || frame.skipping)
       return skipBody(frame);
   }
+  if (std::exchange(frame.bodyHasRun, true) && (frame.site->flags & DestroysArguments)) [[unlikely]]
+    misuse(frame,
+           "proceeded twice, but the function destroys a trivial_abi argument; proceed once");
   frame.holdsResult = true;
-  return true;
+  return letThrough(frame);
 }
 
-void endAdvice(Frame &frame, weft_ending ending) {
+[[gnu::noinline]] void endAdvice(Frame &frame, weft_ending ending) {
   // A fiber may have moved to a thread that has run no advice yet.
   if (!ownMarks()) [[unlikely]]
     return;
@@ -195,7 +269,8 @@ uint64_t *weft_call_state(weft_call *call) {
   const unsigned bit = 1U << frame.current;
   const unsigned place = std::popcount(frame.stateful & (bit - 1));
   if (place >= Frame::StateWords)
-    misuse(frame, "asked for its state, but %zu others have theirs; detach some", Frame::StateWords);
+    misuse(frame, "asked for its state, but %zu others have theirs; detach some",
+           Frame::StateWords);
   if (!(frame.stateful & bit))
     frame.state[place] = 0;
   frame.stateful |= bit;

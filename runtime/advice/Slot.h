@@ -33,10 +33,11 @@ struct AdviceExtras {
   void (*selected)(const Binary &, std::span<const Site *const>) = nullptr;
   // The aspect's `values=`, which chooses among the functions that the advice is on.
   ValueOptions *values = nullptr;
-  // Told of each long jump and switch of stacks on a thread whose Mark::record it has set.
-  void (*stackChanged)(void *record, std::uint64_t event) = nullptr;
   // Sees the program's marks, counters and spans, with the advice's data.
   void (*note)(const NoteFields &, void *data) = nullptr;
+  // For advice that is never detached: told of each long jump and switch of stacks, with its data,
+  // the thread's Mark::record, and the `what` of a RawEvent.
+  void (*stackChanged)(void *data, void *&record, std::uint64_t event) = nullptr;
 };
 
 struct alignas(platform::CacheLineBytes) Slot {

@@ -124,8 +124,9 @@ void followStackChange(RawKind kind, const void *stackPointer) {
       abandonCallsBelow(*thread, place);
   }
   for (const Slot *slot : slotsEverUsed())
-    if (void *const record = thread->marks[slot->index].record)
-      slot->extras.stackChanged(record, place | static_cast<unsigned>(kind));
+    if (slot->since.load(std::memory_order_acquire) != Detached && slot->extras.stackChanged)
+      slot->extras.stackChanged(slot->spec.data, thread->marks[slot->index].record,
+                                place | static_cast<unsigned>(kind));
 }
 
 void comeHome(ThreadMarks &thread) {

@@ -12,6 +12,7 @@ namespace weft {
 namespace {
 
 constinit Immortal<Array<weft_aspect *>> running;
+constinit Immortal<Array<weft_aspect *>> loaded;
 
 // An aspect and all that it points to.
 struct KeptAspect {
@@ -75,22 +76,37 @@ AspectInit *loadAspect(const char *name, Message &error) {
   return reinterpret_cast<AspectInit *>(init);
 }
 
-AspectInit *findAspect(const char *name, Message &error) {
+AspectInit *findBuiltIn(const char *name) {
   for (const BuiltInAspect &aspect : BuiltInAspects)
     if (std::strcmp(aspect.name, name) == 0)
       return aspect.init;
-  return loadAspect(name, error);
+  return nullptr;
+}
+
+void shutDown(Array<weft_aspect *> &aspects) {
+  while (!aspects.empty()) {
+    const weft_aspect *const aspect = aspects.back();
+    aspects.pop();
+    if (aspect->shutdown)
+      aspect->shutdown(aspect->data);
+  }
 }
 
 bool startAspect(const AspectText &text, Message &error) {
   weft_aspect *const aspect = newAspect(text.name, text.options, error);
-  AspectInit *const init = aspect ? findAspect(aspect->name, error) : nullptr;
+  if (!aspect)
+    return false;
+  AspectInit *const builtIn = findBuiltIn(aspect->name);
+  AspectInit *const init = builtIn ? builtIn : loadAspect(aspect->name, error);
   if (!init)
     return false;
   weft_error reason{"it rejected its options"};
   if (!init(aspect, &reason))
     return error.fail("%s: %s", aspect->name, reason.message);
-  return running->push(aspect) || error.fail("out of memory");
+  // Exit handlers run in reverse, so this one precedes the destructors of the aspect's objects.
+  if (!builtIn)
+    platform::runAtExit([](void * /*unused*/) { shutDownLoadedAspects(); });
+  return (builtIn ? running : loaded)->push(aspect) || error.fail("out of memory");
 }
 
 } // namespace
@@ -124,13 +140,11 @@ bool startAspects(const char *setting, Message &error) {
                              [&](const AspectText &text) { return startAspect(text, error); });
 }
 
+void shutDownLoadedAspects() { shutDown(*loaded); }
+
 void shutDownAspects() {
-  while (!running->empty()) {
-    const weft_aspect *const aspect = running->back();
-    running->pop();
-    if (aspect->shutdown)
-      aspect->shutdown(aspect->data);
-  }
+  shutDownLoadedAspects();
+  shutDown(*running);
 }
 
 } // namespace weft

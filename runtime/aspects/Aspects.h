@@ -10,6 +10,8 @@ namespace weft {
 bool startAspects(const char *setting, Message &error);
 // The last to start is the first to stop.
 void shutDownAspects();
+// Those in libraries must stop sooner, while their static objects are alive.
+void shutDownLoadedAspects();
 
 // Null, with the reason, if the options do not parse. The result is never freed.
 weft_aspect *newAspect(std::string_view name, std::string_view options, Message &error);

@@ -9,6 +9,9 @@ using AspectInit = bool(weft_aspect *aspect, weft_error *error);
 
 AspectInit initTrace;
 AspectInit initControl;
+AspectInit initLog;
+AspectInit initProfile;
+AspectInit initInject;
 
 struct BuiltInAspect {
   const char *name;
@@ -18,6 +21,9 @@ struct BuiltInAspect {
 inline constexpr BuiltInAspect BuiltInAspects[] = {
     {"trace", initTrace},
     {"control", initControl},
+    {"log", initLog},
+    {"profile", initProfile},
+    {"inject", initInject},
 };
 
 } // namespace weft

@@ -132,7 +132,7 @@ void onFork(void (*prepare)(), void (*inParent)(), void (*inChild)()) {
 }
 
 // Plain atexit would tie the function to this library, whose own destructor would run it early.
-void runLastAtExit(void (*run)(void *)) { abi::__cxa_atexit(run, nullptr, nullptr); }
+void runAtExit(void (*run)(void *)) { abi::__cxa_atexit(run, nullptr, nullptr); }
 
 void exitAtOnce(int status) { _exit(status); }
 

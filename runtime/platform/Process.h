@@ -29,8 +29,8 @@ struct LoadedBinary {
 LoadedBinary binaryAt(const void *address);
 
 void onFork(void (*prepare)(), void (*inParent)(), void (*inChild)());
-// When called from a destructor during exit, runs `run` after all destructors.
-void runLastAtExit(void (*run)(void *));
+// As atexit. When called from a destructor during exit, it runs `run` after all destructors.
+void runAtExit(void (*run)(void *));
 [[noreturn]] void exitAtOnce(int status);
 
 } // namespace weft::platform
