@@ -18,6 +18,8 @@ def main() -> None:
         costs = race({
             "plain": Job([plain, ROUNDS, "1"]),
             "-finstrument-functions": Job([instrumented, ROUNDS, "1"]),
+            # Two busy threads slow each other on a shared machine, whatever they run.
+            "the same, two threads": Job([instrumented, ROUNDS, "2"]),
             "advice": Job([exact, ROUNDS, "1", "advise"]),
             "advice, light": Job([light, ROUNDS, "1", "advise"]),
             "advice, two threads": Job([exact, ROUNDS, "2", "advise"]),

@@ -293,7 +293,7 @@ static void refusesMistakes() {
   });
   EXPECT(byte() == 255);
   const Advice null = weft::instead("app::label", [](Call &call) { call.setResult(nullptr); });
-  EXPECT(!label());
+  EXPECT(!label() && saw("k"));
 }
 
 static void die(std::string_view how) {
