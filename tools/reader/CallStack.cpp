@@ -117,11 +117,13 @@ void CallStack::note(const Moment &moment) {
   }
   if (top_->dropped || !top_->inside || path_.size() > selection_.levels)
     return;
-  if (!selection_.pathsTo && moment.ns - frames_[path_.back()].call.startNs >= selection_.minNs)
+  if (selection_.pathsTo && (size() == 0 || !isTarget(*top_)))
+    return;
+  if (moment.ns - frames_[path_.back()].call.startNs >= selection_.minNs)
     enterPath(path_.size());
   if (entered_ == path_.size())
     visitNote(path_.size(), moment.ns, moment.data);
-  else if (!selection_.pathsTo)
+  else
     pendingNotes_.push_back({path_.size(), moment.ns, std::string(moment.data)});
 }
 

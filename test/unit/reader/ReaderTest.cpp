@@ -262,6 +262,16 @@ TEST(Reader, KeepsTheNotesOfCallsThatProveLongEnough) {
               ElementsAre("1 note early", "0 f1 0-500 self 500 return"));
 }
 
+TEST(Reader, PathsToAFunctionHaveOnlyItsOwnNotes) {
+  Script script;
+  script.note(0).with("top").enter(1, 0).enter(2, 2).note(3).with("own").leave(4);
+  script.note(5).with("caller's").leave(6);
+  Selection selection;
+  selection.pathsTo.emplace(10)[2] = true;
+  EXPECT_THAT(logOf(script, selection),
+              ElementsAre("2 note own", "1 f2 2-4 self 2 return", "0 f1 0-6 self 4 return"));
+}
+
 Script twoFibers() {
   Script script;
   script.enter(1, 0).switchTo(1, 10).enter(2, 10).enter(3, 20).switchTo(0, 30);

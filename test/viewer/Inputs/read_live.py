@@ -23,6 +23,7 @@ with subprocess.Popen(["./program"], env={**os.environ, "WEFT": sys.argv[1]},
         inner, outer = rows["inner"], rows["outer"]
         assert inner["callers"] == {"outer": inner["calls"]}, report
         assert outer["callers"] == {"worker": outer["calls"]}, report
+        # Each thread may be inside `outer` at the end, and in a ring at the start too.
         missing = 2 * outer["calls"] - inner["calls"]
-        assert (-2 * THREADS if is_ring else 0) <= missing <= 2 * THREADS, report
+        assert 0 <= missing <= (4 if is_ring else 2) * THREADS, report
     assert rows["outer"]["calls"] > 0
