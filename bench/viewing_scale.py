@@ -5,10 +5,11 @@ import json
 from pathlib import Path
 
 from harness import CALLS, WORKLOADS, Bench, Job, Words, Workload, benchmark, build, measure, race, run
-from viewing import count_calls, record
+from viewing import EXPORTS, count_calls, record
 
 CALLS_IN_A_ROUND = 196_607
-COMMANDS = ["report", "replay", "graph", "stack", "info", "export --format=jsonl"]
+COMMANDS = ["report", "replay", "graph", "stack", "info", "diff",
+            *(f"export --format={name}" for name in EXPORTS)]
 # Each is also run at a quarter of this size.
 SHAPES = {"deep": 400_000, "threads": 8000, "processes": 4000, "paths": 1_000_000}
 
@@ -31,6 +32,10 @@ def check_a_billion_calls(bench: Bench, viewer: Path) -> None:
     replay = measure(Job([viewer, "replay", "-t", "1ms", large]))
     bench.targets.at_most("replay -t 1ms, MiB on a billion calls", replay.peak_kib / 1024, 256)
 
+    for name in ("perfetto", "chrome", "csv", "html"):
+        export = measure(Job([viewer, "export", f"--format={name}", small]))
+        bench.targets.at_most(f"export --format={name}, MiB on 100 million calls", export.peak_kib / 1024, 256)
+
     (process,) = json.loads(run([viewer, "info", "--format=json", large]))["processes"]
     middle = process["end_ns"] // 2
     for command in ("info", "stack", f"replay --from {middle}ns --to {middle + 10**6}ns"):
@@ -46,8 +51,9 @@ def check_shapes(bench: Bench, viewer: Path) -> None:
         traces = {name: record(bench, f"{shape}-{each}", [program, shape, str(each)])
                   for name, each in (("small", size // 4), ("large", size))}
         for command in COMMANDS:
-            costs = race({name: Job([viewer, *command.split(), trace]) for name, trace in traces.items()},
-                         bench.repeats)
+            times_named = 2 if command == "diff" else 1
+            costs = race({name: Job([viewer, *command.split(), *[trace] * times_named])
+                          for name, trace in traces.items()}, bench.repeats)
             large = costs["large"]
             bench.targets.at_most(f"{shape} {size}, {command} ({large.wall * 1000:.0f} ms, "
                                   f"{large.peak_kib // 1024} MiB), time for 4 times the size",

@@ -43,7 +43,7 @@ int main(int argc, char **argv) {
   if (CHANGED('t'))
     RUN_THREAD(idle, NULL);
   if (CHANGED('s'))
-    usleep(50000);
+    usleep(300000);
   report(CHANGED('s') ? (void *)&argc : (void *)jobs, getpid());
   for (int count = 0; count < 100; ++count)
     order(count);

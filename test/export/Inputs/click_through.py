@@ -27,7 +27,8 @@ def share_of_width(page, name):
 def check_table(page):
     check(dict(zip(names(page), page.texts("#rows td:nth-child(2)"))),
           {name: f"{row['calls']:,}" for name, row in rows.items()})
-    check(names(page), sorted(rows, key=lambda name: -rows[name]["self_ns"]))
+    check([rows[name]["self_ns"] for name in names(page)],
+          sorted((row["self_ns"] for row in rows.values()), reverse=True))
     page.click("th button", "calls")
     check(names(page)[:3], ["price", "order", "factorial"])
     page.click("th button", "calls")

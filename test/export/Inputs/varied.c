@@ -15,7 +15,7 @@ void order(int count) { price(count), price(count + 1); }
 
 int factorial(int number) { return number < 2 ? 1 : number * factorial(number - 1); }
 
-void nap(void) { usleep(20000); }
+void nap(void) { usleep(100000); }
 
 void *work(void *unused) {
   for (int count = 0; count < 100; ++count)

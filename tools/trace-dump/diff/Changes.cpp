@@ -59,7 +59,8 @@ void printChanges(cli::Output &out, const Run &first, const Run &second, std::si
     return;
   NameCache firstNames = distinctTerminalNames(first.query.trace(), fullNames),
             secondNames = distinctTerminalNames(second.query.trace(), fullNames);
-  constexpr std::string_view Columns = "{:>10} {:>10} {:>10} {:>11} {:>11} {:>12} {:>12}  {}\n";
+  static constexpr std::string_view Columns =
+      "{:>10} {:>10} {:>10} {:>11} {:>11} {:>12} {:>12}  {}\n";
   out << '\n';
   out.print(Columns, "calls A", "calls B", "change", "total A", "total B", "change", "self change",
             "function");

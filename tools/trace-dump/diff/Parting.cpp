@@ -1,5 +1,6 @@
 #include "tools/trace-dump/diff/Parting.h"
 
+#include "common/trace/Notes.h"
 #include "tools/trace-dump/LineStream.h"
 
 namespace weft::dump {
@@ -133,7 +134,9 @@ bool PartingFinder::areSame(const Line &first, const Line &second) {
 bool PartingFinder::haveSameData(const Line &first, const Line &second) {
   const Line::Data &one = *first.data, &other = *second.data;
   const auto areSameNotes = [&](std::string_view mine, std::string_view theirs) {
-    return areSameButForIds(comparableNote(mine, withValues_), comparableNote(theirs, withValues_));
+    const bool withValues =
+        withValues_ && format::decodeNote(mine).hasMessage == format::decodeNote(theirs).hasMessage;
+    return areSameButForIds(comparableNote(mine, withValues), comparableNote(theirs, withValues));
   };
   if (first.kind == Line::Kind::Note)
     return areSameNotes(one.entry, other.entry);
