@@ -113,6 +113,9 @@ const char *findObstacle(const Function &function, bool isLight) {
     return "it returns twice";
   if (function.getCallingConv() == CallingConv::X86_INTR || function.hasFnAttribute("interrupt"))
     return "it handles interrupts";
+  // Such as __tsan_default_options. A gate would make the sanitizer instrument it.
+  if (function.getName().starts_with("__") && function.getName().contains("san_default_"))
+    return "a sanitizer calls it before it has started";
   if (anyCall(function, unwindsByHand, never))
     return "it is part of an unwinder";
   return isLight ? nullptr : findExactObstacle(function);
