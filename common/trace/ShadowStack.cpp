@@ -7,6 +7,11 @@ namespace {
 // a signal stack that is some function's local array.
 constexpr std::int64_t SiblingReach = 128;
 
+// The kernel puts at least 1 KiB on a signal stack before the handler's frame, and such a stack that
+// is a local array is taken to have at most 1 MiB.
+constexpr std::int64_t MinSignalFrame = 64;
+constexpr std::int64_t MaxLocalStack = 64 * CalleeReach;
+
 // Entries look at only so many segments besides the first, so that deep recursion through huge
 // frames stays linear.
 constexpr std::size_t NearSegments = 8;
@@ -67,8 +72,8 @@ void ShadowStack::enter(OpenCall call) {
   const Home home = nearestHome(call.position, /*announcedToo=*/false);
   const std::size_t callers = countAbove(home.calls, call.position);
   const std::span<const OpenCall> left = home.calls.subspan(callers);
-  const bool belongs =
-      left.empty() ? callers > 0 : height(call.position, left.front().position) <= SiblingReach;
+  const bool belongs = left.empty() ? callers > 0 && !isInLargeFrame(home, call.position)
+                                    : height(call.position, left.front().position) <= SiblingReach;
   // Above all of a parked stack's calls, a new fiber is reusing its memory.
   if (belongs && (callers > 0 || !home.parked)) {
     call.flags = callers > 0 ? 0 : left.front().flags;
@@ -76,6 +81,18 @@ void ShadowStack::enter(OpenCall call) {
     popTo(open_.size() - std::min(left.size(), open_.size()), Step::Jump);
   }
   push(Step::Enter, call);
+}
+
+// Whether `position` is on a signal stack among the locals of the last call of `home`. They are so
+// large that its callee began the next segment.
+bool ShadowStack::isInLargeFrame(const Home &home, Position position) const {
+  if (home.parked || home.segment + 1 >= bases_.size())
+    return false;
+  const OpenCall &callee = open_[bases_[home.segment + 1]];
+  const std::int64_t aboveCallee = height(position, callee.position);
+  return !(callee.flags & FiberBase) && aboveCallee > SiblingReach &&
+         aboveCallee <= MaxLocalStack &&
+         height(home.calls.back().position, position) >= MinSignalFrame;
 }
 
 void ShadowStack::leave(Step::Kind kind, Position position, std::uint32_t function) {

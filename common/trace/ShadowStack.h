@@ -62,6 +62,7 @@ private:
 
   Home nearestHome(Position position, bool announcedToo) const;
   Home homeOfCall(Position position, std::uint32_t function) const;
+  bool isInLargeFrame(const Home &home, Position position) const;
   void moveTo(const Home &home, bool byJump);
   void closeSegmentsFrom(std::size_t segment, bool byJump);
   void park(std::size_t segment, Position stoppedAt, bool announced);
