@@ -33,7 +33,22 @@ namespace {
     recordExit(frame, ending);
 }
 
+// Asynchronous cancellation can strike before the frame is filled in. A thread without advice needs
+// only its identity, and an exit from a call that never began is ignored.
+void leaveByUnwinding(Frame &frame, weft_ending ending) {
+  if (ending != WEFT_THREAD_EXITED || thisThread.marks)
+    return leaveSlowly(frame, ending);
+  if (frame.route == Route::Nothing)
+    return;
+  frame.route = Route::RecordExact;
+  frame.timing = Timing::Read;
+  recordExit(frame, ending);
+}
+
 void changeStack(format::RawKind kind, const void *stackPointer) {
+  // A signal handler may have jumped out of a call that was on its way from twin to gate.
+  if (kind == format::RawKind::Land)
+    __weft_token = nullptr;
   recordStackChange(kind, stackPointer);
   followStackChange(kind, stackPointer);
 }
@@ -69,7 +84,7 @@ void __weft_leave(Frame *frame) {
 
 void __weft_unwind(Frame *frame, _Unwind_Exception *exception) {
   __weft_token = frame->savedToken;
-  unwind(*frame, *exception, leaveSlowly);
+  unwind(*frame, *exception, leaveByUnwinding);
 }
 
 void __weft_jump(const void *buffer) {

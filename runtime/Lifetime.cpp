@@ -5,8 +5,10 @@
 #include "runtime/advice/Coverage.h"
 #include "runtime/advice/StackChanges.h"
 #include "runtime/aspects/Aspects.h"
+#include "runtime/platform/MainStack.h"
 #include "runtime/platform/Process.h"
 #include "runtime/platform/ServiceThread.h"
+#include "runtime/platform/WatchedCalls.h"
 #include "runtime/support/Allocator.h"
 #include "runtime/support/Report.h"
 #include "runtime/support/RuntimeScope.h"
@@ -17,7 +19,11 @@
 namespace weft {
 namespace {
 
+// About how much more stack a small function needs when it is armed.
+constexpr unsigned StackFactor = 8;
+
 constinit std::atomic<bool> started;
+constinit bool stackIsExtended;
 // A binary that announces itself before any more have been loaded came with the program.
 constinit std::uint64_t loadsAtStart;
 // The process that started the aspects, which alone reports on their terms.
@@ -91,6 +97,16 @@ void startRuntime() {
   loadsAtStart = platform::binaryAt(nullptr).loads;
   const Lock lock(registryMutex());
   makeAdviceLasting();
+}
+
+void prepareForArmedCalls() {
+  if (!std::exchange(stackIsExtended, true))
+    platform::extendMainStack(StackFactor);
+  const auto beforeLongJump = [](const void *buffer) {
+    if (std::atomic_ref(__weft_active).load(std::memory_order_relaxed))
+      __weft_jump(buffer);
+  };
+  platform::watchLibraryCalls({beforeLongJump, recorder::renameThread});
 }
 
 void afterEveryFork(void (*inChild)()) {

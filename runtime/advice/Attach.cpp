@@ -1,6 +1,7 @@
 #include "runtime/advice/Attach.h"
 
 #include "runtime/Hooks.h"
+#include "runtime/Lifetime.h"
 #include "runtime/advice/Arming.h"
 #include "runtime/advice/Coverage.h"
 #include "runtime/advice/Selection.h"
@@ -111,6 +112,7 @@ bool publish(Slot &slot, Message &error) {
   if (!slot.conditional && !slot.extras.reentrant && !slot.spec.instead)
     slot.plainSince.store(epoch, std::memory_order_release);
   setActive();
+  prepareForArmedCalls();
   return armMembersFrom(slot, 0, error);
 }
 
@@ -232,6 +234,8 @@ void makeAdviceLasting() {
 }
 
 bool adviseBinary(const Binary &binary, bool hasStarted, Message &error) {
+  if (!attached->empty())
+    prepareForArmedCalls();
   bool fits = true;
   for (Slot *slot : *attached) {
     std::size_t first = slot->members.size();

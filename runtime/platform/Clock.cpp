@@ -1,9 +1,13 @@
 #include "runtime/platform/Clock.h"
 
+#include "runtime/platform/Exports.h"
 #include "runtime/platform/Files.h"
 #include "runtime/platform/SystemCall.h"
 
+#include <atomic>
 #include <ctime>
+#include <link.h>
+#include <sys/auxv.h>
 
 #if defined(__x86_64__)
 #include <cpuid.h>
@@ -14,9 +18,37 @@ namespace {
 
 constexpr std::uint64_t Second = 1'000'000'000;
 
+using ClockReader = int(clockid_t, timespec *);
+
+int askKernel(clockid_t clock, timespec *time) {
+  return static_cast<int>(systemCall(SYS_clock_gettime, clock, time));
+}
+
+// The program may have its own clock_gettime, which may be woven or may fake the time. So this is
+// the one in the vDSO, the library that the kernel gives every process.
+[[gnu::cold]] ClockReader *findClockReader() {
+  const std::uintptr_t image = getauxval(AT_SYSINFO_EHDR);
+  if (!image)
+    return askKernel;
+  const auto &header = *reinterpret_cast<const ElfW(Ehdr) *>(image);
+  const auto *const segments = reinterpret_cast<const ElfW(Phdr) *>(image + header.e_phoff);
+  const ExportTable table = exportTableOf({.dlpi_addr = image - segments[0].p_vaddr,
+                                           .dlpi_phdr = segments,
+                                           .dlpi_phnum = header.e_phnum});
+#if defined(__aarch64__)
+  const std::uintptr_t reader = table.find(ExportName("__kernel_clock_gettime"));
+#else
+  const std::uintptr_t reader = table.find(ExportName("__vdso_clock_gettime"));
+#endif
+  return reader ? reinterpret_cast<ClockReader *>(reader) : askKernel;
+}
+
 std::uint64_t readClock(clockid_t clock) {
+  static constinit std::atomic<ClockReader *> reader;
+  if (!reader.load(std::memory_order_relaxed)) [[unlikely]]
+    reader.store(findClockReader(), std::memory_order_relaxed);
   timespec time{};
-  clock_gettime(clock, &time);
+  reader.load(std::memory_order_relaxed)(clock, &time);
   return time.tv_sec * Second + time.tv_nsec;
 }
 

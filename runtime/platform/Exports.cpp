@@ -3,35 +3,37 @@
 #include <link.h>
 
 namespace weft::platform {
-namespace {
 
-ExportTable tableOf(const dl_phdr_info &binary) {
-  ExportTable table{.begin = ~std::uintptr_t{0}};
-  const ElfW(Dyn) *entry = nullptr;
+ExportTable exportTableOf(const dl_phdr_info &binary) {
+  ExportTable table{.begin = ~std::uintptr_t{0}, .bias = binary.dlpi_addr};
   for (const auto &segment : std::span(binary.dlpi_phdr, binary.dlpi_phnum)) {
     const std::uintptr_t start = binary.dlpi_addr + segment.p_vaddr;
     if (segment.p_type == PT_DYNAMIC)
-      entry = reinterpret_cast<const ElfW(Dyn) *>(start);
+      table.dynamicSection = reinterpret_cast<const void *>(start);
     if (segment.p_type == PT_LOAD) {
       table.begin = std::min(table.begin, start);
       table.end = std::max<std::uintptr_t>(table.end, start + segment.p_memsz);
     }
   }
-  for (; entry && entry->d_tag != DT_NULL; ++entry) {
-    // The C library relocates these only where the section is writable.
-    const std::uintptr_t value = entry->d_un.d_ptr;
-    const std::uintptr_t address = value < table.begin ? value + binary.dlpi_addr : value;
-    if (entry->d_tag == DT_GNU_HASH)
-      table.hashes = reinterpret_cast<const std::uint32_t *>(address);
-    else if (entry->d_tag == DT_SYMTAB)
-      table.symbols = reinterpret_cast<const void *>(address);
-    else if (entry->d_tag == DT_STRTAB)
-      table.names = reinterpret_cast<const char *>(address);
-  }
+  table.hashes = static_cast<const std::uint32_t *>(table.address(DT_GNU_HASH));
+  table.symbols = table.address(DT_SYMTAB);
+  table.names = static_cast<const char *>(table.address(DT_STRTAB));
   return table;
 }
 
-} // namespace
+std::uintptr_t ExportTable::number(long tag) const {
+  for (const auto *entry = static_cast<const ElfW(Dyn) *>(dynamicSection);
+       entry && entry->d_tag != DT_NULL; ++entry)
+    if (entry->d_tag == tag)
+      return entry->d_un.d_val;
+  return 0;
+}
+
+const void *ExportTable::address(long tag) const {
+  // The C library relocates these only where the section is writable.
+  const std::uintptr_t value = number(tag);
+  return reinterpret_cast<const void *>(value && value < begin ? value + bias : value);
+}
 
 ExportName::ExportName(const char *symbol) : text(symbol), hash(5381) {
   for (; *symbol; ++symbol)
@@ -40,9 +42,9 @@ ExportName::ExportName(const char *symbol) : text(symbol), hash(5381) {
 
 // The table has a header of four words, a Bloom filter, buckets, and a hash for each symbol from
 // the first that is hashed, whose lowest bit ends a bucket.
-bool ExportTable::defines(const ExportName &name) const {
+std::uintptr_t ExportTable::find(const ExportName &name) const {
   if (!hashes || hashes[0] == 0)
-    return false;
+    return 0;
   const std::uint32_t bucketCount = hashes[0];
   const std::uint32_t firstHashed = hashes[1];
   const std::uint32_t *const buckets = hashes + 4 + hashes[2] * (sizeof(ElfW(Addr)) / 4);
@@ -52,16 +54,16 @@ bool ExportTable::defines(const ExportName &name) const {
     const ElfW(Sym) &symbol = static_cast<const ElfW(Sym) *>(symbols)[index];
     if ((hash | 1) == (name.hash | 1) && symbol.st_shndx != SHN_UNDEF &&
         std::strcmp(names + symbol.st_name, name.text) == 0)
-      return true;
+      return bias + symbol.st_value;
     more = (hash & 1) == 0;
   }
-  return false;
+  return 0;
 }
 
 void appendExportTables(Array<ExportTable> &tables) {
   dl_iterate_phdr(
       [](dl_phdr_info *binary, std::size_t, void *out) {
-        static_cast<Array<ExportTable> *>(out)->push(tableOf(*binary));
+        static_cast<Array<ExportTable> *>(out)->push(exportTableOf(*binary));
         return 0;
       },
       &tables);

@@ -6,6 +6,8 @@
 
 #include <cstdint>
 
+struct dl_phdr_info;
+
 namespace weft::platform {
 
 struct ExportName {
@@ -18,6 +20,8 @@ struct ExportName {
 // Valid while its binary stays loaded. One without a GNU hash table seems to export nothing.
 struct ExportTable {
   std::uintptr_t begin, end; // of the whole binary
+  std::uintptr_t bias;       // what loading added to its addresses
+  const void *dynamicSection;
   const std::uint32_t *hashes;
   const void *symbols;
   const char *names;
@@ -25,8 +29,16 @@ struct ExportTable {
   bool holds(const void *address) const {
     return reinterpret_cast<std::uintptr_t>(address) - begin < end - begin;
   }
-  bool defines(const ExportName &name) const;
+  bool defines(const ExportName &name) const { return find(name) != 0; }
+  // The address of a plain symbol, or zero.
+  std::uintptr_t find(const ExportName &name) const;
+
+  // An entry of the dynamic section, or zero.
+  std::uintptr_t number(long tag) const;
+  const void *address(long tag) const;
 };
+
+ExportTable exportTableOf(const dl_phdr_info &binary);
 
 // In the order of loading, which for those that came with the program is the order of search.
 void appendExportTables(Array<ExportTable> &tables);

@@ -41,6 +41,14 @@ FileIdentity identityOf(int directory, const char *name) {
   return identify(directory, name, AT_SYMLINK_NOFOLLOW);
 }
 
+bool haveOneOwner(int descriptor, int other) {
+  struct statx first{};
+  struct statx second{};
+  return fileCall(SYS_statx, descriptor, "", AT_EMPTY_PATH, STATX_UID, &first) == 0 &&
+         fileCall(SYS_statx, other, "", AT_EMPTY_PATH, STATX_UID, &second) == 0 &&
+         first.stx_uid == second.stx_uid;
+}
+
 // Unlike strerror, this neither allocates nor loads a message catalogue.
 const char *errorText(int errorNumber) {
   const char *const text = strerrordesc_np(errorNumber);

@@ -20,6 +20,7 @@ struct FileIdentity {
 
 // Zero if there is no such file.
 FileIdentity identityOf(int descriptor);
+bool haveOneOwner(int descriptor, int other);
 FileIdentity identityOf(int directory, const char *name);
 
 const char *errorText(int errorNumber);

@@ -15,6 +15,7 @@
 #include <pthread.h>
 #include <sched.h>
 #include <sys/prctl.h>
+#include <threads.h>
 
 namespace weft::platform {
 namespace {
@@ -31,7 +32,7 @@ struct Launch {
   std::atomic<std::uint32_t> started;
 };
 
-// The C library leaves the signal that carries setuid to every thread unblocked.
+// The C library unblocks its own signals in a new thread, and leaves them so here.
 void blockProgramSignals() {
   sigset_t all;
   sigfillset(&all);
@@ -91,11 +92,25 @@ void *serve(void *pointer) {
   return nullptr;
 }
 
+// The C library's other way to start a thread, which nobody wraps.
+int spawnHidden(Launch &launch) {
+  const SignalMask previous = blockSignals();
+  thrd_t thread;
+  const int result =
+      thrd_create(&thread, [](void *launch) { return serve(launch) ? 1 : 0; }, &launch);
+  if (result == thrd_success)
+    thrd_detach(thread);
+  restoreSignals(previous);
+  return result == thrd_success ? 0 : -EAGAIN;
+}
+
 } // namespace
 
-int startServiceThread(const char *name, void (*run)(void *), void *argument) {
+int startServiceThread(const char *name, void (*run)(void *), void *argument,
+                       Visibility visibility) {
   Launch launch{name, run, argument, 0};
-  if (const int failure = spawn(serve, &launch))
+  if (const int failure =
+          visibility == Visibility::Hidden ? spawnHidden(launch) : spawn(serve, &launch))
     return failure;
   while (launch.started == 0)
     waitWhile(launch.started, 0);

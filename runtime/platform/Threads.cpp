@@ -35,7 +35,9 @@ std::uint32_t liveThreadCount() {
 }
 
 SignalMask blockSignals() {
-  const SignalMask all = ~SignalMask{0};
+  // setuid waits for every thread to take this signal of the C library's, and holds a lock meanwhile.
+  constexpr int ChangeUserSignal = __SIGRTMIN + 1;
+  const SignalMask all = ~(SignalMask{1} << (ChangeUserSignal - 1));
   SignalMask previous = 0;
   systemCall(SYS_rt_sigprocmask, SIG_SETMASK, &all, &previous, sizeof all);
   return previous;

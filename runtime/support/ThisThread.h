@@ -18,6 +18,7 @@ struct ThreadState {
   ThreadLog *ownLog;
   ThreadMarks *ownMarks;
   std::uint64_t programSignals;
+  std::uint64_t programFloatState;
   std::uint32_t scopes;
 
   // Woven code that runs now was called by the runtime, and its hooks must do nothing.

@@ -74,6 +74,6 @@ std::uint64_t adaptiveExitTicks(ThreadLog &log, const Frame &frame) {
   return now;
 }
 
-bool startTicker(Message &error) { return startService("weft-ticker", tick, nullptr, error); }
+bool startTicker(Message &error) { return startHiddenService("weft-ticker", tick, nullptr, error); }
 
 } // namespace weft

@@ -174,6 +174,25 @@ void finish() {
     writer->run([] { writer->finish(); });
 }
 
+void renameThread(std::uint32_t thread, const char *name) {
+  Recording *const trace = ownRecording();
+  if (!trace)
+    return;
+  const RuntimeScope scope;
+  const Lock lock(trace->mutex);
+  // Threads are mostly named as they start, and an id that was reused belongs to the latest.
+  for (std::size_t index = trace->logs.size(); index-- > 0;) {
+    ThreadLog &log = *trace->logs[index];
+    if (log.identity.tid != thread)
+      continue;
+    const Lock logLock(log.mutex);
+    std::strncpy(log.identity.name, name, sizeof log.identity.name - 1);
+    if (log.current)
+      std::ranges::copy(log.identity.name, log.current->header.thread.name);
+    return;
+  }
+}
+
 void discard() {
   if (Recording *const trace = ownRecording())
     writer->run([&] { trace->file.remove(); });

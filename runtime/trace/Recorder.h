@@ -41,6 +41,9 @@ void describeStatus(Message &status);
 
 // The rest need a RuntimeScope.
 void finish();
+
+// Says that a thread of this process has a new name, of which only 15 bytes are read.
+void renameThread(std::uint32_t thread, const char *name);
 // Deletes the trace of a program that will not be run after all.
 void discard();
 // These two need the registry's lock.

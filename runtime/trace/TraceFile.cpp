@@ -133,7 +133,9 @@ void TraceFile::compact() {
   if (copy < 0)
     return;
   std::uint64_t size = 0;
-  if (copyWithoutBuffers(copy, size) != 0 || markFinished(copy, size) != 0 || !stillHasItsName() ||
+  // A program that has changed user must not hand the trace to the new one.
+  if (!platform::haveOneOwner(copy, descriptor_) || copyWithoutBuffers(copy, size) != 0 ||
+      markFinished(copy, size) != 0 || !stillHasItsName() ||
       platform::replaceFile(directory_, temporary, name_) != 0)
     platform::removeFile(directory_, temporary);
   platform::closeFile(copy);

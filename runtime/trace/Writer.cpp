@@ -33,7 +33,7 @@ bool isShortage(int failure) {
 
 bool Writer::start(Message &error) {
   const auto serve = [](void *writer) { static_cast<Writer *>(writer)->serve(); };
-  return startService("weft-writer", serve, this, error);
+  return startHiddenService("weft-writer", serve, this, error);
 }
 
 void Writer::runJob(void (*job)(void *), void *argument) {

@@ -1,0 +1,19 @@
+// Sends the calls that loaded binaries make to a library function somewhere else.
+#pragma once
+
+#include <cstdint>
+#include <span>
+
+namespace weft::platform {
+
+struct Redirection {
+  const char *symbol;
+  std::uintptr_t original;
+  std::uintptr_t replacement;
+};
+
+// Rewrites the binaries' tables of imports, for good. An import that is bound to anything but the
+// original stays as it is. Only one thread may call this at a time.
+void redirectImports(std::span<const Redirection> redirections);
+
+} // namespace weft::platform

@@ -1,0 +1,16 @@
+// The few calls to the C library that the runtime must hear of even from code that is not woven.
+#pragma once
+
+#include <cstdint>
+
+namespace weft::platform {
+
+struct Watchers {
+  void (*beforeLongJump)(const void *buffer);
+  void (*afterRename)(std::uint32_t thread, const char *name);
+};
+
+// Covers the binaries that are loaded now. Only one thread may call this at a time.
+void watchLibraryCalls(const Watchers &watchers);
+
+} // namespace weft::platform
