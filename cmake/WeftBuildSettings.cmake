@@ -1,6 +1,7 @@
 # How every part of Weft is compiled, and the libraries that several parts use.
 
 option(WEFT_WERROR "Treat compiler warnings as errors" OFF)
+option(WEFT_RUNTIME_ONLY "Build only the runtime, as for another CPU" OFF)
 set(WEFT_LLVM_VERSIONS "22;19" CACHE STRING "LLVM versions to build a plugin for, newest first")
 
 if(PROJECT_IS_TOP_LEVEL AND NOT CMAKE_BUILD_TYPE)
@@ -54,9 +55,12 @@ endif()
 file(CREATE_LINK "${PROJECT_SOURCE_DIR}/include" "${PROJECT_BINARY_DIR}/include" SYMBOLIC)
 install(DIRECTORY "${PROJECT_SOURCE_DIR}/include/weft" DESTINATION include)
 
-find_package(PkgConfig REQUIRED)
-pkg_check_modules(WeftZstd REQUIRED IMPORTED_TARGET libzstd)
-pkg_check_modules(WeftXxhash REQUIRED libxxhash)
+# pkg-config would describe this machine's libraries, and the runtime finds its own zstd.
+if(NOT WEFT_RUNTIME_ONLY)
+  find_package(PkgConfig REQUIRED)
+  pkg_check_modules(WeftZstd REQUIRED IMPORTED_TARGET libzstd)
+  pkg_check_modules(WeftXxhash REQUIRED libxxhash)
+endif()
 
 # Sets `variable` to the C++ sources in the given folders.
 function(weft_sources variable)

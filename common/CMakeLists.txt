@@ -3,6 +3,9 @@
 weft_sources(sources support pointcut trace values)
 add_library(weft_common_objects OBJECT ${sources})
 target_compile_options(weft_common_objects PRIVATE -fno-exceptions -fno-rtti)
+if(WEFT_RUNTIME_ONLY)
+  return()
+endif()
 
 weft_sources(sources hosted)
 add_library(weft_common STATIC ${sources} $<TARGET_OBJECTS:weft_common_objects>)

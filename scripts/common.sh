@@ -50,6 +50,9 @@ install_packages() {
     as_root=(sudo)
   fi
   echo "Installing with ${as_root[*]:+sudo }apt-get: ${missing[*]}"
+  if [[ ${missing[*]} == *:arm64* ]]; then
+    "${as_root[@]}" dpkg --add-architecture arm64
+  fi
   "${as_root[@]}" apt-get update -qq
   "${as_root[@]}" env DEBIAN_FRONTEND=noninteractive \
     apt-get install -y -qq --no-install-recommends --no-remove "${missing[@]}"
