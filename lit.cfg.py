@@ -23,7 +23,7 @@ features = set(lit_config.params.get("features", "").split(",")) - {""}
 config.name = f"weft-llvm{llvm}"
 config.test_format = lit.formats.ShTest(execute_external=True)
 config.suffixes = [".c", ".cpp", ".ll", ".test"]
-config.excludes = ["Inputs", "unit", "cases", "fuzz"]
+config.excludes = ["Inputs", "unit", "fuzz"]
 config.test_source_root = str(root)
 config.test_exec_root = str(prefix / f"lit-{llvm}")
 config.available_features |= {f"llvm{llvm}", platform.machine(), *features}

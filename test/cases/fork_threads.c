@@ -1,0 +1,9 @@
+// One thread forks while others record and allocate.
+// FLAGS: -pthread
+// EXIT: 0
+// CALLS: run_child 10
+// CALLS: child_step 50000
+// PARENT: child_step run_child
+#include "lib/forking.h"
+
+int main(void) { fork_among_threads(); }
