@@ -1,8 +1,8 @@
 // Floating-point flags, the rounding mode and traps are the program's alone, from start to fork.
 // FLAGS: -lm -frounding-math -ffp-exception-behavior=strict
 // EXIT: 0
-// CALLS: halve 40000
-// CALLS: halve_extended 40000
+// CALLS: halve 20000+
+// CALLS: halve_extended 20000+
 #define _GNU_SOURCE
 #include <fenv.h>
 #include <stdio.h>
@@ -30,6 +30,8 @@ int main(void) {
   fesetround(FE_UPWARD);
   feraiseexcept(FE_DIVBYZERO);
   work("with a flag raised");
+  // Most other CPUs have no traps.
+#ifdef __x86_64__
   feclearexcept(FE_ALL_EXCEPT);
   feenableexcept(FE_ALL_EXCEPT);
   const pid_t child = fork();
@@ -37,4 +39,5 @@ int main(void) {
   wait(&status);
   work(child ? "with traps" : "with traps, in a child");
   return status != 0;
+#endif
 }
