@@ -147,9 +147,11 @@ const char *weft_function_class(const weft_function *function) {
 
 unsigned weft_function_traits(const weft_function *function) {
   const Site &site = siteOf(function);
-  return (whyNoValues(site) ? 0 : WEFT_HAS_VALUES) | (adviceMayThrow(site) ? WEFT_MAY_THROW : 0) |
-         (site.flags & NoReturn ? 0 : WEFT_MAY_RETURN) |
-         (site.flags & (Light | CannotProceed) ? 0 : WEFT_CAN_PROCEED);
+  const auto traitIf = [](bool holds, unsigned trait) { return holds ? trait : 0; };
+  return traitIf(!whyNoValues(site), WEFT_HAS_VALUES) |
+         traitIf(adviceMayThrow(site), WEFT_MAY_THROW) |
+         traitIf(!(site.flags & NoReturn), WEFT_MAY_RETURN) |
+         traitIf(!(site.flags & (Light | CannotProceed)), WEFT_CAN_PROCEED);
 }
 
 size_t weft_function_parameter_count(const weft_function *function) {

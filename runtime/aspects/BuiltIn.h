@@ -19,11 +19,8 @@ struct BuiltInAspect {
 };
 
 inline constexpr BuiltInAspect BuiltInAspects[] = {
-    {"trace", initTrace},
-    {"control", initControl},
-    {"log", initLog},
-    {"profile", initProfile},
-    {"inject", initInject},
+    {"trace", initTrace},     {"control", initControl}, {"log", initLog},
+    {"profile", initProfile}, {"inject", initInject},
 };
 
 } // namespace weft

@@ -193,7 +193,8 @@ bool initInject(weft_aspect *aspect, weft_error *error) {
   if (!readFault(aspect, *injector, error) || !readSchedule(aspect, injector->schedule, error))
     return false;
 
-  const unsigned flags = WEFT_REPORT_UNMATCHED | (injector->result ? WEFT_NEEDS_VALUES : 0);
+  const unsigned flags =
+      WEFT_REPORT_UNMATCHED | (injector->result ? unsigned{WEFT_NEEDS_VALUES} : 0U);
   if (Message message; !attach({.pointcut = aspect->pointcut,
                                 .before = maybeInject,
                                 .data = injector,

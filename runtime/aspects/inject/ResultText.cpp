@@ -7,20 +7,22 @@
 namespace weft {
 namespace {
 
-std::optional<Integer> parseInteger(std::string_view text) {
+std::optional<Integer> parseInteger(const char *value) {
+  std::string_view text = value;
   if (text == "EOF")
     return Integer{true, 1};
   if (text.size() == 3 && text.front() == '\'' && text.back() == '\'')
     return Integer{false, static_cast<unsigned char>(text[1])};
   const bool isNegative = text.starts_with('-');
-  text.remove_prefix(isNegative || text.starts_with('+'));
+  const std::size_t signs = isNegative || text.starts_with('+') ? 1 : 0;
+  text.remove_prefix(signs);
   if (const int number = errorNumberNamed(text))
     return Integer{isNegative, static_cast<std::uint64_t>(number)};
   if (text.empty() || text[0] < '0' || text[0] > '9')
     return std::nullopt;
   char *end = nullptr;
   errno = 0;
-  const std::uint64_t magnitude = std::strtoull(text.data(), &end, 0);
+  const std::uint64_t magnitude = std::strtoull(value + signs, &end, 0);
   if (errno != 0 || *end)
     return std::nullopt;
   return Integer{isNegative, magnitude};
@@ -72,7 +74,8 @@ int errorNumberNamed(std::string_view name) {
 }
 
 ResultText::ResultText(const weft_option &option)
-    : text_(option.value), isQuoted_(option.quoted[0] == '"'), integer_(parseInteger(text_)) {
+    : value_(option.value), text_(value_), isQuoted_(option.quoted[0] == '"'),
+      integer_(parseInteger(value_)) {
   char *end = nullptr;
   errno = 0;
   asLongDouble_ = std::strtold(option.value, &end);
@@ -86,8 +89,8 @@ bool ResultText::encode(const Value &result, ResultBytes &out, weft_error *error
   if (result.slot.isReference())
     return weft_fail(error, "inject cannot make a reference; write a mock, or use delay=");
   return fits(result.shape, out) ||
-         weft_fail(error, "return=%s does not fit its result type, %s; %s", text_.data(),
-                   result.type, choicesFor(result.shape));
+         weft_fail(error, "return=%s does not fit its result type, %s; %s", value_, result.type,
+                   choicesFor(result.shape));
 }
 
 bool ResultText::fits(const ValueType &type, ResultBytes &out) const {
@@ -147,8 +150,7 @@ bool ResultText::fitsEnum(ValueType type, ResultBytes &out) const {
 
 bool ResultText::fitsPointer(const ValueType &type, ResultBytes &out) const {
   if (type.kind == TypeKind::CString && isQuoted_)
-    return (type.spelling == "const char *" || type.spelling == "char *") &&
-           store(text_.data(), out);
+    return (type.spelling == "const char *" || type.spelling == "char *") && store(value_, out);
   if (isNull())
     return true;
   // As MAP_FAILED and SIG_ERR are.

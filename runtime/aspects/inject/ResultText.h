@@ -28,7 +28,8 @@ private:
   bool fitsPointer(const ValueType &type, ResultBytes &out) const;
   bool isNull() const;
 
-  std::string_view text_;
+  const char *value_;
+  std::string_view text_; // the same
   bool isQuoted_;
   std::optional<Integer> integer_;
   bool isReal_ = false;
