@@ -68,3 +68,13 @@ function(weft_sources variable)
   file(GLOB sources CONFIGURE_DEPENDS ${ARGN})
   set(${variable} ${sources} PARENT_SCOPE)
 endfunction()
+
+# Parsing the same large headers for every file would take most of the build, and of the linter's
+# run. Only Clang's precompiled headers serve both.
+function(weft_precompile target)
+  if(CMAKE_CXX_COMPILER_ID STREQUAL Clang AND PROJECT_IS_TOP_LEVEL)
+    target_precompile_headers(${target} PRIVATE ${ARGN})
+  endif()
+endfunction()
+set(WEFT_TOOL_HEADERS <algorithm> <filesystem> <functional> <map> <memory> <optional> <span> <string>
+    <unordered_map> <variant> <vector> <fmt/format.h>)

@@ -37,6 +37,10 @@ foreach(version ${WEFT_LLVM_VERSIONS})
   weft_add_plugin_objects(weft_pass_objects_${version} "${headers}" . weave optimiser
     ../common/symbols)
   weft_add_plugin_objects(weft_clang_objects_${version} "${headers}" clang)
+  weft_precompile(weft_pass_objects_${version} <llvm/IR/IRBuilder.h> <llvm/IR/InstIterator.h>
+    <llvm/IR/IntrinsicInst.h> <llvm/IR/DiagnosticInfo.h> <llvm/IR/Module.h> <llvm/IR/PassManager.h>)
+  weft_precompile(weft_clang_objects_${version} <clang/AST/ASTContext.h> <clang/AST/Attr.h>
+    <clang/AST/DeclTemplate.h> <clang/Frontend/CompilerInstance.h> <llvm/IR/Module.h>)
   weft_add_plugin_file(weft_pass_${version} weft-${version}-pass)
   weft_add_plugin_file(weft_clang_${version} weft-${version})
   target_link_libraries(weft_pass_${version} PRIVATE weft_pass_objects_${version} weft_common)

@@ -2,6 +2,7 @@
 weft_sources(sources . diff export)
 list(FILTER sources EXCLUDE REGEX "/Main\\.cpp$")
 add_library(weft_views STATIC ${sources})
+weft_precompile(weft_views ${WEFT_TOOL_HEADERS})
 target_link_libraries(weft_views PUBLIC weft_reader weft_cli)
 
 find_package(ZLIB REQUIRED)
