@@ -1,5 +1,6 @@
 #include "common/values/Render.h"
 
+#include <bit>
 #include <cmath>
 #include <cstdio>
 #include <cstdlib>
@@ -45,10 +46,39 @@ bool readsBackAs(const char *text, long double value, unsigned precision) {
                          : std::strtold(text, nullptr) == value;
 }
 
+// The addresses among a call's values. A union shows one again as each of its other members, and
+// those differ from run to run just as it does.
+class AddressViews final : public ValueVisitor {
+public:
+  void leaf(const Leaf &value) override {
+    // Only randomised addresses lie here, while a union's numbers seldom do.
+    const bool isRandomised = value.magnitude >> 32 != 0 && value.magnitude >> 48 == 0;
+    if (value.kind == Kind::Address && isRandomised && count_ < addresses_.size())
+      addresses_[count_++] = static_cast<std::uint64_t>(value.magnitude);
+  }
+
+  bool has(const Leaf &value) const {
+    if (value.kind != Kind::Integer && value.kind != Kind::Float)
+      return false;
+    const auto magnitude = static_cast<std::uint64_t>(value.magnitude);
+    const std::uint64_t bits = value.kind == Kind::Float
+                                   ? std::bit_cast<std::uint64_t>(static_cast<double>(value.real))
+                               : value.isNegative ? static_cast<std::uint32_t>(-magnitude)
+                                                  : magnitude;
+    return std::ranges::any_of(std::span(addresses_).first(count_), [&](std::uint64_t address) {
+      return bits == address || bits == static_cast<std::uint32_t>(address);
+    });
+  }
+
+private:
+  std::array<std::uint64_t, 64> addresses_;
+  std::size_t count_ = 0;
+};
+
 class Renderer final : public ValueVisitor {
 public:
-  Renderer(ValueStyle style, Array<char> &out, bool namesSlots)
-      : out_(out), isJson_(style == ValueStyle::Json),
+  Renderer(ValueStyle style, Array<char> &out, bool namesSlots, const AddressViews *views = nullptr)
+      : out_(out), views_(views), isJson_(style == ValueStyle::Json),
         hidesAddresses_(style == ValueStyle::Comparable), namesSlots_(namesSlots) {}
 
   void name(std::string_view name) override {
@@ -62,6 +92,8 @@ public:
 
   void leaf(const Leaf &value) override {
     separate();
+    if (views_ && views_->has(value))
+      return add("?");
     switch (value.kind) {
     case Kind::Bool:
       return add(value.magnitude != 0 ? "true" : "false");
@@ -208,6 +240,7 @@ private:
   }
 
   Array<char> &out_;
+  const AddressViews *views_;
   const bool isJson_, hidesAddresses_, namesSlots_;
   bool needsComma_ = false;
   unsigned depth_ = 0;
@@ -220,7 +253,10 @@ void renderValues(const ValuePlan &plan, Moment moment, Payload payload, ValueSt
   const bool isObject = style == ValueStyle::Json && moment == Moment::Entry;
   if (isObject)
     out.push('{');
-  Renderer renderer(style, out, moment == Moment::Entry);
+  AddressViews views;
+  if (style == ValueStyle::Comparable)
+    decodeValues(plan, moment, payload, views);
+  Renderer renderer(style, out, moment == Moment::Entry, &views);
   decodeValues(plan, moment, payload, renderer);
   if (isObject)
     out.push('}');
