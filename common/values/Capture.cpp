@@ -97,18 +97,12 @@ private:
   }
 
   bool addThis(const Type &type, Address place) {
-    Address object = 0, vtable = 0;
-    std::intptr_t offsetToTop = 0;
+    Address object = 0;
     if (!memory_.read(object, place) || room() < sizeof object + MaxVarintBytes)
       return false;
     put(object);
-    if (type.details[1] == 0)
-      return true;
-    constexpr std::intptr_t LargestObject = std::intptr_t{1} << 30;
-    const bool isSound = memory_.read(vtable, object) &&
-                         memory_.read(offsetToTop, vtable - 2 * sizeof(void *)) &&
-                         offsetToTop <= 0 && offsetToTop > -LargestObject;
-    next_ = writeVarint(next_, isSound ? -offsetToTop : 0);
+    if (type.details[1] != 0)
+      next_ = writeVarint(next_, memory_.distanceFromCompleteObject(object));
     return true;
   }
 

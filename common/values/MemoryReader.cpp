@@ -32,6 +32,15 @@ std::size_t MemoryReader::read(void *to, std::uintptr_t from, std::size_t size) 
   return done;
 }
 
+std::size_t MemoryReader::distanceFromCompleteObject(std::uintptr_t object) {
+  constexpr std::intptr_t LargestObject = std::intptr_t{1} << 30;
+  std::uintptr_t vtable = 0;
+  std::intptr_t offsetToTop = 0;
+  const bool isSound = read(vtable, object) && read(offsetToTop, vtable - 2 * sizeof(void *)) &&
+                       offsetToTop <= 0 && offsetToTop > -LargestObject;
+  return isSound ? -offsetToTop : 0;
+}
+
 std::size_t MemoryReader::readSome(void *to, std::uintptr_t from, std::size_t size) {
   for (const AddressRange &range : {stack, object, constants.literals, constants.vtables})
     if (range.holds(from, 1))

@@ -43,6 +43,9 @@ public:
     return read(&to, from, sizeof to) == sizeof to;
   }
 
+  // As the object's vtable tells it. Zero if it has no sound one.
+  std::size_t distanceFromCompleteObject(std::uintptr_t object);
+
 private:
   // A system call costs the same for a field as for its whole object. Two windows let an object
   // stay while what it points to comes and goes.

@@ -31,6 +31,7 @@ struct Function {
   std::string parameters; // (int) const
   std::string symbol;     // _ZNK4shop4CartIiE3addEi
   std::string className;  // shop::Cart<int>
+  std::string classes;    // that class and then its bases, each followed by a line end
   std::string file;
   std::string module;
   std::string binary;

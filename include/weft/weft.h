@@ -242,5 +242,6 @@ WEFT_API bool weft_start_service(const char *name, void (*run)(void *data), void
 }
 #endif
 
+#include <weft/block.h>
 #include <weft/exceptions.h>
 #include <weft/marks.h>

@@ -6,6 +6,7 @@
 #pragma once
 
 #include <weft/advice.hpp>
+#include <weft/block.hpp>
 #include <weft/exceptions.hpp>
 #include <weft/formatter.hpp>
 #include <weft/marks.hpp>

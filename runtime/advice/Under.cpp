@@ -44,11 +44,19 @@ bool isInside(const Slot &slot, const Mark &mark) {
     slot.engaged = true;
 }
 
-void enterWatched(weft_call *call, void *data) {
-  Slot &slot = *static_cast<Slot *>(data);
+void enterWatched(weft_call *call, void *slot) {
+  enterUnder(*static_cast<Slot *>(slot), frameOf(call).identity);
+}
+
+void leaveWatched(weft_call *call, void *slot) {
+  leaveUnder(*static_cast<Slot *>(slot), frameOf(call).identity);
+}
+
+} // namespace
+
+void enterUnder(Slot &slot, std::uint64_t identity) {
   ThreadMarks &thread = *thisThread.marks;
   Mark &mark = thread.marks[slot.index];
-  const std::uint64_t identity = frameOf(call).identity;
   if (isInside(slot, mark)) {
     if (provesAbandoned(thread, identity, mark.under))
       mark.under = identity;
@@ -64,16 +72,13 @@ void enterWatched(weft_call *call, void *data) {
     engage(slot);
 }
 
-void leaveWatched(weft_call *call, void *data) {
-  Slot &slot = *static_cast<Slot *>(data);
+void leaveUnder(Slot &slot, std::uint64_t identity) {
   Mark &mark = thisThread.marks->marks[slot.index];
-  if (mark.underAtHome == frameOf(call).identity)
+  if (mark.underAtHome == identity)
     comeHome(*thisThread.marks);
-  if (mark.under == frameOf(call).identity)
+  if (mark.under == identity)
     leaveUnder(slot, mark);
 }
-
-} // namespace
 
 weft_advice_spec watcherFor(Slot &slot) {
   constexpr unsigned Inherited = WEFT_ALLOW_UNMATCHED | WEFT_REPORT_UNMATCHED | WEFT_THIS_THREAD;

@@ -12,6 +12,10 @@ namespace weft {
 // The advice of the watching slot.
 weft_advice_spec watcherFor(Slot &slot);
 
+// What that advice does for a call, or a traced block, with this Frame::identity.
+void enterUnder(Slot &slot, std::uint64_t identity);
+void leaveUnder(Slot &slot, std::uint64_t identity);
+
 bool isUnder(Slot &slot, ThreadMarks &thread, std::uint64_t call);
 void leaveUnder(Slot &slot, Mark &mark);
 

@@ -33,6 +33,7 @@ Function describe(const Site &site, std::uint32_t index) {
           .parameters = info.parameters,
           .symbol = info.symbol,
           .className = info.classes.substr(0, info.classes.find('\n')),
+          .classes = info.classes,
           .file = info.file,
           .module = info.module,
           .binary = site.binary,

@@ -9,6 +9,7 @@ cli::Command replayCommand();
 cli::Command reportCommand();
 cli::Command graphCommand();
 cli::Command stackCommand();
+cli::Command objectsCommand();
 cli::Command diffCommand();
 cli::Command infoCommand();
 cli::Command exportCommand();

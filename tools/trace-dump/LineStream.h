@@ -1,6 +1,7 @@
 // One thread's lines, read only as they are asked for.
 #pragma once
 
+#include "tools/trace-dump/CallFinder.h"
 #include "tools/trace-dump/Lines.h"
 #include "tools/trace-dump/Query.h"
 
@@ -8,8 +9,10 @@ namespace weft::dump {
 
 class LineStream {
 public:
-  LineStream(Query &query, const reader::Thread &thread, bool folds)
-      : lines_(folds), cursor_(query.trace(), thread, query.selection(), lines_) {}
+  LineStream(Query &query, const reader::Thread &thread, bool folds, const Found *only = nullptr)
+      : lines_(folds), focus_(only ? std::make_unique<Focus>(*only, lines_) : nullptr),
+        cursor_(query.trace(), thread, query.selection(),
+                focus_ ? *focus_ : static_cast<reader::Visitor &>(lines_)) {}
 
   const Line *front() {
     while (!lines_.hasReady() && cursor_.advance()) {
@@ -25,6 +28,7 @@ public:
 
 private:
   Lines lines_;
+  std::unique_ptr<Focus> focus_;
   reader::ThreadCursor cursor_;
 };
 

@@ -7,8 +7,8 @@ int main(int argc, char **argv) {
       .name = "trace-dump",
       .summary =
           "Shows Weft's traces. With no arguments, replays the newest run in this directory.",
-      .commands = {replayCommand(), reportCommand(), graphCommand(), stackCommand(), diffCommand(),
-                   infoCommand(), exportCommand()},
+      .commands = {replayCommand(), reportCommand(), graphCommand(), stackCommand(),
+                   objectsCommand(), diffCommand(), infoCommand(), exportCommand()},
       .defaultCommand = "replay"};
   return weft::cli::runProgram(program, {argv, argv + argc});
 }

@@ -1,5 +1,6 @@
 // `trace-dump replay`: every call, in the order in which they happened.
 #include "tools/cli/Progress.h"
+#include "tools/trace-dump/CallFinder.h"
 #include "tools/trace-dump/Commands.h"
 #include "tools/trace-dump/LinePrinter.h"
 #include "tools/trace-dump/LineStream.h"
@@ -11,6 +12,7 @@ namespace {
 
 struct Options {
   QueryOptions query;
+  FindOptions find;
   TextOptions text;
   bool noFold = false, byThread = false, bare = false, time = false, source = false;
 };
@@ -18,7 +20,9 @@ struct Options {
 class Replay {
 public:
   explicit Replay(const Options &options)
-      : options_(options), query_(options.query), out_(options.text.terminal),
+      : options_(options), query_(options.query),
+        found_(options.find.empty() ? std::vector<Found>() : findCalls(options.find, query_)),
+        out_(options.text.terminal),
         printer_(out_, query_.trace(), options.text.fullNames,
                  {.duration = !options.bare, .time = options.time, .source = options.source}) {}
 
@@ -35,10 +39,14 @@ public:
 private:
   const std::vector<reader::Thread> &threads() const { return query_.trace().threads(); }
 
+  const Found *foundIn(const reader::Thread &thread) const {
+    return found_.empty() ? nullptr : &found_[thread.index];
+  }
+
   void printEachThread() {
     cli::Progress progress;
     for (const reader::Thread &thread : threads()) {
-      LineStream stream(query_, thread, !options_.noFold);
+      LineStream stream(query_, thread, !options_.noFold, foundIn(thread));
       if (threads().size() > 1 && stream.front())
         out_ << (printed_ > 0 ? "\n# " : "# ") << describeThread(thread) << '\n';
       for (; const Line *line = stream.front(); stream.pop())
@@ -59,7 +67,7 @@ private:
       turns.pop();
       std::unique_ptr<LineStream> &stream = streams[thread.index];
       if (!stream)
-        stream = std::make_unique<LineStream>(query_, thread, !options_.noFold);
+        stream = std::make_unique<LineStream>(query_, thread, !options_.noFold, foundIn(thread));
       const Line *line = stream->front();
       for (; line && (turns.empty() || Turn(line->ns, thread.index) < turns.top());
            stream->pop(), line = stream->front())
@@ -81,6 +89,7 @@ private:
 
   const Options &options_;
   Query query_;
+  const std::vector<Found> found_;
   cli::Output out_;
   LinePrinter printer_;
   std::uint64_t printed_ = 0;
@@ -107,6 +116,7 @@ cli::Command replayCommand() {
         Replay(*options).run();
         return 0;
       }};
+  options->find.addOptions(command.options);
   options->text.addOptions(command.options);
   options->query.addOptions(command.options);
   return command;
