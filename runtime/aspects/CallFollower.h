@@ -4,6 +4,8 @@
 //   adopt(owner)       a new thread takes it, perhaps from one that has ended
 //   forked()           its thread is the one in a new child process
 //   add(event, frame)  the `what` of a RawEvent; the frame is null for a change of stacks
+//
+// An Owner may have a method note(fields), for exceptions and the program's own events.
 #pragma once
 
 #include "runtime/Api.h"
@@ -11,6 +13,7 @@
 #include "runtime/advice/Attach.h"
 #include "runtime/advice/ThreadMarks.h"
 #include "runtime/aspects/FunctionNames.h"
+#include "runtime/exceptions/Exceptions.h"
 #include "runtime/support/ThreadRecords.h"
 
 namespace weft {
@@ -20,14 +23,20 @@ public:
   // It follows the aspect's pointcut and `under=`, for good.
   bool start(const weft_aspect &aspect, Owner &owner, ValueOptions *values, weft_error *error) {
     owner_ = &owner;
+    values_ = values;
     Message message;
     slot_ = attach({.pointcut = *aspect.pointcut ? aspect.pointcut : "all",
                     .before = enter,
                     .after = leave,
                     .data = this,
                     .flags = WEFT_REPORT_UNMATCHED,
-                    .under = weft_aspect_pointcut(&aspect, "under")},
-                   {.reentrant = true, .values = values, .stackChanged = changeStack}, message);
+                    .under = weft_aspect_pointcut(&aspect, "under"),
+                    .exception = TakesNotes ? exception : nullptr},
+                   {.reentrant = true,
+                    .values = values,
+                    .note = TakesNotes ? note : nullptr,
+                    .stackChanged = changeStack},
+                   message);
     if (!slot_)
       return failWith(error, message);
     older_ = std::exchange(newest, this);
@@ -45,6 +54,8 @@ public:
   template <class Visit> void forEach(Visit visit) { records_.forEach(visit); }
 
 private:
+  static constexpr bool TakesNotes = requires { &Owner::note; };
+
   Record *claimed(void *&place) {
     if (!place) [[unlikely]]
       claim(place);
@@ -74,6 +85,16 @@ private:
     static_cast<CallFollower *>(self)->add(frameOf(call), Kinds[frameOf(call).ending]);
   }
 
+  static void note([[maybe_unused]] const NoteFields &fields, [[maybe_unused]] void *self) {
+    if constexpr (TakesNotes)
+      static_cast<CallFollower *>(self)->owner_->note(fields);
+  }
+
+  static void exception(const weft_exception *event, void *self) {
+    if (event->step != WEFT_UNWOUND)
+      note(ExceptionNote(*event, *static_cast<CallFollower *>(self)->values_), self);
+  }
+
   static void changeStack(void *self, void *&record, std::uint64_t event) {
     // A thread must know its own stack before it has a call in a fiber.
     if (record || format::RawEvent{event}.kind() == format::RawKind::SwitchAway)
@@ -100,6 +121,7 @@ private:
   static inline CallFollower *newest;
   CallFollower *older_ = nullptr;
   Owner *owner_ = nullptr;
+  const ValueOptions *values_ = nullptr;
   Slot *slot_ = nullptr;
   ThreadRecords<Record> records_;
 };

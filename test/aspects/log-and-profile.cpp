@@ -9,7 +9,9 @@
 // LOG-NEXT:       } // leaf
 // LOG-NEXT:     } = 3 // add
 // LOG-NEXT:     fail() {
-// LOG-NEXT:     } threw // fail
+// LOG-NEXT:       [thrown] int in fail
+// LOG-NEXT:     } threw int // fail
+// LOG-NEXT:     [caught] int in endings
 // LOG-NEXT:     jump() {
 // LOG-NEXT:     } jumped out // jump
 // LOG-NEXT:     fiber() {

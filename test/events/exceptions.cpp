@@ -12,6 +12,7 @@
 // RUN: FileCheck %s --check-prefix=CHOSEN --match-full-lines < chosen
 // RUN: %fresh && env 'WEFT=trace:fail,exception:int' %t && trace-dump --bare > mixed
 // RUN: FileCheck %s --check-prefix=MIXED --implicit-check-not=clean-up < mixed
+// RUN: env WEFT=log:values=all %t 2>&1 | FileCheck %s --check-prefix=LOG
 
 #include <exception>
 #include <initializer_list>
@@ -57,6 +58,11 @@ KEEP void passOn() {
 // CHECK-NEXT:   [rethrown] std::runtime_error in passOn
 // CHECK-NEXT: } threw std::runtime_error // passOn
 // CHECK-NEXT: [caught] std::runtime_error in main
+
+// LOG:      fail() {
+// LOG-NEXT:   [thrown] std::runtime_error("secret") in fail at exceptions.cpp
+// LOG-NEXT: } threw std::runtime_error("secret") // fail
+// LOG-NEXT: [clean-up] std::runtime_error("secret") in guarded
 
 // JSONL-NOT: "event"
 // JSONL:     "name": "fail", {{.*}}"exit": "throw", "exception": {"type": "std::runtime_error"}}

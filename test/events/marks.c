@@ -5,6 +5,7 @@
 // RUN: trace-dump export --format=events %trace > %t.json && FileCheck %s --check-prefix=JSON < %t.json
 // RUN: python3 -m json.tool --json-lines %t.json > /dev/null
 // RUN: %fresh && env WEFT=trace:under=load %t && trace-dump --bare | FileCheck %s --check-prefix=UNDER
+// RUN: env WEFT=log:under=load %t 2>&1 | FileCheck %s --check-prefix=UNDER
 
 #include <errno.h>
 #include <math.h>

@@ -1,5 +1,6 @@
 #include "runtime/aspects/log/Log.h"
 
+#include "common/trace/Notes.h"
 #include "common/values/Render.h"
 #include "runtime/aspects/BuiltIn.h"
 #include "runtime/values/SiteValues.h"
@@ -10,7 +11,7 @@ namespace {
 using format::Step;
 
 constexpr const char *Keys[] = {"values",    "under",     "to",   "max-text",
-                                "max-items", "max-depth", nullptr};
+                                "max-items", "max-depth", "what", nullptr};
 
 // Deeper calls show their depth as a number, so that a line's length has a bound.
 constexpr std::size_t MaxIndentedDepth = 40;
@@ -22,9 +23,9 @@ bool Log::start(const weft_aspect &aspect, weft_error *error) {
          output_.open(aspect, error) && threads_.start(aspect, *this, &values_, error);
 }
 
-void Log::note(std::string_view text) {
+void Log::note(const NoteFields &fields) {
   if (Thread *const thread = threads_.ownRecord())
-    thread->note(text);
+    thread->note(fields);
 }
 
 void Log::Thread::adopt(Log &log) {
@@ -52,10 +53,11 @@ void Log::Thread::add(std::uint64_t event, Frame *frame) {
   flush();
 }
 
-void Log::Thread::note(std::string_view text) {
+void Log::Thread::note(NoteFields fields) {
   const RuntimeScope scope;
   beginLine(stack_.calls().size());
-  append(text);
+  format::fitNote(fields);
+  format::renderNote(fields, ValueStyle::Text, text_);
   append("\n");
   flush();
 }
@@ -74,6 +76,10 @@ void Log::Thread::addStep(const Step &step, std::size_t depth, Frame *frame) {
   }
   constexpr const char *Endings[] = {"}", "} threw", "} jumped out", "} suspended"};
   append(Endings[step.kind]);
+  if (weft_exception event; frame && weft_call_exception(callOf(*frame), &event)) {
+    append(" ");
+    format::renderException(ExceptionNote(event, log_->values_), ValueStyle::Text, text_);
+  }
   if (showsValues && hasResult(*frame, static_cast<weft_ending>(frame->ending)) &&
       !stateOf(*frame->site).values->plan.slots(Moment::Return).empty()) {
     append(" = ");

@@ -12,8 +12,8 @@ class Log {
 public:
   bool start(const weft_aspect &aspect, weft_error *error);
 
-  // Writes a line inside this thread's innermost call. The text must have no control characters.
-  void note(std::string_view text);
+  // Writes a line inside this thread's innermost call.
+  void note(const NoteFields &fields);
 
 private:
   class Thread {
@@ -21,7 +21,7 @@ private:
     void adopt(Log &log);
     void forked();
     void add(std::uint64_t event, Frame *frame);
-    void note(std::string_view text);
+    void note(NoteFields fields);
 
   private:
     void addStep(const format::Step &step, std::size_t depth, Frame *frame);
