@@ -6,7 +6,7 @@
 namespace weft::format {
 namespace {
 
-enum Flag : std::uint8_t { HasMessage = 1, IsCut = 2 };
+constexpr int HasMessage = 1, IsCut = 2;
 
 constexpr std::array Texts = {&NoteFields::name, &NoteFields::bases, &NoteFields::message,
                               &NoteFields::function, &NoteFields::file};

@@ -45,12 +45,9 @@ bool isOfClass(std::uint64_t exceptionClass, std::uint64_t library) {
   return (exceptionClass & ~std::uint64_t{1}) == library;
 }
 
-// The name of the type_info's own class, which says what follows in it. libstdc++ derives one more
-// from the ABI's, for the exceptions of streams.
+// The name of the type_info's own class, which says what follows in it.
 std::string_view kindOf(const TypeInfo &type) {
-  const TypeInfo *kind = type.vtable[-1];
-  if (kind && std::strstr(kind->name(), "__iosfail_type_info"))
-    kind = static_cast<const SingleBaseInfo *>(kind)->base;
+  const TypeInfo *const kind = type.vtable[-1];
   return kind ? kind->name() : "";
 }
 
@@ -93,7 +90,8 @@ bool anyPart(Thrown thrown, bool (*visit)(Thrown part, void *data), void *data) 
   if (visit(thrown, data))
     return true;
   const std::string_view kind = kindOf(*thrown.type);
-  if (kind == "N10__cxxabiv120__si_class_type_infoE")
+  // libstdc++ derives the second from the first, for the exceptions of streams.
+  if (kind == "N10__cxxabiv120__si_class_type_infoE" || kind == "St19__iosfail_type_info")
     return anyPart({static_cast<const SingleBaseInfo *>(thrown.type)->base, thrown.object}, visit,
                    data);
   if (kind == "N10__cxxabiv121__vmi_class_type_infoE")

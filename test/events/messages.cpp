@@ -4,11 +4,12 @@
 // RUN: env 'WEFT=trace:exception:*,values=all,max-text=12' %t | grep -x '0 calls'
 // RUN: trace-dump --bare | FileCheck %s --check-prefix=STORED
 // RUN: trace-dump export --format=events | python3 -m json.tool --json-lines > /dev/null
-// RUN: %fresh && env 'WEFT=trace:values=exception:shop::Own,what=call' %t | not grep -x '0 calls'
+// RUN: %fresh && env 'WEFT=trace:values=exception:shop::Own,what=call' %t | grep -x '[1-9] calls'
 // RUN: trace-dump --bare | FileCheck %s --check-prefix=CALLED
 // RUN: env WEFT=trace:what=call not %t 2>&1 | grep 'add values='
 // RUN: env WEFT=trace:values=all,what=yes not %t 2>&1 | grep 'expected stored or call'
 
+#include <fstream>
 #include <stdexcept>
 #include <stdio.h>
 #include <string>
@@ -78,6 +79,14 @@ int main() {
   // CHECK: [thrown] unsigned long in
   local("", "");
   // CHECK: [thrown] local::Mine in
+
+  // Its type_info is of a class of libstdc++'s own.
+  try {
+    std::ifstream("/no/such/file").exceptions(std::ios::failbit);
+  } catch (...) {
+    puts("no file");
+  }
+  // STORED: [caught] std::__ios_failure("basic_ios::c"...) in main
 
   try {
     std::throw_with_nested(std::range_error("inner"));
