@@ -23,16 +23,16 @@ set_target_properties(weft PROPERTIES INSTALL_RPATH "$ORIGIN;$ORIGIN/.." BUILD_W
 target_link_libraries(weft PRIVATE "${WEFT_ZSTD_ARCHIVE}" c)
 # Binding everything at once keeps the dynamic linker, and its large frames, out of hooks.
 target_link_options(weft PRIVATE
-  "LINKER:--as-needed,-z,nodelete,-z,now,-z,defs,-Bsymbolic-functions,--exclude-libs,ALL,--gc-sections")
+  "LINKER:--as-needed,-z,nodelete,-z,now,-z,defs,-Bsymbolic-functions,--gc-sections"
+  "LINKER:--version-script=${CMAKE_CURRENT_SOURCE_DIR}/exports.map")
+set_property(TARGET weft PROPERTY LINK_DEPENDS "${CMAKE_CURRENT_SOURCE_DIR}/exports.map")
 
 # libweft.a is one object that shows only the API. Otherwise the linker would merge the runtime's
 # inline functions with the program's, which may be woven.
 add_custom_command(OUTPUT weft.o
   COMMAND "${CMAKE_LINKER}" -r ${objects} "${WEFT_ZSTD_ARCHIVE}" -o joined.o
-  COMMAND "${CMAKE_NM}" --extern-only --defined-only --format=just-symbols "${WEFT_ZSTD_ARCHIVE}"
-          > zstd-symbols.txt
-  COMMAND "${CMAKE_OBJCOPY}" --remove-section=.group --localize-hidden
-          --localize-symbols=zstd-symbols.txt joined.o weft.o
+  COMMAND "${CMAKE_OBJCOPY}" --remove-section=.group --localize-hidden --wildcard
+          --keep-global-symbol=weft_* --keep-global-symbol=__weft_* joined.o weft.o
   DEPENDS weft_runtime_objects weft_common_objects ${objects} "${WEFT_ZSTD_ARCHIVE}"
   COMMAND_EXPAND_LISTS VERBATIM)
 add_library(weft_static STATIC "${CMAKE_CURRENT_BINARY_DIR}/weft.o")
