@@ -18,7 +18,10 @@ inline constexpr char SiteSection[] = "weft_sites";
 struct Relative {
   std::int32_t offset;
 
-  char *get() const { return const_cast<char *>(reinterpret_cast<const char *>(this)) + offset; }
+  // In integers, or the compiler would take the result to point into this object.
+  char *get() const {
+    return reinterpret_cast<char *>(reinterpret_cast<std::intptr_t>(this) + offset);
+  }
 };
 
 // Zero-filled writable memory, one per site. The gate tests the first pointer-sized word, and the
