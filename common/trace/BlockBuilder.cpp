@@ -87,7 +87,7 @@ void BlockBuilder::endFunctions() {
 
 std::size_t BlockBuilder::beginBlock() {
   const std::size_t start = bytes_.size();
-  bytes_.append(bytesOf(BlockHeader{}));
+  bytes_.resize(start + sizeof(BlockHeader));
   return start;
 }
 

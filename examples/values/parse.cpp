@@ -6,7 +6,7 @@
 int main() {
   try {
     return nlohmann::json::parse(R"({"fruit": "pear", "count": })").empty() ? 1 : 0;
-  } catch (const nlohmann::json::parse_error &error) {
+  } catch (const std::exception &error) {
     std::puts(error.what());
   }
 }

@@ -61,8 +61,10 @@ template <class T> OnObject onObject(const T &object) {
   static_assert(!std::is_pointer_v<T>, "give the object, not a pointer to it");
   const auto *const address = static_cast<const char *>(detail::addressOf(object));
   const char *start = address;
-  if constexpr (std::is_polymorphic_v<T>)
-    start = static_cast<const char *>(dynamic_cast<const void *>(std::addressof(object)));
+  if constexpr (std::is_polymorphic_v<T>) {
+    const void *const complete = dynamic_cast<const void *>(std::addressof(object));
+    start = static_cast<const char *>(complete);
+  }
   return {start, static_cast<size_t>(address - start) + sizeof(T)};
 }
 

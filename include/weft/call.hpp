@@ -53,7 +53,7 @@ template <class T> void destroy(void *object) { static_cast<T *>(object)->~T(); 
 template <class T, class = void> inline constexpr size_t sizeIfComplete = 0;
 template <class T>
 inline constexpr size_t
-    sizeIfComplete<T, std::enable_if_t<std::is_object_v<T> && (sizeof(T) > 0)>> = sizeof(T);
+    sizeIfComplete<T, std::enable_if_t<std::is_object_v<T>, decltype(void(sizeof(T)))>> = sizeof(T);
 
 template <class T> const weft_type *makeType() {
   // Both compilers end that text with "T = NAME]".

@@ -34,7 +34,7 @@ std::filesystem::path ownFolder() {
   return std::filesystem::canonical(self.dli_fname, ignored).parent_path();
 }
 
-void *loadPlugin() {
+void *loadPlugin() noexcept {
   const std::string version = std::to_string(hostVersion());
   const auto path = ownFolder() / ("weft-" + version + (hostIsClang() ? ".so" : "-pass.so"));
   if (access(path.c_str(), F_OK) != 0)

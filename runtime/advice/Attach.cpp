@@ -261,11 +261,12 @@ void forgetBinary(const Binary &binary) {
     slot->notes.resize(std::remove_if(slot->notes.begin(), slot->notes.end(), isThere) -
                        slot->notes.begin());
     Array<const Site *> &members = slot->members;
-    const Site **const gone = std::partition(members.begin(), members.end(),
-                                             [&](const Site *site) { return !binary.holds(site); });
+    // Each binary's members were added together.
+    const Site **const gone = std::find_if(members.begin(), members.end(), isThere);
+    const Site **const rest = std::find_if_not(gone, members.end(), isThere);
     if (!slot->lasting && !slot->extras.reentrant)
-      disarm(*slot, {gone, members.end()});
-    members.resize(gone - members.begin());
+      disarm(*slot, {gone, rest});
+    members.resize(std::copy(rest, members.end(), gone) - members.begin());
     slot->membersChecked = members.size();
   }
 }
