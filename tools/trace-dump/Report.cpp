@@ -98,7 +98,7 @@ int report(Options &options) {
   else if (options.style.format == "json")
     reportAll<Statistics>(options, query);
   else
-    reportAll<RowStatistics>(options, query);
+    reportAll<QuickRowStatistics>(options, query);
   query.finish();
   return 0;
 }

@@ -50,7 +50,7 @@ void RowStatistics::leave(const reader::Call &call) {
   row.durations.add(ns);
 }
 
-void RowStatistics::enterAndLeave(const reader::Call &call) {
+void RowStatistics::addLeafCall(const reader::Call &call) {
   Row *const row = rowOfFunction_[call.function->index];
   if (!row) [[unlikely]]
     return Visitor::enterAndLeave(call);

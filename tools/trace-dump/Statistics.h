@@ -10,7 +10,7 @@
 
 namespace weft::dump {
 
-// Rows alone, which is the quicker. To add to a visit, derive from Statistics.
+// Rows alone.
 class RowStatistics : public reader::Visitor {
 public:
   struct Row {
@@ -32,7 +32,6 @@ public:
 
   void enter(const reader::Call &call) override;
   void leave(const reader::Call &call) override;
-  void enterAndLeave(const reader::Call &call) override;
   void abandon(const reader::Call &call) override;
 
   // In the order in which they were first seen.
@@ -42,6 +41,7 @@ public:
   virtual void clear();
 
 protected:
+  void addLeafCall(const reader::Call &call);
   const Row &rowOf(const reader::Function &function) const {
     return *rowOfFunction_[function.index];
   }
@@ -64,6 +64,14 @@ private:
   OpenCall *top_ = open_.data();
 };
 
+// Takes a shortcut past enter() and leave(), so nothing may add to those.
+class QuickRowStatistics final : public RowStatistics {
+public:
+  using RowStatistics::RowStatistics;
+
+  void enterAndLeave(const reader::Call &call) override { addLeafCall(call); }
+};
+
 class Statistics : public RowStatistics {
 public:
   static constexpr std::uint32_t NoCaller = UINT32_MAX;
@@ -79,10 +87,6 @@ public:
 
   void enter(const reader::Call &call) override;
   void leave(const reader::Call &call) override;
-  void enterAndLeave(const reader::Call &call) final {
-    enter(call);
-    leave(call);
-  }
   void clear() override;
 
   // In the order in which they were first seen. Two groups have an edge for each pair of functions.

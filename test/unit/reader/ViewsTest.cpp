@@ -93,7 +93,7 @@ TEST(Statistics, RowsAloneAreTheSameRows) {
       text += fmt::format("{} {} {} {}; ", row.calls, row.totalNs, row.selfNs, row.durations.min());
     return text;
   };
-  EXPECT_EQ(describe(RowStatistics(trace)), "3 100 75 2; 2 25 25 10; ");
+  EXPECT_EQ(describe(QuickRowStatistics(trace)), "3 100 75 2; 2 25 25 10; ");
   EXPECT_EQ(describe(Statistics(trace)), "3 100 75 2; 2 25 25 10; ");
 }
 
