@@ -16,6 +16,8 @@ function(weft_add_plugin_objects target include_folder)
   target_include_directories(${target} SYSTEM PRIVATE "${include_folder}")
   # The time goes in LLVM's libraries, so more optimisation here would only slow the build.
   target_compile_options(${target} PRIVATE -fno-exceptions -fno-rtti $<$<CONFIG:Release>:-O1>)
+  # g++ sees a null `this` on a path in Clang's headers that is never taken.
+  target_compile_options(${target} PRIVATE $<$<CXX_COMPILER_ID:GNU>:-Wno-nonnull>)
 endfunction()
 
 set(built_versions "")
