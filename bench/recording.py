@@ -8,7 +8,7 @@ from harness import (ALL_WORKLOADS, CALLS, EXACT, JSON, LIGHT, SCRIPT, WORKLOADS
                      Workload, benchmark, build_if_stale, emptier, measure, race, run)
 from tracing import recorded_calls, run_job, trace_bytes, traced
 
-# Each is several million calls.
+# Each is several million calls, but for image.c, whose few calls are long.
 ROUNDS = {"calls.c": 30, "script.c": 12, "json.cpp": 30, "image.c": 30, "toml.cpp": 20}
 FLOOR = Workload("floor", [WORKLOADS / "clock_floor.c"])
 FLOOR_MILLIONS = 5
@@ -62,7 +62,7 @@ def added_ns(bench: Bench, workload: Workload) -> dict[str, float]:
 
 
 def check_overhead(bench: Bench) -> None:
-    print("added ns a call" + "".join(f"{name:>9}" for name in [*COLUMNS, "bytes", "M calls"])[5:])
+    print("ns a call " + "".join(f"{name:>9}" for name in [*COLUMNS, "bytes", "M calls"]))
     rows = {workload.name: added_ns(bench, workload) for workload in ALL_WORKLOADS}
     first = rows[CALLS.name]
     bench.targets.at_most("exact on calls.c, times the clock floor", first["exact"] / first["floor"], 1.3)

@@ -108,9 +108,9 @@ void recordStackChange(RawKind kind, const void *stackPointer) {
   if (!log)
     return;
   // The event may go into this buffer or the next.
-  log->changedStacks = true;
+  log->changedStacks |= kind != RawKind::Land;
   append(*log, withKind(identityOf(0, stackPointer), kind), readTicks());
-  log->changedStacks = true;
+  log->changedStacks |= kind != RawKind::Land;
 }
 
 } // namespace weft

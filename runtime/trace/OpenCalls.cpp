@@ -1,5 +1,5 @@
 // A ring's thread does this itself for every buffer, so it must cost far less than recording did.
-// On one stack, with no jumps, the calls that stay open are the entries that lie above every later
+// On one stack, the calls that stay open are the entries that lie above every later
 // event. Walking backwards finds those with one comparison for each event, which seldom holds.
 #include "runtime/trace/OpenCalls.h"
 

@@ -59,7 +59,8 @@ void spread(std::span<Event> events, std::span<const double> usualNs, std::uint6
   for (const double ns : usualNs)
     totalNs += ns;
   const std::uint64_t spanNs = events.back().time - startNs;
-  const double stretch = std::min(static_cast<double>(spanNs) / totalNs, MostStretch);
+  const double needed = static_cast<double>(spanNs) / totalNs;
+  const double stretch = needed > MostStretch ? 1 : needed;
   double elapsedNs = 0;
   for (std::size_t index = 0; index + 1 < events.size(); ++index) {
     elapsedNs += usualNs[index] * stretch;

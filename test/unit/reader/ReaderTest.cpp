@@ -326,7 +326,8 @@ TEST(Reader, EstimatesBetweenReadingsAndChargesAStallToTheLastStep) {
   const Log log = logOf(script);
   // f1 takes 100 ns between calls and f2 takes 30, which is 230 of the 330 that passed.
   EXPECT_EQ(log[1], "1 f2 273-316 self 43 return estimated");
-  EXPECT_THAT(log[4], testing::MatchesRegex("1 f2 [0-9]{4}-5000000 .* estimated"));
+  // The steps before a stall take their usual time, and no part of it.
+  EXPECT_THAT(log[4], testing::MatchesRegex("1 f2 720-5000000 .* estimated"));
 }
 
 class Damage : public testing::Test {
