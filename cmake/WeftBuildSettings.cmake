@@ -41,6 +41,10 @@ add_compile_options(-Wall -Wextra -Wno-missing-field-initializers
                     $<$<BOOL:${WEFT_WERROR}>:-Werror>)
 # GCC's unique symbols cannot be made local to libweft.a.
 add_compile_options($<$<CXX_COMPILER_ID:GNU>:-fno-gnu-unique>)
+# g++ 12 sees an overlap in every `"text" + std::string`.
+if(CMAKE_CXX_COMPILER_ID STREQUAL GNU AND CMAKE_CXX_COMPILER_VERSION VERSION_LESS 13)
+  add_compile_options(-Wno-restrict)
+endif()
 add_compile_definitions(WEFT_VERSION="${PROJECT_VERSION}")
 include_directories("${PROJECT_SOURCE_DIR}" "${PROJECT_SOURCE_DIR}/include")
 
