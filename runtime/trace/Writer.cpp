@@ -13,7 +13,7 @@ namespace weft {
 namespace {
 
 constexpr std::size_t FirstBuffers = 2;
-constexpr std::size_t MaxBuffersAtOnce = 16;
+constexpr std::size_t MaxBuffersAtOnce = 32;
 // Beyond one for each thread. When these are all full, traced threads wait.
 constexpr std::size_t SpareBuffers = 32;
 // A hook that has not resumed after its thread filled this many is given up on.
@@ -135,6 +135,7 @@ std::size_t Writer::drain(ThreadLog &log) {
     }
     if (count == 0)
       return rest.size();
+    isBusy_ |= log.chunks > 0;
     header.sequence = log.chunks++;
     header.nextBuffer = rest[count - 1]->header.sequence + 1;
     if (const int failure = blocks_.writeChunk(trace_.file, log.history, {runs, count}, header)) {
@@ -168,8 +169,9 @@ int Writer::addBuffers(std::size_t count) {
   if (failure && count > 1)
     failure = trace_.file.addBuffers(1, buffers);
   buffers_ += buffers.size();
+  // Clearing them here spares a busy thread the page faults.
   for (RawBuffer &buffer : buffers)
-    release(buffer, 0);
+    release(buffer, isBusy_ ? RawBuffer::Capacity : 0);
   return failure;
 }
 
@@ -193,8 +195,11 @@ void Writer::addBuffersIfShort() {
     isDry = trace_.free.empty();
     const std::size_t limit =
         trace_.logs.size() + SpareBuffers + waitingBuffers_ + withheldBuffers_;
-    wanted = trace_.isRing() ? (isDry ? std::max(buffers_ / 4, FirstBuffers) : 0)
-                             : std::min(limit - std::min(limit, buffers_), buffers_);
+    const std::size_t allowed = limit - std::min(limit, buffers_);
+    if (trace_.isRing())
+      wanted = isDry ? std::max(buffers_ / 4, FirstBuffers) : 0;
+    else
+      wanted = isBusy_ ? allowed : std::min(allowed, buffers_);
   }
   // With a buffer free or on its way, recording can go on in what the file has.
   if (const int failure = wanted ? addBuffers(std::min(wanted, MaxBuffersAtOnce)) : 0) {

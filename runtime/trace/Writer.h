@@ -54,6 +54,8 @@ private:
   Event jobDone_;
 
   std::size_t buffers_ = 0;
+  // Some thread keeps filling buffers. It gets all the spare ones at once, so memory is then steady.
+  bool isBusy_ = false;
   // Buffers that wait for an interrupted hook, and so do not count towards the pool's limit.
   std::size_t waitingBuffers_ = 0;
   std::size_t withheldBuffers_ = 0;
