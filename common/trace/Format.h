@@ -27,7 +27,7 @@ struct FileHeader {
   std::uint64_t finishedSize; // of the whole file, once Finished
   std::uint64_t lostEvents;
   std::uint32_t lossErrno; // why recording stopped, or 0
-  std::uint32_t reserved;
+  std::uint32_t isRing;    // 1 if only each thread's latest events are kept
 };
 static_assert(sizeof(FileHeader) == 40);
 

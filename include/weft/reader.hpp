@@ -60,6 +60,7 @@ struct Process {
   std::uint64_t fileBytes = 0;
   std::uint64_t lostEvents = 0;
   bool finished = false; // or else it died, called exec, or is still running
+  bool isRing = false;   // only each thread's latest events were kept
   bool usesCycleCounter = false;
 };
 

@@ -26,7 +26,7 @@ int writeZeros(int descriptor, std::uint64_t begin, std::uint64_t end) {
 
 } // namespace
 
-int TraceFile::create(int directory, std::string_view stem) {
+int TraceFile::create(int directory, std::string_view stem, bool isRing) {
   directory_ = directory;
   const int stemBytes = std::min(static_cast<int>(stem.size()), MaxStemBytes);
   std::snprintf(name_, sizeof name_, "%.*s.weft", stemBytes, stem.data());
@@ -36,6 +36,7 @@ int TraceFile::create(int directory, std::string_view stem) {
     return -descriptor_;
   inode_ = platform::identityOf(descriptor_).inode;
   unmappedHeader_ = format::newFileHeader();
+  unmappedHeader_.isRing = isRing;
   const int failure = append(format::bytesOf(unmappedHeader_));
   if (failure)
     remove();

@@ -21,7 +21,7 @@ public:
   };
 
   // Creates STEM.weft, or else STEM.2.weft and so on.
-  int create(int directory, std::string_view stem);
+  int create(int directory, std::string_view stem, bool isRing);
   // Adds all the blocks or none.
   int append(std::span<const std::uint8_t> blocks);
   // Adds zero-filled buffers, which have their space on disk, and maps them.

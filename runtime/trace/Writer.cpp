@@ -76,7 +76,7 @@ int Writer::createFile(TraceFile &file, std::uint32_t snapshot) {
   stem.add("%.*s.%u", MaxProgramNameBytes, basename(programPath()), trace_.processId);
   if (snapshot)
     stem.add(".snapshot-%u", snapshot);
-  return file.create(directory_, stem.text());
+  return file.create(directory_, stem.text(), trace_.isRing());
 }
 
 int Writer::open() {

@@ -65,11 +65,12 @@ class Indexer {
 public:
   Indexer(Recording &recording, Problems &problems)
       : recording_(recording), file_(recording.file), problems_(problems),
-        header_(readFileHeader(file_)), scanner_(file_), buffers_(file_) {}
+        header_(readFileHeader(file_)), scanner_(file_), buffers_(file_, header_.isRing != 0) {}
 
   void run(FunctionTable &functions) {
     recording_.process.path = file_.path();
     recording_.process.finished = header_.state == FileState::Finished;
+    recording_.process.isRing = header_.isRing != 0;
     scan();
     if (!finished()) {
       // A buffer that a live recorder frees before this is in a chunk that the second scan finds.

@@ -150,7 +150,6 @@ void RawBuffers::recoverThread(std::uint32_t number, std::span<const Slot> slots
                                ThreadRecord &thread, Problems &problems) {
   if (slots.back().sequence < thread.nextBuffer)
     return;
-  const bool hadChunks = !thread.chunks.empty();
   ThreadHistory history = historyAfter(file_, thread.chunks);
   const auto buffer = std::make_unique_for_overwrite<RawBuffer>();
   EncodedChunk encoded{};
@@ -159,11 +158,11 @@ void RawBuffers::recoverThread(std::uint32_t number, std::span<const Slot> slots
       continue;
     const auto events = readEvents(number, slot, *buffer);
     changing_ |= !events;
-    const bool follows = thread.chunks.empty() || slot.sequence == thread.nextBuffer;
+    const bool follows = slot.sequence == thread.nextBuffer || (isRing_ && thread.chunks.empty());
     // What a live recorder has moved away is not lost, so stop before it. A ring keeps only its
     // newest events, so start again after it.
     if (!events || (!follows && changing_)) {
-      if (hadChunks)
+      if (!isRing_)
         return;
       thread.chunks.clear();
       history = {};

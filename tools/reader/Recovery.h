@@ -8,7 +8,7 @@ namespace weft::reader {
 
 class RawBuffers {
 public:
-  explicit RawBuffers(const File &file) : file_(file) {}
+  RawBuffers(const File &file, bool isRing) : file_(file), isRing_(isRing) {}
 
   void addBlock(const BlockPlace &place, std::uint64_t fileSize);
 
@@ -36,6 +36,7 @@ private:
                      Problems &problems);
 
   const File &file_;
+  const bool isRing_;
   std::vector<std::uint64_t> offsets_;
   Slots byThread_;
   std::uint64_t listedFileSize_ = 0;

@@ -103,8 +103,7 @@ void ThreadWalker::openWindow() {
   if (after == next_)
     return;
   const Process &process = *plan_.thread->process;
-  const bool isRing =
-      after[-1].time > process.startNs || process.options.find("ring=") != std::string::npos;
+  const bool isRing = process.isRing || after[-1].time > process.startNs;
   const Event *const reading = std::find_if_not(after, end, std::mem_fn(&Event::estimated));
   if (!reach(std::max(nowNs_, isRing && reading != end ? reading->time : after[-1].time)))
     return;
