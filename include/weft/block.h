@@ -40,6 +40,7 @@ typedef struct weft_block weft_block;
 WEFT_API weft_block *weft_begin_block(const void *closure, weft_error *error);
 WEFT_API weft_footprint *weft_end_block(weft_block *block, weft_error *error);
 
+// NOLINTBEGIN(modernize-use-nullptr): this is C too.
 WEFT_SKIP static inline void weft_abandon_block(weft_block **block) {
   if (*block)
     weft_free_footprint(weft_end_block(*block, NULL));
@@ -56,6 +57,7 @@ weft_trace_block(void (*run)(void *data), void *data, weft_error *error) {
   open = NULL;
   return weft_end_block(block, error);
 }
+// NOLINTEND(modernize-use-nullptr)
 
 #ifdef __cplusplus
 }
