@@ -34,17 +34,12 @@ template <class Test> const Binary *findAdded(Test test) {
   return nullptr;
 }
 
-void erase(Array<Binary> &binaries, const Binary *binary) {
-  Binary *const place = &binaries[binary - binaries.data()];
-  binaries.resize(std::copy(place + 1, binaries.end(), place) - binaries.data());
-}
-
 // A library that is loaded again reuses the copy of its path.
 const char *lastingPath(const char *path) {
-  for (const Binary &binary : registry->finished)
+  for (Binary &binary : registry->finished)
     if (std::strcmp(binary.path, path) == 0) {
       const char *const kept = binary.path;
-      erase(registry->finished, &binary);
+      registry->finished.erase(&binary, &binary + 1);
       return kept;
     }
   return keepText(path);
@@ -93,7 +88,7 @@ const Site *findSite(std::uint32_t id) {
 
 void removeBinary(const Binary &binary) {
   registry->finished.push(binary);
-  erase(registry->loaded, &binary);
+  registry->loaded.eraseIf([id = binary.firstId](const Binary &each) { return each.firstId == id; });
 }
 
 const char *programPath() {

@@ -62,6 +62,13 @@ public:
     return true;
   }
 
+  // These keep the order of the rest.
+  void erase(T *first, T *last) { size_ = std::copy(last, end(), first) - items_; }
+  void dropFirst(std::size_t count) { erase(items_, items_ + count); }
+  template <class Test> void eraseIf(Test test) {
+    size_ = std::remove_if(begin(), end(), test) - items_;
+  }
+
   void pop() { --size_; }
   void clear() { size_ = 0; }
 

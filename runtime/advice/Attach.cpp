@@ -119,7 +119,7 @@ bool publish(Slot &slot, Message &error) {
 void withdraw(Slot &slot) {
   slot.plainSince = slot.since = Detached;
   disarm(slot, slot.members.span());
-  attached->resize(std::remove(attached->begin(), attached->end(), &slot) - attached->begin());
+  attached->eraseIf([&](const Slot *each) { return each == &slot; });
   setActive();
   if (slot.under)
     withdraw(*slot.under);
@@ -258,15 +258,14 @@ void forgetBinary(const Binary &binary) {
   for (Slot *slot : *attached) {
     reportGaps(*slot);
     const auto isThere = [&](const Site *site) { return binary.holds(site); };
-    slot->notes.resize(std::remove_if(slot->notes.begin(), slot->notes.end(), isThere) -
-                       slot->notes.begin());
+    slot->notes.eraseIf(isThere);
     Array<const Site *> &members = slot->members;
     // Each binary's members were added together.
     const Site **const gone = std::find_if(members.begin(), members.end(), isThere);
     const Site **const rest = std::find_if_not(gone, members.end(), isThere);
     if (!slot->lasting && !slot->extras.reentrant)
       disarm(*slot, {gone, rest});
-    members.resize(std::copy(rest, members.end(), gone) - members.begin());
+    members.erase(gone, rest);
     slot->membersChecked = members.size();
   }
 }

@@ -107,8 +107,7 @@ std::size_t dropCoveredJoinPoints(Slot &slot, std::size_t firstNew) {
     return std::ranges::binary_search(covered, site);
   };
   firstNew -= std::ranges::count_if(slot.members.span().first(firstNew), isCovered);
-  slot.members.resize(std::remove_if(slot.members.begin(), slot.members.end(), isCovered) -
-                      slot.members.begin());
+  slot.members.eraseIf(isCovered);
   slot.membersChecked = 0;
   return firstNew;
 }

@@ -55,8 +55,4 @@ inline void wipe(RawBuffer &buffer, std::size_t used = RawBuffer::Capacity) {
   std::memset(buffer.events, 0, used * sizeof(RawEvent));
 }
 
-template <class T> void dropFirst(Array<T> &items, std::size_t count) {
-  items.resize(std::copy(items.begin() + count, items.end(), items.begin()) - items.begin());
-}
-
 } // namespace weft

@@ -99,7 +99,7 @@ RawBuffer *recycleOldest(ThreadLog &log) {
   const bool isHeld = log.leftHoles && mayStillBeWritten(log.full.span());
   {
     const Lock lock(log.mutex);
-    dropFirst(log.full, 1);
+    log.full.dropFirst(1);
     if (isHeld)
       log.withheld.push(oldest);
   }

@@ -144,7 +144,7 @@ std::size_t Writer::drain(ThreadLog &log) {
     }
     {
       const Lock lock(log.mutex);
-      dropFirst(log.full, count);
+      log.full.dropFirst(count);
       if (givesUp)
         withheldBuffers_ += log.withheld.push(rest[0]);
     }
@@ -221,8 +221,8 @@ void Writer::reapEndedThreads() {
     log->ended = !platform::threadExists(log->identity.tid);
   {
     const Lock lock(trace_.mutex);
-    for (Array<ThreadLog *> *list : {&trace_.logs, &trace_.ready})
-      list->resize(std::remove_if(list->begin(), list->end(), hasEnded) - list->begin());
+    trace_.logs.eraseIf(hasEnded);
+    trace_.ready.eraseIf(hasEnded);
   }
   for (ThreadLog *log : logs) {
     if (!log->ended || trace_.state != Recording::State::On)
@@ -241,7 +241,7 @@ void Writer::reapEndedThreads() {
   const std::size_t excess = endedRings_.size() - std::min(endedRings_.size(), MaxEndedRings);
   for (ThreadLog *log : endedRings_.span().first(excess))
     discardLog(*log);
-  dropFirst(endedRings_, excess);
+  endedRings_.dropFirst(excess);
 }
 
 void Writer::discardLog(ThreadLog &log) {
@@ -329,7 +329,7 @@ int Writer::writeSnapshot(Message &name) {
   snapshots_.push(file);
   if (snapshots_.size() > trace_.settings.keptSnapshots) {
     snapshots_[0].remove();
-    dropFirst(snapshots_, 1);
+    snapshots_.dropFirst(1);
   }
   return 0;
 }
