@@ -1,6 +1,7 @@
 // `weft bisect`: finds the functions, and the pass, whose optimisation makes a test fail.
 #include "tools/weft/Commands.h"
 #include "tools/weft/bisect/Coverage.h"
+#include "tools/weft/bisect/Leftovers.h"
 #include "tools/weft/bisect/Summary.h"
 
 #include <memory>
@@ -37,20 +38,21 @@ TestRules testRules(const Arguments &arguments) {
   return rules;
 }
 
-std::vector<fs::path> outputFolders(const Arguments &arguments) {
-  std::vector<fs::path> folders = buildFoldersOf(arguments.build);
+Paths outputFolders(const Arguments &arguments) {
+  Paths folders = buildFoldersOf(arguments.build);
   for (const std::string &tree : arguments.trees) {
     if (!fs::is_directory(tree))
       throw cli::Failure(fmt::format("--tree takes a folder, and {} is not one", tree));
-    folders.push_back(fs::canonical(tree));
+    folders.insert(fs::canonical(tree));
   }
   return folders;
 }
 
 class Bisection {
 public:
-  explicit Bisection(const Arguments &arguments, TestRules rules, std::vector<fs::path> folders)
+  explicit Bisection(const Arguments &arguments, TestRules rules, Paths folders)
       : arguments_(arguments), workspace_(arguments.folder),
+        guardian_([this] { settleLeftovers(workspace_); }), shell_(guardian_),
         project_(arguments.build, std::move(folders), workspace_, shell_),
         trials_(std::move(rules), project_, workspace_, shell_), diagnosis_(project_, trials_) {}
 
@@ -146,7 +148,7 @@ private:
       return true;
     } catch (const Interrupted &) {
       say(fmt::format("Interrupted. {}", Remedy));
-    } catch (const BuildFailure &failure) {
+    } catch (const std::exception &failure) {
       if (!quietly)
         say(fmt::format("weft: {}. {}", failure.what(), Remedy));
     }
@@ -155,6 +157,7 @@ private:
 
   const Arguments &arguments_;
   Workspace workspace_;
+  Guardian guardian_;
   Shell shell_;
   Project project_;
   Trials trials_;

@@ -20,8 +20,11 @@ void write(const fs::path &path, std::string_view text, std::ios::openmode mode)
   checked(file ? 0 : -1, "cannot write " + path.string());
 }
 
+// It also marks the folder as a search's own.
+constexpr const char *LockFile = "weft-bisect.lock";
+
 int openLock(const fs::path &folder) {
-  const fs::path lock = folder / "weft-bisect.lock";
+  const fs::path lock = folder / LockFile;
   fs::create_directories(folder);
   if (!fs::exists(lock) && !fs::is_empty(folder))
     throw cli::Failure(
@@ -67,6 +70,15 @@ Workspace::Workspace(const fs::path &folder)
     throw cli::Failure(
         fmt::format("another search is using {}; wait for it to end", shortPath(folder_)));
   writeFile(folder_ / ".gitignore", "*\n");
+}
+
+void Workspace::checkIntact(const char *command) const {
+  if (fs::exists(folder_ / LockFile))
+    return;
+  fs::create_directories(folder_);
+  writeFile(folder_ / LockFile, "");
+  throw cli::Failure(fmt::format("the {} deleted {}; give --dir a folder that it leaves alone",
+                                 command, shortPath(folder_)));
 }
 
 } // namespace weft::bisect

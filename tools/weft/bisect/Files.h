@@ -38,6 +38,9 @@ class Workspace {
 public:
   explicit Workspace(const fs::path &folder);
 
+  // If the user's `command`, "build" or "test", has deleted the folder, makes it again and throws.
+  void checkIntact(const char *command) const;
+
   const fs::path &folder() const { return folder_; }
   fs::path operator/(const fs::path &name) const { return folder_ / name; }
 

@@ -3,11 +3,10 @@
 
 #include "common/hosted/BisectFiles.h"
 #include "tools/cli/Command.h"
+#include "tools/weft/bisect/ObjectStore.h"
 #include "tools/weft/bisect/Search.h"
 #include "tools/weft/bisect/Shell.h"
 #include "tools/weft/bisect/Timestamps.h"
-
-#include <set>
 
 namespace weft::bisect {
 
@@ -33,20 +32,19 @@ struct Setup {
 class Project {
 public:
   // `folders` hold the build's outputs.
-  Project(std::string command, std::vector<fs::path> folders, const Workspace &workspace,
-          Shell &shell);
+  Project(std::string command, Paths folders, const Workspace &workspace, Shell &shell);
 
   // Compiles everything with nothing optimised, and so learns the candidates.
   void discover();
-  // The second build: everything optimised. It leaves out of the search any unit that it does not
-  // compile again, such as a probe from a first configuration.
+  // The second build: everything optimised. It learns what it takes to get each unit compiled
+  // again, and leaves out of the search any for which nothing does, such as a configuration's probe.
   void buildOptimised();
-  // Compiles the units that the setup treats differently from the last one.
+  // Brings up to date the units that the setup treats differently from the last one.
   void build(const Setup &setup);
   // Compiles everything with nothing optimised, woven as the user's own options say.
   void buildWoven();
-  // Runs the user's own build over all that the search compiled. If that fails or is interrupted,
-  // those files are left looking out of date.
+  // Runs the user's own build over all that the search compiled. What that does not compile again
+  // stays among the leftovers.
   void restore();
 
   const std::vector<Candidate> &candidates() const { return candidates_; }
@@ -57,45 +55,61 @@ public:
   std::string digest() const;
   // From the last time that it was compiled.
   const Report &reportOf(std::size_t unit) const { return units_[unit].report; }
-  // The source of a unit that was left out of the search, or nothing.
+  // The source of a unit that has an object file but was left out of the search, or nothing.
   const std::string &leftOut() const { return leftOut_; }
 
   std::size_t builds = 0;
   std::size_t compilations = 0;
 
 private:
+  // What to make stale to get a unit compiled again; each takes in those before it. Under libtool,
+  // say, no rule's target is the object.
+  enum class Force { Objects, Source, Products };
+
   struct Unit {
     Report report;
     std::string digest;
-    std::set<fs::path> objects;
-    // Some compilation of it leaves no object file that can be backdated.
-    bool needsTouch = false;
+    Paths objects;
+    Force force = Force::Objects;
     std::string plan; // that its objects were compiled with
+    bool inFocus = false;
+
+    bool isReusable() const;
   };
   using Units = std::vector<std::size_t>;
-  // What it takes to get a unit compiled again. Under libtool, say, no rule's target is the object.
-  enum class Force { Objects, Sources, AllBinaries };
 
-  std::vector<std::string> plansFor(const Setup &setup) const;
+  std::vector<Plan> plansFor(const Setup &setup) const;
   Units writePlans(const Setup &setup);
   void forgetPlans(const Units &units);
-  void markStale(const Units &units, bool allBinaries);
-  Units compile(const Units &units, bool allBinaries, bool woven = false);
-  std::set<std::size_t> readReports();
+  Units update(const Units &units);
+  Units compile(const Units &units);
+  Units reuseObjects(const Units &units);
+  Units runBuild(const Staleness &staleness, bool woven = false);
   void checkBuild(const Outcome &outcome, const char *log) const;
+  Units takeStock();
+  Staleness stalenessOf(const Units &units) const;
+  Staleness leftovers() const;
+  std::vector<fs::file_time_type> programTimes() const;
   void listCandidates();
+  [[noreturn]] void failToCompile(std::size_t unit) const;
   Units allUnits() const;
 
   std::string command_;
-  std::vector<fs::path> folders_;
+  Paths folders_;
   const Workspace &workspace_;
   Shell &shell_;
   Timestamps timestamps_;
+  ObjectStore store_;
   std::vector<Unit> units_;
   std::map<std::string, std::size_t> unitNumbers_;
   std::vector<Candidate> candidates_;
   std::string leftOut_;
-  Force force_ = Force::Objects;
+  // The binaries other than objects that the first build wrote, and the programs among them.
+  Paths products_, programs_;
+  bool inFirstBuild_ = false;
+  bool knowsForces_ = false;
+  // Set while the programs cannot be trusted to follow their objects.
+  bool relinks_ = false;
 };
 
 } // namespace weft::bisect

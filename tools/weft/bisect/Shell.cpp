@@ -6,7 +6,6 @@
 #include <array>
 #include <cstring>
 #include <sstream>
-#include <thread>
 #include <vector>
 
 #include <fcntl.h>
@@ -22,7 +21,6 @@ namespace weft::bisect {
 namespace {
 
 using Clock = std::chrono::steady_clock;
-using namespace std::chrono_literals;
 
 // Takes one read's worth, and returns its size as `read` does. A miscompiled loop may print for
 // ever, so the middle of a long output is dropped.
@@ -34,17 +32,6 @@ ssize_t readOutput(int pipe, std::string &output) {
   if (output.size() > 4 * Kept)
     output.replace(Kept, output.size() - 2 * Kept, "\n[...]\n");
   return size;
-}
-
-// Asks first, so that a build tool can stop its jobs and delete what they had half written.
-void endGroup(pid_t group) {
-  kill(-group, SIGTERM);
-  const auto deadline = Clock::now() + 2s;
-  while (waitpid(-group, nullptr, WNOHANG) >= 0) {
-    if (Clock::now() > deadline)
-      kill(-group, SIGKILL);
-    std::this_thread::sleep_for(2ms);
-  }
 }
 
 } // namespace
@@ -72,7 +59,7 @@ std::string Outcome::complaint() const {
   return last.substr(0, MaxLength);
 }
 
-Shell::Shell() {
+Shell::Shell(Guardian &guardian) : guardian_(guardian) {
   sigset_t watched;
   sigemptyset(&watched);
   sigaddset(&watched, SIGCHLD);
@@ -86,7 +73,7 @@ Shell::Shell() {
   }
   sigprocmask(SIG_BLOCK, &watched, &originalMask_);
   signals_ = checked(signalfd(-1, &watched, SFD_CLOEXEC | SFD_NONBLOCK), "cannot watch signals");
-  // Makes a command's orphans ours, so that endGroup can wait for them.
+  // Makes a command's orphans ours, so that endCommand can wait for them.
   prctl(PR_SET_CHILD_SUBREAPER, 1);
 }
 
@@ -141,9 +128,10 @@ Outcome Shell::run(const std::string &command, const Variables &variables,
   Outcome outcome;
   const auto start = Clock::now();
   const pid_t child = spawn(command, variables, input.number);
+  guardian_.watch(child);
   while (true) {
     if (const int signal = takeInterruption()) {
-      endGroup(child);
+      guardian_.endCommand();
       throw Interrupted{signal};
     }
     outcome.duration = Clock::now() - start;
@@ -153,13 +141,14 @@ Outcome Shell::run(const std::string &command, const Variables &variables,
     }
     if (timeout && outcome.duration > *timeout) {
       outcome.timedOut = true;
-      endGroup(child);
       break;
     }
     std::array<pollfd, 2> sources = {{{output.number, POLLIN, 0}, {signals_, POLLIN, 0}}};
     poll(sources.data(), sources.size(), 50);
     readOutput(output.number, outcome.output);
   }
+  // A server that one test left running would answer the next with the old code.
+  guardian_.endCommand();
   readOutput(output.number, outcome.output);
   return outcome;
 }

@@ -1,6 +1,8 @@
 // Runs the user's commands, and notices interruptions while it waits for them.
 #pragma once
 
+#include "tools/weft/bisect/Guardian.h"
+
 #include <chrono>
 #include <csignal>
 #include <map>
@@ -33,12 +35,12 @@ struct Outcome {
 // While one exists, a signal that would end this program makes `run` throw Interrupted instead.
 class Shell {
 public:
-  Shell();
+  explicit Shell(Guardian &guardian);
   ~Shell();
   Shell(const Shell &) = delete;
   Shell &operator=(const Shell &) = delete;
 
-  // A time-out or an interruption ends the command's whole process group.
+  // However the command ends, its whole process group ends with it.
   Outcome run(const std::string &command, const Variables &variables = {},
               std::optional<Seconds> timeout = {});
 
@@ -46,6 +48,7 @@ private:
   pid_t spawn(const std::string &command, const Variables &variables, int output);
   int takeInterruption() const;
 
+  Guardian &guardian_;
   sigset_t originalMask_{};
   int signals_ = -1;
 };

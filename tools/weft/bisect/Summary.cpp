@@ -105,7 +105,10 @@ std::string textSummary(const Findings &findings, const Project &project) {
   std::string text =
       fmt::format("Searched {} with {} and {}.\n", counted(project.candidates().size(), "function"),
                   counted(project.builds, "build"), counted(findings.tests, "test run"));
-  if (findings.end == SearchEnd::Complete)
+  if (!project.leftOut().empty())
+    text += fmt::format("The build did not compile {} again, so there may be more culprits.\n",
+                        cli::terminalText(project.leftOut()));
+  else if (findings.end == SearchEnd::Complete)
     text += "The test passes with everything optimised but the following.\n";
   else if (findings.end == SearchEnd::Stopped)
     text += "The search stopped early, so there may be more culprits.\n";
@@ -128,7 +131,8 @@ std::string jsonSummary(const Findings &findings, const Project &project) {
   {}],
  "complete": {}, "candidates": {}, "builds": {}, "compilations": {}, "tests": {}, "function_tests": {}}}
 )",
-                     fmt::join(culprits, ",\n  "), findings.end == SearchEnd::Complete,
+                     fmt::join(culprits, ",\n  "),
+                     findings.end == SearchEnd::Complete && project.leftOut().empty(),
                      project.candidates().size(), project.builds, project.compilations,
                      findings.tests, findings.functionTests);
 }

@@ -1,25 +1,24 @@
-// Makes a build tool redo work by changing the times of files, and changes them back. No file of
-// the user's is written or deleted.
+// Makes a build tool redo work by changing the times of files, and changes them back.
 #pragma once
 
-#include "tools/weft/bisect/Files.h"
+#include "tools/weft/bisect/Outputs.h"
 
 #include <map>
-#include <vector>
 
 namespace weft::bisect {
+
+// What a build is to redo: outputs that must look older than any input, and inputs that must look
+// newer than any output. The paths hold no symbolic links.
+struct Staleness {
+  Paths outputs, inputs;
+};
 
 class Timestamps {
 public:
   // Changes are noted in the workspace first. This undoes those of a search that was killed.
   explicit Timestamps(const Workspace &workspace);
 
-  // Makes an output look older than any input.
-  void backdate(const fs::path &output);
-  // The same for every object file, library and program under a folder.
-  void backdateBinariesIn(const fs::path &folder);
-  // Makes an input look newer than any output.
-  void touch(const fs::path &input);
+  void makeStale(const Staleness &staleness);
   static bool isBackdated(const fs::path &output);
 
   // Gives back its time to each file that has not been written since.
@@ -42,8 +41,5 @@ private:
   fs::path notes_;
   std::map<fs::path, Change> changes_;
 };
-
-// The current folder, and each that the command names and that holds a Makefile or a build.ninja.
-std::vector<fs::path> buildFoldersOf(const std::string &command);
 
 } // namespace weft::bisect

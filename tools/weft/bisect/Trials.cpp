@@ -21,8 +21,8 @@ std::string counted(std::size_t count, std::string_view noun) {
 }
 
 Trials::Trials(TestRules rules, Project &project, const Workspace &workspace, Shell &shell)
-    : rules_(std::move(rules)), project_(project), workspace_(workspace), shell_(shell),
-      journal_(workspace / "journal") {}
+    : rules_(std::move(rules)), timeout_(rules_.timeout), project_(project), workspace_(workspace),
+      shell_(shell) {}
 
 // The unoptimised build comes first: the other may loop for ever, and this one says how long to wait.
 void Trials::checkPremise() {
@@ -32,7 +32,7 @@ void Trials::checkPremise() {
     throw cli::Failure(fmt::format(
         "the test must pass with nothing optimised, but it {}; check it on an -O0 build",
         lastRun()));
-  rules_.timeout = rules_.timeout.value_or(10 * last_.duration + Seconds(10));
+  timeout_ = rules_.timeout.value_or(10 * last_.duration + Seconds(10));
 
   say("Building with everything optimised");
   project_.buildOptimised();
@@ -46,17 +46,15 @@ void Trials::checkPremise() {
   if (verdict == Verdict::Pass)
     throw cli::Failure("the test passes with everything optimised; it must exit with an error on "
                        "the faulty build, and if it does so only at times, add --repeat");
-  if (project_.candidates().empty())
-    throw cli::Failure(
-        "the test passed, then failed, though the build compiled nothing in between; "
-        "give --build a command that cleans first");
   verdicts_[project_.keyOf({})] = Verdict::Pass;
   verdicts_[project_.keyOf({.optimised = project_.everything()})] = Verdict::Fail;
 }
 
 void Trials::openJournal(const std::string &buildCommand) {
   const Record identity = {buildCommand, rules_.command, std::to_string(rules_.repeat),
+                           std::to_string(rules_.timeout.value_or(Seconds()).count()),
                            project_.digest()};
+  journal_ = workspace_ / "journal";
   const std::vector<Record> records = parseRecords(readFile(journal_));
   std::string kept = recordText(identity);
   if (records.size() > 1 && records.front() == identity) {
@@ -70,7 +68,10 @@ void Trials::openJournal(const std::string &buildCommand) {
   writeFile(journal_, kept);
 }
 
-void Trials::discardJournal() const { fs::remove(journal_); }
+void Trials::discardJournal() const {
+  if (!journal_.empty())
+    fs::remove(journal_);
+}
 
 Verdict Trials::test(const Setup &setup, const std::string &what) {
   const auto known = verdicts_.find(project_.keyOf(setup));
@@ -94,14 +95,16 @@ Verdict Trials::retest(const Setup &setup, const std::string &what) {
   if (known->second != verdict && known->second != Verdict::CannotTell &&
       verdict != Verdict::CannotTell)
     throw cli::Failure(fmt::format("the test both passed and failed on the same build ({}); if the "
-                                   "fault shows only at times, try --repeat {}",
+                                   "fault shows only at times, try --repeat {}, and if the build "
+                                   "may miss a change, give --build a command that cleans first",
                                    what, rules_.repeat * 5));
   return verdict;
 }
 
 Outcome Trials::runOnce(const Variables &variables) {
   ++runs;
-  last_ = shell_.run(rules_.command, variables, rules_.timeout);
+  last_ = shell_.run(rules_.command, variables, timeout_);
+  workspace_.checkIntact("test");
   writeFile(workspace_ / "test.log", last_.output);
   return last_;
 }

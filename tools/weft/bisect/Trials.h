@@ -10,7 +10,7 @@ struct TestRules {
   std::string command;
   // A setup fails if any of this many runs fails.
   std::int64_t repeat = 1;
-  // If not given, it is set from the time that the unoptimised build takes.
+  // If not given, it follows from the time that the unoptimised build takes.
   std::optional<Seconds> timeout;
 };
 
@@ -23,6 +23,7 @@ public:
   void checkPremise();
   // Takes over the verdicts of an interrupted search, if it had the same commands and code.
   void openJournal(const std::string &buildCommand);
+  // Does nothing to the journal of an earlier search that this one has not opened.
   void discardJournal() const;
 
   // `what` describes the setup for the progress line.
@@ -39,10 +40,11 @@ private:
   std::string lastRun() const;
 
   TestRules rules_;
+  std::optional<Seconds> timeout_;
   Project &project_;
   const Workspace &workspace_;
   Shell &shell_;
-  fs::path journal_;
+  fs::path journal_; // once open
   std::map<std::string, Verdict> verdicts_;
   Outcome last_;
 };
