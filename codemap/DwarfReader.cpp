@@ -188,7 +188,8 @@ private:
     const auto index = static_cast<std::uint32_t>(code.copies.size());
     const std::uint32_t depth = parent == Copy::NoParent ? 0 : code.copies[parent].depth + 1;
     if (depth > MaxInlineDepth) {
-      damaged("inlined copies nest more than " + utostr(MaxInlineDepth) + " deep");
+      problems_.addFault(dwarf_.path() + " has inlined copies more than " + utostr(MaxInlineDepth) +
+                         " deep; their code is given to the function at that depth");
       return Copy::NoParent;
     }
     if (!addPieces(entry, index, code.pieces))

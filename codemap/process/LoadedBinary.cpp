@@ -22,9 +22,10 @@ constinit std::mutex mapMutex;
 // The loader's name can be empty, or relative to a folder that the program has left.
 LoadedBinary::LoadedBinary(Image image, std::span<const Mapping> mappings)
     : image_(std::move(image)), path_(image_.name) {
-  const Mapping *mapping = holding(mappings, image_.range.start);
-  if (!path_.starts_with('/') && mapping && !mapping->path.empty())
-    path_ = mapping->path;
+  if (const Mapping *mapping = holding(mappings, image_.range.start))
+    atLoad_ = *mapping;
+  if (!path_.starts_with('/') && !atLoad_.path.empty())
+    path_ = atLoad_.path;
   described_ = {.path = path_.c_str(),
                 .bias = image_.bias,
                 .start = static_cast<std::uintptr_t>(image_.range.start),
@@ -33,7 +34,9 @@ LoadedBinary::LoadedBinary(Image image, std::span<const Mapping> mappings)
 }
 
 std::unique_ptr<ElfFile> LoadedBinary::openFile() {
-  const std::vector<Mapping> mappings = readMappings();
+  if (hasInode(atLoad_.path, atLoad_.inode))
+    return ElfFile::open(atLoad_.path, openError_);
+  const std::vector<Mapping> mappings = readMappings(image_.range.end);
   const Mapping *mapping = holding(mappings, image_.range.start);
   if (!mapping) {
     openError_ = "cannot tell which file " + path_ + " was loaded from; is /proc mounted?";

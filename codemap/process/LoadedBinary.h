@@ -56,6 +56,7 @@ private:
   const weft_code_function *describe(const Function &function);
 
   Image image_;
+  Mapping atLoad_{};
   std::string path_;
   weft_code_binary described_;
   std::unique_ptr<CodeMap> map_;

@@ -36,15 +36,18 @@ void addMapping(const char *line, std::vector<Mapping> &mappings) {
 
 } // namespace
 
-std::vector<Mapping> readMappings() {
+std::vector<Mapping> readMappings(std::uint64_t end) {
   std::vector<Mapping> mappings;
   // /proc/self is empty once the main thread has ended.
   std::FILE *list = std::fopen("/proc/thread-self/maps", "re");
   if (!list)
     return mappings;
   char *line = nullptr;
-  for (std::size_t capacity = 0; getline(&line, &capacity, list) > 0;)
+  for (std::size_t capacity = 0; getline(&line, &capacity, list) > 0;) {
     addMapping(line, mappings);
+    if (!mappings.empty() && mappings.back().range.end >= end)
+      break;
+  }
   std::free(line);
   std::fclose(list);
   return mappings;

@@ -137,20 +137,24 @@ void Process::refresh() {
     return;
 
   std::vector<Entry> current;
-  std::vector<std::shared_ptr<LoadedBinary>> added;
-  std::vector<Mapping> mappings;
+  std::vector<Image> newImages;
+  std::uint64_t end = 0;
   for (Image &image : listImages()) {
-    const Range range = image.range;
-    if (const Entry *known = holding(binaries_, range.start);
+    if (const Entry *known = holding(binaries_, image.range.start);
         known && known->binary->image() == image) {
       current.push_back(*known);
-      continue;
+    } else {
+      end = std::max(end, image.range.end);
+      newImages.push_back(std::move(image));
     }
-    if (mappings.empty())
-      mappings = readMappings();
+  }
+  std::vector<std::shared_ptr<LoadedBinary>> added;
+  const std::vector<Mapping> mappings =
+      newImages.empty() ? std::vector<Mapping>() : readMappings(end);
+  for (Image &image : newImages) {
     added.push_back(std::make_shared<LoadedBinary>(std::move(image), mappings));
     watchFinaliser(*added.back(), mappings);
-    current.push_back({range, added.back()});
+    current.push_back({added.back()->image().range, added.back()});
   }
   std::ranges::sort(current, {}, [](const Entry &entry) { return entry.range.start; });
 

@@ -1,9 +1,8 @@
 #include "tools/weft/map/Printer.h"
 
-#include "tools/cli/Command.h"
+#include "tools/cli/Output.h"
 #include "tools/cli/Text.h"
 
-#include <cstring>
 #include <unordered_map>
 
 #include <fmt/compile.h>
@@ -13,10 +12,10 @@ namespace {
 
 using namespace codemap;
 
-// Collects output into large writes. Names and files repeat, so each is made safe only once.
-class BufferedPrinter : public Printer {
+// Names and files repeat, so each is made safe only once.
+class SpellingPrinter : public Printer {
 protected:
-  explicit BufferedPrinter(CodeMap &map) : map_(map) {}
+  explicit SpellingPrinter(CodeMap &map) : map_(map) {}
 
   virtual std::string spell(const Function &function) const = 0;
   virtual std::string spell(const char *file) const = 0;
@@ -34,21 +33,13 @@ protected:
 
   template <class Format, class... Arguments>
   void print(const Format &format, const Arguments &...arguments) {
-    fmt::format_to(fmt::appender(buffer_), format, arguments...);
+    fmt::memory_buffer text;
+    fmt::format_to(fmt::appender(text), format, arguments...);
+    write({text.data(), text.size()});
   }
 
-  void write(std::string_view text) {
-    buffer_.append(text);
-    if (buffer_.size() >= WriteBytes)
-      flush();
-  }
-
-  void flush() {
-    if (std::fwrite(buffer_.data(), 1, buffer_.size(), stdout) != buffer_.size() ||
-        std::fflush(stdout) != 0)
-      throw cli::Failure(std::string("cannot write the output: ") + std::strerror(errno));
-    buffer_.clear();
-  }
+  void write(std::string_view text) { output_ << text; }
+  void flush() { output_.finish(); }
 
   // Each is valid until the next call.
   std::span<const LineRow> linesOf(const Region &region) {
@@ -63,18 +54,16 @@ protected:
   CodeMap &map() const { return map_; }
 
 private:
-  static constexpr std::size_t WriteBytes = 64 << 10;
-
   CodeMap &map_;
-  fmt::memory_buffer buffer_;
+  cli::Output output_;
   std::unordered_map<const void *, std::string> spellings_;
   std::vector<LineRow> lines_;
   std::vector<Frame> stack_;
 };
 
-class TextPrinter final : public BufferedPrinter {
+class TextPrinter final : public SpellingPrinter {
 public:
-  explicit TextPrinter(CodeMap &map) : BufferedPrinter(map) {}
+  explicit TextPrinter(CodeMap &map) : SpellingPrinter(map) {}
 
   void regions(std::span<const Region *const> regions, bool withLines) override {
     write("     address     size  function\n");
@@ -155,9 +144,9 @@ private:
   }
 };
 
-class JsonPrinter final : public BufferedPrinter {
+class JsonPrinter final : public SpellingPrinter {
 public:
-  explicit JsonPrinter(CodeMap &map) : BufferedPrinter(map) {}
+  explicit JsonPrinter(CodeMap &map) : SpellingPrinter(map) {}
 
   void regions(std::span<const Region *const> regions, bool withLines) override {
     write("{");
