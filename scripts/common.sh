@@ -51,9 +51,13 @@ install_packages() {
   fi
   echo "Installing with ${as_root[*]:+sudo }apt-get: ${missing[*]}"
   if [[ ${missing[*]} == *:arm64* ]]; then
+    echo "Adding arm64 to dpkg's architectures, for the cross-compiling tests."
     "${as_root[@]}" dpkg --add-architecture arm64
   fi
   "${as_root[@]}" apt-get update -qq
+  if [[ ${missing[*]} == *-22* && -z $(apt-cache madison clang-22) ]]; then
+    fail "apt finds no LLVM 22, which Debian 12 has in bookworm-security; add that suite to apt's sources"
+  fi
   "${as_root[@]}" env DEBIAN_FRONTEND=noninteractive \
     apt-get install -y -qq --no-install-recommends --no-remove "${missing[@]}"
 }
