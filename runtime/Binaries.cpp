@@ -1,6 +1,7 @@
 #include "runtime/Binaries.h"
 
 #include "common/trace/Format.h"
+#include "runtime/platform/Loader.h"
 #include "runtime/platform/Process.h"
 #include "runtime/support/Allocator.h"
 
@@ -13,6 +14,7 @@ struct Registry {
   Array<Binary> finished; // the latest of each path
   Array<char> programPath;
   std::uint32_t idsGiven = 0;
+  bool hasUnloadedWovenFunctions = false;
 };
 
 constinit Immortal<Registry> registry;
@@ -34,6 +36,11 @@ template <class Test> const Binary *findAdded(Test test) {
   return nullptr;
 }
 
+bool holdsWovenFunctions(const Binary &binary) {
+  return std::ranges::any_of(binary.sites,
+                             [](const Site &site) { return !(site.flags & UnwovenCopy); });
+}
+
 // A library that is loaded again reuses the copy of its path.
 const char *lastingPath(const char *path) {
   for (Binary &binary : registry->finished)
@@ -53,8 +60,14 @@ std::span<const Binary> loadedBinaries() { return registry->loaded.span(); }
 
 void forEachFinishedBinary(void (*visit)(const Binary &, void *), void *argument) {
   for (const Binary &binary : registry->finished)
-    if (std::strcmp(platform::binaryAt(binary.sites.data()).path, binary.path) == 0)
+    if (const char *const path = platform::pathOfBinaryAt(binary.sites.data());
+        path && std::strcmp(path, binary.path) == 0)
       visit(binary, argument);
+}
+
+bool hasLoadedWovenFunctions() {
+  return registry->hasUnloadedWovenFunctions ||
+         std::ranges::any_of(registry->loaded, holdsWovenFunctions);
 }
 
 const Binary *addBinary(std::span<const Site> sites, const char *path, Message &error) {
@@ -87,8 +100,10 @@ const Site *findSite(std::uint32_t id) {
 }
 
 void removeBinary(const Binary &binary) {
+  registry->hasUnloadedWovenFunctions |= holdsWovenFunctions(binary);
   registry->finished.push(binary);
-  registry->loaded.eraseIf([id = binary.firstId](const Binary &each) { return each.firstId == id; });
+  registry->loaded.eraseIf(
+      [id = binary.firstId](const Binary &each) { return each.firstId == id; });
 }
 
 const char *programPath() {

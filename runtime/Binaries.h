@@ -28,6 +28,8 @@ Mutex &registryMutex();
 std::span<const Binary> loadedBinaries();
 // Binaries whose destructors have run but that are still in memory, as all are during exit.
 void forEachFinishedBinary(void (*visit)(const Binary &, void *), void *argument);
+// Ever, and not counting the notes of unwoven copies.
+bool hasLoadedWovenFunctions();
 
 // Null, with the reason, if there is no room for it. An empty path is the main program's.
 const Binary *addBinary(std::span<const Site> sites, const char *path, Message &error);

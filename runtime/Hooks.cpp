@@ -64,21 +64,20 @@ bool __weft_enter(Frame *frame, const Site *site, void *body, void *frameAddress
   frame->savedToken = __weft_token;
   frame->body = body;
   const Route route = identify(*frame, *site, frameAddress);
+  if (route == Route::Advice)
+    return beginAdvice(*frame, *site, stateOf(*site), proceed);
   if (tryEnter(*frame, *site, route, tryAppendPlain)) [[likely]]
     return letThrough(*frame);
-  return route == Route::Advice ? beginAdvice(*frame, *site, stateOf(*site), proceed)
-                                : enterSlowly(*frame, *site, route);
+  return enterSlowly(*frame, *site, route);
 }
 
 bool __weft_proceed(Frame *frame) { return continueAdvice(*frame); }
 
 void __weft_leave(Frame *frame) {
   __weft_token = frame->savedToken;
-  if (tryLeave(*frame, tryAppendPlain)) [[likely]]
-    return;
   if (frame->route == Route::Advice)
     returnThroughAdvice(*frame);
-  else
+  else if (!tryLeave(*frame, tryAppendPlain)) [[unlikely]]
     leaveSlowly(*frame, WEFT_RETURNED);
 }
 

@@ -5,6 +5,7 @@
 #include "runtime/advice/Coverage.h"
 #include "runtime/advice/StackChanges.h"
 #include "runtime/aspects/Aspects.h"
+#include "runtime/platform/Loader.h"
 #include "runtime/platform/MainStack.h"
 #include "runtime/platform/Process.h"
 #include "runtime/platform/ServiceThread.h"
@@ -94,7 +95,7 @@ void startRuntime() {
   if (Message error; setting && !startAspects(setting, error))
     refuseToRun(error);
   const RuntimeScope scope;
-  loadsAtStart = platform::binaryAt(nullptr).loads;
+  loadsAtStart = platform::countLoads();
   const Lock lock(registryMutex());
   makeAdviceLasting();
 }
@@ -126,27 +127,28 @@ void __weft_add_binary(std::uint32_t weaveVersion, const Site *begin, const Site
   if (begin == end)
     return;
   const RuntimeScope scope;
-  const platform::LoadedBinary loaded = platform::binaryAt(begin);
+  const char *const path = platform::pathOfBinaryAt(begin);
+  const bool cameWithProgram = platform::countLoads() == loadsAtStart;
   Message error;
   if (weaveVersion != WeaveVersion) {
     report(error.add("%s is not hooked: another version of Weft wove it; rebuild it with this one",
-                     *loaded.path ? loaded.path : programPath()));
+                     *path ? path : programPath()));
     return;
   }
   const Lock lock(registryMutex());
   if (std::ranges::any_of(loadedBinaries(), [&](const Binary &old) { return old.holds(begin); }))
     return;
-  const Binary *const binary = addBinary({begin, end}, loaded.path, error);
-  if (binary && adviseBinary(*binary, binary->isProgram || loaded.loads != loadsAtStart, error))
+  const Binary *const binary = addBinary({begin, end}, path, error);
+  if (binary && adviseBinary(*binary, binary->isProgram || !cameWithProgram, error))
     return;
-  if (binary && loaded.loads == loadsAtStart)
+  if (binary && cameWithProgram)
     refuseToRun(error);
   report(error);
 }
 
 void __weft_remove_binary(const Site *begin) {
   // The program's destructors are the first that exit runs.
-  if (begin && !*platform::binaryAt(begin).path)
+  if (begin && !*platform::pathOfBinaryAt(begin))
     shutDownLoadedAspects();
   const RuntimeScope scope;
   const Lock lock(registryMutex());

@@ -27,6 +27,7 @@ Plan *childOf(Plan &parent, Slot *slot) {
   child->routes[0] = parent.size == 0 ? slot->extras.shortcut : Route::Advice;
   child->routes[1] = child->routes[0] == Route::Advice ? Route::Advice : Route::RecordValues;
   child->slots[child->size++] = slot;
+  child->firstSlotIndex = static_cast<std::uint16_t>(child->slots[0]->index);
   child->firstChild = nullptr;
   child->nextSibling = std::exchange(parent.firstChild, child);
   return child;

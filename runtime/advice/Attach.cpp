@@ -65,9 +65,7 @@ void freeSlot(Slot &slot) {
     freeSlot(*slot.under);
   slot.pointcut = {};
   slot.members = {};
-  slot.notes = {};
-  slot.membersChecked = 0;
-  slot.toldOfGaps = false;
+  slot.coverage = {};
   slot.use = Slot::Use::Free;
 }
 
@@ -258,21 +256,28 @@ void forgetBinary(const Binary &binary) {
   for (Slot *slot : *attached) {
     reportGaps(*slot);
     const auto isThere = [&](const Site *site) { return binary.holds(site); };
-    slot->notes.eraseIf(isThere);
+    slot->coverage.notes.eraseIf(isThere);
     Array<const Site *> &members = slot->members;
-    // Each binary's members were added together.
-    const Site **const gone = std::find_if(members.begin(), members.end(), isThere);
-    const Site **const rest = std::find_if_not(gone, members.end(), isThere);
+    // Each binary's members were added together, and the latest binary is usually the first to go.
+    const auto none = std::reverse_iterator(members.begin());
+    const auto last = std::find_if(std::reverse_iterator(members.end()), none, isThere);
+    const Site **const gone = std::find_if_not(last, none, isThere).base();
+    const Site **const rest = last.base();
     if (!slot->lasting && !slot->extras.reentrant)
       disarm(*slot, {gone, rest});
     members.erase(gone, rest);
-    slot->membersChecked = members.size();
+    slot->coverage.membersChecked = members.size();
   }
 }
 
 void reportUnmatchedTerms() {
+  const auto reports = [](const Slot *slot) { return slot->spec.flags & WEFT_REPORT_UNMATCHED; };
+  if (std::ranges::any_of(*attached, reports) && !hasLoadedWovenFunctions())
+    return report(Message().add("no function of %s is woven, so there was nothing to hook; check "
+                                "its --weft-scope with -Rpass-missed=weft",
+                                programPath()));
   for (const Slot *slot : *attached) {
-    if (slot->spec.flags & WEFT_REPORT_UNMATCHED)
+    if (reports(slot))
       describeUnmatched(slot->pointcut, [](const Message &text, void *) { report(text); }, nullptr);
     if (slot->extras.values)
       slot->extras.values->reportUnmatchedTerms();

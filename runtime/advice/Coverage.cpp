@@ -2,6 +2,7 @@
 
 #include "runtime/advice/Arming.h"
 #include "runtime/platform/Exports.h"
+#include "runtime/platform/Loader.h"
 #include "runtime/support/Report.h"
 
 namespace weft {
@@ -39,30 +40,25 @@ bool mayBindTo(const Site *joinPoint, const Site *definition) {
 class Rivals {
 public:
   bool outrank(const Site *site) {
-    if (!binary_ || !binary_->holds(site))
+    if (!binary_ || !binary_->holds(site)) {
       binary_ = binaryOf(site);
+      ownTable_ = platform::exportTableAt(site);
+    }
     if (binary_->isProgram)
       return false;
     if (tables_.empty())
-      platform::appendExportTables(tables_);
+      platform::appendExportTables(firstBinaries, tables_);
     const platform::ExportName name(symbolOf(site));
-    for (const platform::ExportTable &table :
-         tables_.span().first(std::min(tables_.size(), firstBinaries))) {
+    for (const platform::ExportTable &table : tables_) {
       if (table.holds(site))
         break;
       if (table.defines(name))
-        return isExported(site, name) && !isWovenIn(table, site);
+        return ownTable_.defines(name) && !isWovenIn(table, site);
     }
     return false;
   }
 
 private:
-  bool isExported(const Site *site, const platform::ExportName &name) const {
-    return std::ranges::any_of(tables_, [&](const platform::ExportTable &table) {
-      return table.holds(site) && table.defines(name);
-    });
-  }
-
   bool isWovenIn(const platform::ExportTable &table, const Site *site) {
     if (woven_.empty()) {
       for (const Binary &binary : loadedBinaries())
@@ -76,21 +72,20 @@ private:
   }
 
   const Binary *binary_ = nullptr;
-  Array<platform::ExportTable> tables_;
+  platform::ExportTable ownTable_{};
+  Array<platform::ExportTable> tables_; // of the first binaries
   Array<const Site *> woven_;
 };
 
 } // namespace
 
 std::size_t dropCoveredJoinPoints(Slot &slot, std::size_t firstNew) {
-  if (firstNew == slot.members.size())
+  if (!slot.coverage.hasJoinPoints || firstNew == slot.members.size())
     return firstNew;
   Array<const Site *> joinPoints;
   for (const Site *site : slot.members)
     if (site->flags & CallJoinPoint)
       joinPoints.push(site);
-  if (joinPoints.empty())
-    return firstNew;
   std::ranges::sort(joinPoints, bySymbol);
 
   Array<const Site *> covered;
@@ -108,27 +103,27 @@ std::size_t dropCoveredJoinPoints(Slot &slot, std::size_t firstNew) {
   };
   firstNew -= std::ranges::count_if(slot.members.span().first(firstNew), isCovered);
   slot.members.eraseIf(isCovered);
-  slot.membersChecked = 0;
+  slot.coverage.membersChecked = 0;
   return firstNew;
 }
 
 void reportGaps(Slot &slot) {
-  if (slot.toldOfGaps || slot.membersChecked == slot.members.size())
+  if (slot.coverage.toldOfGaps || slot.coverage.membersChecked == slot.members.size())
     return;
-  std::ranges::sort(slot.notes, bySymbol);
+  std::ranges::sort(slot.coverage.notes, bySymbol);
   Rivals rivals;
   const Site *example = nullptr;
   std::size_t others = 0;
-  for (const Site *site : slot.members.span().subspan(slot.membersChecked))
+  for (const Site *site : slot.members.span().subspan(slot.coverage.membersChecked))
     if (isExternalDefinition(site) &&
-        (!withSymbolOf(site, slot.notes.span()).empty() || rivals.outrank(site))) {
+        (!withSymbolOf(site, slot.coverage.notes.span()).empty() || rivals.outrank(site))) {
       others += example != nullptr;
       example = example ? example : site;
     }
-  slot.membersChecked = slot.members.size();
+  slot.coverage.membersChecked = slot.members.size();
   if (!example)
     return;
-  slot.toldOfGaps = true;
+  slot.coverage.toldOfGaps = true;
   Message message;
   message.add("%s%s also has an unwoven copy", example->facts().name, example->facts().parameters);
   if (others != 0)

@@ -16,12 +16,12 @@ namespace weft {
 namespace {
 
 // Look it up anew after advice has run: its fiber may have moved to another thread.
-Mark &markOf(const Slot &slot) { return thisThread.marks->marks[slot.index]; }
+Mark &markAt(std::size_t slotIndex) { return thisThread.marks->marks[slotIndex]; }
+Mark &markOf(const Slot &slot) { return markAt(slot.index); }
 
 // Marks the advice as running, if it is still the plain advice that the call's plan meant.
 // The usual plan has one such advice and no more, and its calls need nothing else.
-bool tryMarkPlain(const Slot &slot, const Frame &frame, std::uint64_t epoch) {
-  Mark &mark = markOf(slot);
+bool tryMarkPlain(const Slot &slot, Mark &mark, const Frame &frame, std::uint64_t epoch) {
   if (mark.running) [[unlikely]]
     return false;
   mark.set(&Mark::running, frame.identity);
@@ -150,7 +150,8 @@ bool beginAdvice(Frame &frame, const Site &site, const SiteState &state, void (*
   frame.epoch = epoch;
 
   const Slot &slot = *plan->slots[0];
-  if (plan->size != 1 || !tryMarkPlain(slot, frame, epoch)) [[unlikely]]
+  const std::size_t index = plan->firstSlotIndex;
+  if (plan->size != 1 || !tryMarkPlain(slot, markAt(index), frame, epoch)) [[unlikely]]
     return continueAdvice(frame);
   if (slot.spec.before) {
     frame.phase = Phase::Before;
@@ -158,7 +159,7 @@ bool beginAdvice(Frame &frame, const Site &site, const SiteState &state, void (*
     frame.phase = Phase::None;
   }
   frame.entered = slot.spec.after != nullptr;
-  markOf(slot).set(&Mark::running, 0);
+  markAt(index).set(&Mark::running, 0);
   if (frame.skipping) [[unlikely]]
     return skipBody(frame);
   frame.holdsResult = true;
@@ -167,14 +168,15 @@ bool beginAdvice(Frame &frame, const Site &site, const SiteState &state, void (*
 
 void returnThroughAdvice(Frame &frame) {
   const Slot &slot = *frame.plan->slots[0];
+  const std::size_t index = frame.plan->firstSlotIndex;
   if (frame.entered != 1 || frame.first != 0 || !thisThread.marks ||
-      !tryMarkPlain(slot, frame, frame.epoch)) [[unlikely]]
+      !tryMarkPlain(slot, markAt(index), frame, frame.epoch)) [[unlikely]]
     return endAdvice(frame, WEFT_RETURNED);
   frame.entered = frame.current = 0;
   frame.ending = WEFT_RETURNED;
   frame.phase = Phase::After;
   slot.spec.after(callOf(frame), slot.spec.data);
-  markOf(slot).set(&Mark::running, 0);
+  markAt(index).set(&Mark::running, 0);
   if (!frame.holdsResult) [[unlikely]]
     requireResult(frame);
 }

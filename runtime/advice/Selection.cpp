@@ -96,13 +96,14 @@ bool selectMembers(Slot &slot, const Binary &binary, Message &error) {
     }
     const weft_verdict verdict = vet(slot, *site, error);
     refused |= verdict == WEFT_REFUSE;
+    slot.coverage.hasJoinPoints |= (site->flags & CallJoinPoint) != 0;
     if (verdict == WEFT_ACCEPT)
       slot.members[kept++] = site;
   }
   slot.members.resize(kept);
   if (!notes.empty()) {
-    slot.notes.append(notes.span());
-    slot.membersChecked = 0;
+    slot.coverage.notes.append(notes.span());
+    slot.coverage.membersChecked = 0;
   }
   if (slot.extras.selected) {
     notes.append(slot.members.span().subspan(first));

@@ -59,10 +59,12 @@ struct alignas(platform::CacheLineBytes) Slot {
   bool lasting = false;
   Pointcut pointcut;
   Array<const Site *> members;
-  // For Coverage.h: the notes of unwoven copies that it selects, and the members looked at so far.
-  Array<const Site *> notes;
-  std::size_t membersChecked = 0;
-  bool toldOfGaps = false;
+  struct {
+    Array<const Site *> notes; // of the unwoven copies that it selects
+    std::size_t membersChecked = 0;
+    bool hasJoinPoints = false;
+    bool toldOfGaps = false;
+  } coverage; // see Coverage.h
 
   // For a slot with `under`: whether its members are armed, and how many threads need them to be.
   alignas(platform::CacheLineBytes) std::atomic<bool> engaged = false;
@@ -75,6 +77,7 @@ struct alignas(platform::CacheLineBytes) Slot {
 struct Plan {
   Route routes[2]; // by SiteState::tracesValues
   std::uint8_t size;
+  std::uint16_t firstSlotIndex;      // a copy, which shortens the usual call's chain of loads
   Slot *slots[MaxAdvicePerFunction]; // outermost first
   // Plans form a tree, in which a child has one more slot than its parent.
   Plan *firstChild;

@@ -1,12 +1,24 @@
 #include "runtime/platform/Exports.h"
 
-#include <link.h>
+#include "runtime/platform/Loader.h"
+
+#include <dlfcn.h>
 
 namespace weft::platform {
+namespace {
+
+ExportTable withSymbols(ExportTable table) {
+  table.hashes = static_cast<const std::uint32_t *>(table.address(DT_GNU_HASH));
+  table.symbols = table.address(DT_SYMTAB);
+  table.names = static_cast<const char *>(table.address(DT_STRTAB));
+  return table;
+}
+
+} // namespace
 
 ExportTable exportTableOf(const dl_phdr_info &binary) {
   ExportTable table{.begin = ~std::uintptr_t{0}, .bias = binary.dlpi_addr};
-  for (const auto &segment : std::span(binary.dlpi_phdr, binary.dlpi_phnum)) {
+  for (const auto &segment : segmentsOf(binary)) {
     const std::uintptr_t start = binary.dlpi_addr + segment.p_vaddr;
     if (segment.p_type == PT_DYNAMIC)
       table.dynamicSection = reinterpret_cast<const void *>(start);
@@ -15,10 +27,7 @@ ExportTable exportTableOf(const dl_phdr_info &binary) {
       table.end = std::max<std::uintptr_t>(table.end, start + segment.p_memsz);
     }
   }
-  table.hashes = static_cast<const std::uint32_t *>(table.address(DT_GNU_HASH));
-  table.symbols = table.address(DT_SYMTAB);
-  table.names = static_cast<const char *>(table.address(DT_STRTAB));
-  return table;
+  return withSymbols(table);
 }
 
 std::uintptr_t ExportTable::number(long tag) const {
@@ -60,24 +69,20 @@ std::uintptr_t ExportTable::find(const ExportName &name) const {
   return 0;
 }
 
-void appendExportTables(Array<ExportTable> &tables) {
-  dl_iterate_phdr(
-      [](dl_phdr_info *binary, std::size_t, void *out) {
-        static_cast<Array<ExportTable> *>(out)->push(exportTableOf(*binary));
-        return 0;
-      },
-      &tables);
+ExportTable exportTableAt(const void *address) {
+  dl_find_object found;
+  if (_dl_find_object(const_cast<void *>(address), &found) != 0)
+    return {};
+  return withSymbols({.begin = reinterpret_cast<std::uintptr_t>(found.dlfo_map_start),
+                      .end = reinterpret_cast<std::uintptr_t>(found.dlfo_map_end),
+                      .bias = found.dlfo_link_map->l_addr,
+                      .dynamicSection = found.dlfo_link_map->l_ld});
 }
 
-std::size_t countLoadedBinaries() {
-  std::size_t count = 0;
-  dl_iterate_phdr(
-      [](dl_phdr_info *, std::size_t, void *sum) {
-        ++*static_cast<std::size_t *>(sum);
-        return 0;
-      },
-      &count);
-  return count;
+void appendExportTables(std::size_t count, Array<ExportTable> &tables) {
+  forEachBinary([&](const dl_phdr_info &binary) {
+    return count-- > 0 && tables.push(exportTableOf(binary));
+  });
 }
 
 } // namespace weft::platform

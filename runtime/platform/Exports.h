@@ -39,9 +39,11 @@ struct ExportTable {
 };
 
 ExportTable exportTableOf(const dl_phdr_info &binary);
+// An empty one if no binary is there.
+ExportTable exportTableAt(const void *address);
 
-// In the order of loading, which for those that came with the program is the order of search.
-void appendExportTables(Array<ExportTable> &tables);
-std::size_t countLoadedBinaries();
+// Those of the first binaries to be loaded. If they came with the program, that is the order of
+// search.
+void appendExportTables(std::size_t count, Array<ExportTable> &tables);
 
 } // namespace weft::platform

@@ -33,6 +33,18 @@ template <class Transfer> int transferAll(std::size_t size, Transfer transfer) {
   return 0;
 }
 
+// Returns how making the last one went, which tells why it is missing if it is.
+int makeDirectories(const char *path) {
+  const int made = fileCall(SYS_mkdirat, AT_FDCWD, path, 0777);
+  const char *const slash = std::strrchr(path, '/');
+  Array<char> parent;
+  if (made != -ENOENT || !slash || !parent.append({path, slash}) || !parent.push('\0'))
+    return made;
+  const int parentMade = makeDirectories(parent.data());
+  return parentMade == 0 || parentMade == -EEXIST ? fileCall(SYS_mkdirat, AT_FDCWD, path, 0777)
+                                                  : parentMade;
+}
+
 } // namespace
 
 FileIdentity identityOf(int descriptor) { return identify(descriptor, "", AT_EMPTY_PATH); }
@@ -90,7 +102,7 @@ bool appendAbsolutePath(const char *path, Array<char> &out) {
 }
 
 int openDirectory(const char *path) {
-  const int made = fileCall(SYS_mkdirat, AT_FDCWD, path, 0777);
+  const int made = makeDirectories(path);
   const int directory = fileCall(SYS_openat, AT_FDCWD, path, O_PATH | O_DIRECTORY | O_CLOEXEC);
   return directory == -ENOENT && made < 0 && made != -EEXIST ? made : directory;
 }

@@ -31,7 +31,7 @@ bool readFile(const char *path, Array<char> &contents);
 // Appends the path that leads there from the root, and a zero byte.
 bool appendAbsolutePath(const char *path, Array<char> &out);
 
-// Makes the directory, but not its parents, if it does not exist.
+// Makes the directory and its parents, if they do not exist.
 int openDirectory(const char *path);
 // Fails if the name is taken. Only its owner may read the file.
 int createFile(int directory, const char *name);

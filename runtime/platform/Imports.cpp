@@ -1,12 +1,11 @@
 #include "runtime/platform/Imports.h"
 
 #include "runtime/platform/Exports.h"
+#include "runtime/platform/Loader.h"
 #include "runtime/platform/Pages.h"
 #include "runtime/platform/SystemCall.h"
 
 #include <algorithm>
-#include <dlfcn.h>
-#include <link.h>
 #include <sys/mman.h>
 
 namespace weft::platform {
@@ -28,10 +27,7 @@ public:
   explicit Importer(const dl_phdr_info &binary) : binary_(binary), table_(exportTableOf(binary)) {}
 
   // Another thread may be loading it, and the loader tells of it only once it is relocated.
-  bool isReady() const {
-    dl_find_object found;
-    return table_.symbols && _dl_find_object(reinterpret_cast<void *>(table_.begin), &found) == 0;
-  }
+  bool isReady() const { return pathOfBinaryAt(reinterpret_cast<void *>(table_.begin)); }
 
   void redirect(std::span<const Redirection> redirections) const {
     // Relative relocations come first, and are most of them.
@@ -63,12 +59,11 @@ private:
 
   // The loader protects the whole pages of this segment.
   bool isReadOnly(std::uintptr_t page) const {
-    return std::ranges::any_of(
-        std::span(binary_.dlpi_phdr, binary_.dlpi_phnum), [&](const Elf64_Phdr &segment) {
-          const std::uintptr_t start = binary_.dlpi_addr + segment.p_vaddr;
-          return segment.p_type == PT_GNU_RELRO && page >= (start & -pageBytes()) &&
-                 page + pageBytes() <= start + segment.p_memsz;
-        });
+    return std::ranges::any_of(segmentsOf(binary_), [&](const Elf64_Phdr &segment) {
+      const std::uintptr_t start = binary_.dlpi_addr + segment.p_vaddr;
+      return segment.p_type == PT_GNU_RELRO && page >= (start & -pageBytes()) &&
+             page + pageBytes() <= start + segment.p_memsz;
+    });
   }
 
   void rewrite(const Elf64_Rela &relocation, const Redirection &redirection) const {
@@ -92,19 +87,34 @@ private:
 
 } // namespace
 
-void redirectImports(std::span<const Redirection> redirections) {
-  dl_iterate_phdr(
-      [](dl_phdr_info *binary, std::size_t, void *redirections) {
-        if (const Importer importer(*binary); importer.isReady())
-          importer.redirect(*static_cast<std::span<const Redirection> *>(redirections));
-        return 0;
-      },
-      &redirections);
+void redirectImports(std::span<const Redirection> redirections, std::uint64_t &loadsCovered) {
+  if (countLoads() == loadsCovered)
+    return;
+  // New binaries come last, and the list cannot change during the walk.
+  std::size_t left = 0;
+  std::uint64_t loads = 0;
+  bool isComplete = true;
+  forEachBinary([&](const dl_phdr_info &binary) {
+    if (left == 0) {
+      left = countLoadedBinaries();
+      loads = binary.dlpi_adds;
+    }
+    if (left-- > loads - loadsCovered)
+      return true;
+    if (const Importer importer(binary); importer.isReady())
+      importer.redirect(redirections);
+    else
+      isComplete = false;
+    return true;
+  });
+  if (isComplete)
+    loadsCovered = loads;
 }
 
 #else
 
-void redirectImports(std::span<const Redirection> /*redirections*/) {}
+void redirectImports(std::span<const Redirection> /*redirections*/,
+                     std::uint64_t & /*loadsCovered*/) {}
 
 #endif
 

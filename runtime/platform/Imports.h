@@ -13,7 +13,8 @@ struct Redirection {
 };
 
 // Rewrites the binaries' tables of imports, for good. An import that is bound to anything but the
-// original stays as it is. Only one thread may call this at a time.
-void redirectImports(std::span<const Redirection> redirections);
+// original stays as it is. The first `loadsCovered` loads of the process are passed over, and that
+// number is brought up to date. Only one thread may call this at a time.
+void redirectImports(std::span<const Redirection> redirections, std::uint64_t &loadsCovered);
 
 } // namespace weft::platform

@@ -1,11 +1,10 @@
 #include "runtime/platform/Patching.h"
 
+#include "runtime/platform/Loader.h"
 #include "runtime/platform/Pages.h"
 #include "runtime/platform/SystemCall.h"
 
-#include <link.h>
 #include <linux/membarrier.h>
-#include <span>
 #include <sys/auxv.h>
 #include <sys/mman.h>
 
@@ -70,28 +69,22 @@ int protect(char *first, char *last, int protection) {
 } // namespace
 
 CodeSegment codeSegmentAt(const void *address) {
-  struct Search {
-    const char *address;
-    CodeSegment found;
-  } search{static_cast<const char *>(address), {}};
-
-  const auto visit = [](dl_phdr_info *binary, std::size_t, void *argument) {
-    auto &[wanted, found] = *static_cast<Search *>(argument);
-    const std::span headers(binary->dlpi_phdr, binary->dlpi_phnum);
-    for (const ProgramHeader &header : headers) {
-      const auto *const begin = reinterpret_cast<const char *>(binary->dlpi_addr + header.p_vaddr);
+  CodeSegment found{};
+  forEachBinary([&](const dl_phdr_info &binary) {
+    for (const ProgramHeader &header : segmentsOf(binary)) {
+      const auto *const begin = reinterpret_cast<const char *>(binary.dlpi_addr + header.p_vaddr);
       const CodeSegment segment{begin, begin + header.p_memsz, protectionOf(header)};
-      if (header.p_type != PT_LOAD || !(header.p_flags & PF_X) || !segment.holds(wanted))
+      if (header.p_type != PT_LOAD || !(header.p_flags & PF_X) ||
+          !segment.holds(static_cast<const char *>(address)))
         continue;
       found = segment;
-      for (const ProgramHeader &other : headers)
-        found.protection |= extraProtection(*binary, other);
-      return 1;
+      for (const ProgramHeader &other : segmentsOf(binary))
+        found.protection |= extraProtection(binary, other);
+      return false;
     }
-    return 0;
-  };
-  dl_iterate_phdr(visit, &search);
-  return search.found;
+    return true;
+  });
+  return found;
 }
 
 int beginPatching(const CodeSegment &segment, char *first, char *last) {

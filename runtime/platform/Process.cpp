@@ -7,7 +7,6 @@
 #include <cstdlib>
 #include <cxxabi.h>
 #include <fcntl.h>
-#include <link.h>
 #include <pthread.h>
 #include <sys/auxv.h>
 #include <sys/utsname.h>
@@ -104,27 +103,6 @@ std::uint64_t identifyRun(const char *variable) {
     lineage = lineageOf(process);
   }
   return lineage.startTime << 24 ^ process;
-}
-
-LoadedBinary binaryAt(const void *address) {
-  struct Search {
-    std::uintptr_t address;
-    LoadedBinary found;
-  } search{reinterpret_cast<std::uintptr_t>(address), {"", 0}};
-  dl_iterate_phdr(
-      [](dl_phdr_info *binary, std::size_t, void *pointer) {
-        auto &search = *static_cast<Search *>(pointer);
-        search.found.loads = binary->dlpi_adds;
-        for (const auto &segment : std::span(binary->dlpi_phdr, binary->dlpi_phnum))
-          if (segment.p_type == PT_LOAD &&
-              search.address - (binary->dlpi_addr + segment.p_vaddr) < segment.p_memsz) {
-            search.found.path = binary->dlpi_name;
-            return 1;
-          }
-        return 0;
-      },
-      &search);
-  return search.found;
 }
 
 void onFork(void (*prepare)(), void (*inParent)(), void (*inChild)()) {

@@ -1,4 +1,4 @@
-// This process and the binaries in it.
+// This process.
 #pragma once
 
 #include "common/support/Array.h"
@@ -20,13 +20,6 @@ void appendHostName(Array<char> &out);
 
 // A number that is the same for all processes that inherited this setting of a variable.
 std::uint64_t identifyRun(const char *variable);
-
-struct LoadedBinary {
-  const char *path; // empty for the main program
-  // How many binaries have ever been loaded into the process.
-  std::uint64_t loads;
-};
-LoadedBinary binaryAt(const void *address);
 
 void onFork(void (*prepare)(), void (*inParent)(), void (*inChild)());
 // As atexit. When called from a destructor during exit, it runs `run` after all destructors.

@@ -3,7 +3,6 @@
 #include "runtime/platform/WatchedCalls.h"
 
 #include "runtime/platform/Imports.h"
-#include "runtime/platform/Process.h"
 #include "runtime/platform/Threads.h"
 
 #include <pthread.h>
@@ -57,10 +56,8 @@ Redirection redirection(const char *symbol, Replacement *replacement) {
 } // namespace
 
 void watchLibraryCalls(const Watchers &newWatchers) {
-  const std::uint64_t loads = binaryAt(nullptr).loads;
-  if (std::exchange(loadsCovered, loads) == loads)
-    return;
-  watchers = newWatchers;
+  if (!watchers.beforeLongJump)
+    watchers = newWatchers;
   const Redirection redirections[] = {
       redirection<libcLongJump>("longjmp", jump<libcLongJump>),
       redirection<libcPlainJump>("_longjmp", jump<libcPlainJump>),
@@ -69,7 +66,7 @@ void watchLibraryCalls(const Watchers &newWatchers) {
       redirection<pthread_setname_np>("pthread_setname_np", nameThread),
       redirection<prctl>("prctl", control),
   };
-  redirectImports(redirections);
+  redirectImports(redirections, loadsCovered);
 }
 
 } // namespace weft::platform
