@@ -3,10 +3,9 @@
 #include "common/pointcut/AspectOptions.h"
 #include "runtime/Binaries.h"
 #include "runtime/aspects/BuiltIn.h"
+#include "runtime/platform/Libraries.h"
 #include "runtime/platform/Process.h"
 #include "runtime/support/Allocator.h"
-
-#include <dlfcn.h>
 
 namespace weft {
 namespace {
@@ -61,7 +60,7 @@ AspectInit *loadAspect(const char *name, Message &error) {
   Array<char> file;
   for (const std::string_view part : {isPath ? "" : "libweft-", name, isPath ? "" : ".so"})
     file.append(part);
-  void *const library = file.push('\0') ? dlopen(file.data(), RTLD_NOW | RTLD_NODELETE) : nullptr;
+  void *const library = file.push('\0') ? platform::loadLibrary(file.data()) : nullptr;
   if (!library) {
     const char *const reason = dlerror();
     error.add("WEFT: no aspect '%s' (%s); name ", name, reason ? reason : "out of memory");
