@@ -2,7 +2,8 @@
 
 // DEFINE: %{writes} = env WEFT=inject:write,return=-1,errno=ENOSPC
 // RUN: (%{writes},nth=3 %t; %{writes},every=3 %t; %{writes},nth=2,every=4 %t; %{writes},under=save %t) 2>&1 | grep -v "^+" | FileCheck %s --check-prefix=WHEN
-// WHEN:      {{^}}..F.....{{$}}
+// WHEN:      weft: inject: call 3, to write, returns -1
+// WHEN-NEXT: {{^}}..F.....{{$}}
 // WHEN-NEXT: weft: inject: 1 fault injected in 8 calls to write
 // WHEN-NEXT: {{^}}..F..F..{{$}}
 // WHEN-NEXT: 2 faults
@@ -10,6 +11,11 @@
 // WHEN-NEXT: 2 faults
 // WHEN-NEXT: {{^}}.......F{{$}}
 // WHEN-NEXT: 1 fault injected in 1 call
+
+// Each fault is a mark, which aspects that come after `inject` show too.
+// RUN: env WEFT='inject:write,return=-1,delay=1us,every=8;log:save' %t 2>&1 | FileCheck %s --check-prefix=MARK
+// MARK:      save() {
+// MARK-NEXT: [mark] inject: call 8, to write, waits 1us and returns -1
 
 // A seed repeats a run, and a run without one tells its own.
 // RUN: %{writes},chance=50%% %t > %t.first 2> %t.seed

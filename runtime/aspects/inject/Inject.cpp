@@ -25,6 +25,8 @@ struct Schedule {
   double chance = 1;
   std::uint64_t seed = 0;
 
+  bool picksOne() const { return nth != 0 && every == 0; }
+
   bool picks(std::uint64_t call) const {
     const std::uint64_t first = nth ? nth : every;
     if (call < first || (every ? (call - first) % every != 0 : nth && call != nth))
@@ -43,6 +45,7 @@ struct Schedule {
 
 struct Injector {
   const char *pointcut = nullptr;
+  Message effect; // " returns null"
   Schedule schedule;
   std::uint64_t delayNs = 0;
   std::optional<int> errorNumber;
@@ -87,11 +90,23 @@ void supplyResult(weft_call *call, const Injector &injector) {
   weft_call_end_result(call);
 }
 
+// Before the fault, which the program may not survive.
+void announce(const Injector &injector, const Site &site, std::uint64_t call) {
+  Message message;
+  message.add("inject: call %" PRIu64 ", to %s,%s", call, site.facts().name,
+              injector.effect.text());
+  weft_mark(message.text());
+  if (injector.schedule.picksOne())
+    report(message);
+}
+
 void maybeInject(weft_call *call, void *data) {
   Injector &injector = *static_cast<Injector *>(data);
-  if (!injector.schedule.picks(++injector.calls))
+  const std::uint64_t number = ++injector.calls;
+  if (!injector.schedule.picks(number))
     return;
   ++injector.faults;
+  announce(injector, *frameOf(call).site, number);
   if (injector.delayNs != 0)
     platform::sleepNs(injector.delayNs);
   if (injector.result)
@@ -173,10 +188,14 @@ bool readFault(const weft_aspect *aspect, Injector &injector, weft_error *error)
   if (!readErrorNumber(weft_aspect_option(aspect, "errno"), injector.errorNumber, error) ||
       !weft_option_duration(delay, &injector.delayNs, error))
     return false;
-  if (result)
+  if (delay)
+    injector.effect.add(" waits %s%s", delay->value, result ? " and" : "");
+  if (result) {
+    injector.effect.add(" returns ").addText(result->quoted);
     injector.result.emplace(*result);
-  else if (injector.errorNumber)
+  } else if (injector.errorNumber) {
     return weft_fail(error, "errno= needs return= too, as in return=-1");
+  }
   return result || delay || weft_fail(error, "say what to inject, with return= or delay=");
 }
 
