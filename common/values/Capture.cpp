@@ -2,6 +2,7 @@
 
 #include "common/support/Varint.h"
 #include "common/values/Payload.h"
+#include "common/values/Sequence.h"
 
 #include <functional>
 
@@ -28,7 +29,7 @@ std::size_t fixedBytes(const ValuePlan &plan, const ValueSlot &slot) {
 class Capturer {
 public:
   Capturer(const ValuePlan &plan, const CaptureContext &context, std::span<std::uint8_t> out)
-      : plan_(plan), context_(context), memory_(context.copy), out_(out), next_(out.data()) {}
+      : plan_(plan), context_(context), memory_(context.memory), out_(out), next_(out.data()) {}
 
   std::size_t capture(std::span<const ValueSlot> slots, Address values) {
     // The rest of the frame's page is stack too, and holds most of the caller's locals.
@@ -131,9 +132,12 @@ private:
     case TypeKind::Struct:
       return depth == 0 ? put(Tag::Omitted) : addStruct(type, address, depth - 1);
     case TypeKind::CString:
-      return memory_.read(pointer, address) &&
-             (pointer == 0 ? put(Tag::Null)
-                           : addText(plan_.target(type), pointer, UntilZero, true));
+      if (!memory_.read(pointer, address))
+        return false;
+      if (pointer == 0)
+        return put(Tag::Null);
+      return isReadable(pointer) ? addText(plan_.target(type), pointer, UntilZero, true)
+                                 : putUnreadable(pointer);
     case TypeKind::Reference:
     case TypeKind::Owner:
       return memory_.read(pointer, address + details[1]) &&
@@ -146,17 +150,14 @@ private:
       [[fallthrough]];
     case TypeKind::Wrapper:
       return put(Tag::Value) && addValue(plan_.target(type), address + details[1], depth);
-    case TypeKind::Array:
-      if (plan_.target(type).kind == TypeKind::Character)
-        return addText(plan_.target(type), address, details[1], true);
-      return addList(plan_.target(type), address, details[1], depth);
-    case TypeKind::Counted:
-    case TypeKind::Bounded:
-    case TypeKind::FixedSpan:
-    case TypeKind::ShortString:
-      return addSequence(type, address, depth);
-    default:
+    case TypeKind::Variant:
+      return addVariant(type, address, depth);
+    case TypeKind::Void:
+    case TypeKind::Opaque:
+    case TypeKind::This:
       return put(Tag::Omitted);
+    default:
+      return addSequence(type, address, depth);
     }
   }
 
@@ -171,6 +172,7 @@ private:
       return false;
     const auto limit =
         std::min<std::size_t>({room() - 1, context_.limits.characters, payload::MaxCount});
+    memory_.releasePages();
     const std::size_t whole = context_.format(type, reinterpret_cast<const void *>(address),
                                               reinterpret_cast<char *>(next_), limit + 1);
     if (whole == NotFormatted)
@@ -180,38 +182,36 @@ private:
     return true;
   }
 
+  bool addVariant(const Type &type, Address address, unsigned depth) {
+    std::uint64_t index = 0;
+    if (!memory_.readNumber(index, address + type.details[0], type.details[1]))
+      return false;
+    // One that has lost its value has no alternative's index.
+    if (index >= type.memberCount)
+      return put(Tag::Omitted);
+    const Member &held = plan_.members(type)[index];
+    return put(Tag::Value) && put(static_cast<Count>(index * 2)) &&
+           addValue(plan_.type(held.type), address + held.number / 8, depth);
+  }
+
   bool addSequence(const Type &type, Address address, unsigned depth) {
     const Type &element = plan_.target(type);
-    const auto &details = type.details;
-    Address data = 0, count = details[2];
-    if (!memory_.read(data, address + details[1]) ||
-        (type.kind != TypeKind::FixedSpan && !memory_.read(count, address + details[2])))
+    // The size of an incomplete type is not known, and these count their elements by it.
+    if (element.size == 0 &&
+        (type.kind == TypeKind::Bounded || type.kind == TypeKind::IteratorDeque))
+      return put(Tag::Omitted);
+    Sequence sequence(type, element.size, memory_);
+    if (!sequence.open(address))
       return false;
-
-    if (type.kind == TypeKind::Bounded) {
-      if (element.size == 0)
-        return put(Tag::Omitted);
-      if (count < data || (count - data) % element.size != 0)
-        return putUnreadable(data);
-      count = (count - data) / element.size;
-    } else if (type.kind == TypeKind::ShortString) {
-      std::uint8_t isLong = 0, shortCount = 0;
-      if (!memory_.read(isLong, address + details[3] / 8) ||
-          !memory_.read(shortCount, address + details[4] / 8))
-        return false;
-      if ((isLong >> details[3] % 8 & 1) == 0) {
-        data = address + details[5];
-        count = std::min<Address>(shortCount >> details[4] % 8 & 0x7f, type.size / element.size);
-      }
-    }
-    return element.kind == TypeKind::Character ? addText(element, data, count, false)
-                                               : addList(element, data, count, depth);
+    if (sequence.isBroken() || (sequence.length() != 0 && !isReadable(sequence.start())))
+      return putUnreadable(sequence.start());
+    if (plan_.isText(type))
+      return addText(element, sequence.start(), sequence.length(), type.kind == TypeKind::Array);
+    return addList(sequence, type, depth);
   }
 
   bool addText(const Type &character, Address address, std::uint64_t length, bool endsAtZero) {
     const std::size_t width = character.size;
-    if (length != 0 && !isReadable(address))
-      return putUnreadable(address);
     if (!put(Tag::Value) || !put(Count{}))
       return false;
     const auto limit =
@@ -269,14 +269,30 @@ private:
     return true;
   }
 
-  bool addList(const Type &element, Address address, std::uint64_t length, unsigned depth) {
-    if (length != 0 && !isReadable(address))
-      return putUnreadable(address);
-    const std::uint64_t shown =
-        depth == 0 ? 0 : std::min<std::uint64_t>(length, context_.limits.elements);
-    return addParts(shown, shown < length, [&](std::size_t index) {
-      return addValue(element, address + index * element.size, depth - 1);
-    });
+  bool addList(Sequence &sequence, const Type &type, unsigned depth) {
+    const Type &element = plan_.target(type);
+    const std::uint64_t length = sequence.length();
+    const std::uint64_t shown = depth == 0 || element.size == 0
+                                    ? 0
+                                    : std::min<std::uint64_t>(length, context_.limits.elements);
+    std::uint8_t *const tag = next_;
+    std::uint64_t left = length;
+    const auto addElement = [&](std::size_t index) {
+      const Address address = sequence.takeElement();
+      const bool isAdded =
+          address != 0 && (type.kind == TypeKind::Bits
+                               ? addBitField({.number = index % 8, .bitWidth = 1}, element, address)
+                               : addValue(element, address, depth - 1));
+      left -= isAdded;
+      return isAdded;
+    };
+    if (!addParts(shown, shown < length, addElement))
+      return false;
+    if (left != 0 && room() >= MaxVarintBytes) {
+      *tag = static_cast<std::uint8_t>(Tag::ListPart);
+      next_ = writeVarint(next_, left);
+    }
+    return true;
   }
 
   bool addStruct(const Type &type, Address address, unsigned depth) {

@@ -20,7 +20,7 @@ constexpr std::size_t NotFormatted = ~std::size_t{0};
 // What a capture needs from the process that it runs in.
 struct CaptureContext {
   CaptureLimits limits;
-  CheckedCopy copy = nullptr;
+  MemorySource &memory;
   // Optional. Writes the object's text as snprintf would, or returns NotFormatted if the type has no
   // formatter. With no object, it only answers that.
   std::size_t (*format)(const ValuePlan::Type &type, const void *object, char *out,

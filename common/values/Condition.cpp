@@ -200,7 +200,7 @@ public:
     levels_[++depth_] = {path_.size(), group == Group::List};
   }
 
-  void close(Group /*group*/, bool /*isCut*/) override { --depth_; }
+  void close(Group /*group*/, bool /*isCut*/, std::uint64_t /*partsCut*/) override { --depth_; }
 
 private:
   struct Level {

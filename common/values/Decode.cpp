@@ -96,7 +96,7 @@ public:
         visitor_.name(slot.name);
       }
       position += type.kind != TypeKind::This;
-      if (slot.passing == Passing::InFrame || takeTag())
+      if (Tag tag; slot.passing == Passing::InFrame || takeTag(tag))
         value(type, 0);
     }
   }
@@ -119,11 +119,19 @@ private:
     return true;
   }
 
+  std::uint64_t takeVarint() {
+    const std::uint8_t *next = rest_.data();
+    std::uint64_t number = 0;
+    const bool isThere = readVarint(next, rest_.data() + rest_.size(), number);
+    rest_ = rest_.subspan(isThere ? next - rest_.data() : rest_.size());
+    return isThere ? number : 0;
+  }
+
   // True if a value follows. Otherwise it has visited what stands in for one.
-  bool takeTag() {
+  bool takeTag(Tag &tag) {
     Payload bytes;
-    const Tag tag = take(1, bytes) ? static_cast<Tag>(bytes[0]) : Tag::Omitted;
-    if (tag == Tag::Value)
+    tag = take(1, bytes) ? static_cast<Tag>(bytes[0]) : Tag::Omitted;
+    if (tag == Tag::Value || tag == Tag::ListPart)
       return true;
     if (tag == Tag::Formatted)
       text(Kind::Formatted, 1);
@@ -144,7 +152,8 @@ private:
   void value(const Type &type, unsigned nesting) {
     if (type.isScalar || type.kind == TypeKind::This)
       return scalar(type);
-    if (!takeTag())
+    Tag tag = Tag::Omitted;
+    if (!takeTag(tag))
       return;
     if (nesting == MaxValueNesting)
       return giveUp();
@@ -153,36 +162,43 @@ private:
     case TypeKind::Opaque:
       return giveUp();
     case TypeKind::Struct:
-      return parts(type, Group::Struct, nesting + 1);
+      return parts(type, tag, nesting + 1);
+    case TypeKind::Variant:
+      return alternative(type, nesting + 1);
     case TypeKind::Reference:
     case TypeKind::Owner:
     case TypeKind::Optional:
     case TypeKind::Wrapper:
       return value(plan_.target(type), nesting + 1);
     default:
-      if (plan_.target(type).kind == TypeKind::Character)
+      if (plan_.isText(type))
         return text(Kind::Text, plan_.target(type).size);
-      return parts(type, Group::List, nesting + 1);
+      return parts(type, tag, nesting + 1);
     }
   }
 
-  void parts(const Type &type, Group group, unsigned nesting) {
+  void alternative(const Type &type, unsigned nesting) {
+    std::size_t index = 0;
+    if (bool unused = false; !takeCount(index, unused) || index >= type.memberCount)
+      return giveUp();
+    value(plan_.type(plan_.members(type)[index].type), nesting);
+  }
+
+  void parts(const Type &type, Tag tag, unsigned nesting) {
+    const bool hasFields = type.kind == TypeKind::Struct;
+    const Group group = hasFields && type.details[1] == 0 ? Group::Struct : Group::List;
     std::size_t count = 0;
     bool isCut = false;
-    if (!takeCount(count, isCut) || (group == Group::Struct && count > type.memberCount))
+    if (!takeCount(count, isCut) || (hasFields && count > type.memberCount))
       return giveUp();
     visitor_.open(group);
     std::size_t index = 0;
     for (; index < count && !rest_.empty(); ++index) {
-      if (group == Group::List) {
-        value(plan_.target(type), nesting);
-        continue;
-      }
-      const Member &field = plan_.members(type)[index];
-      visitor_.name(field.name);
-      value(plan_.type(field.type), nesting);
+      if (group == Group::Struct)
+        visitor_.name(plan_.members(type)[index].name);
+      value(hasFields ? plan_.type(plan_.members(type)[index].type) : plan_.target(type), nesting);
     }
-    visitor_.close(group, isCut || index < count);
+    visitor_.close(group, isCut || index < count, tag == Tag::ListPart ? takeVarint() : 0);
   }
 
   void text(Kind kind, std::size_t width) {
@@ -227,7 +243,7 @@ private:
       return real(bits, type.details[0]);
     case TypeKind::This:
       if (type.details[1] != 0)
-        skipVarint();
+        takeVarint();
       [[fallthrough]];
     case TypeKind::Pointer:
       return visitor_.leaf({.kind = bits == 0 ? Kind::Null : Kind::Address, .magnitude = bits});
@@ -236,11 +252,6 @@ private:
           {.kind = Kind::Character, .magnitude = bits, .text = narrow(bytes, type.size)});
     default:
       return integer(type, bits);
-    }
-  }
-
-  void skipVarint() {
-    for (Payload byte; take(1, byte) && byte[0] >= 0x80;) {
     }
   }
 

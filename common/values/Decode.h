@@ -49,13 +49,14 @@ public:
   virtual void name(std::string_view /*name*/) {}
   virtual void leaf(const Leaf & /*value*/) {}
   virtual void open(Group /*group*/) {}
-  virtual void close(Group /*group*/, bool /*isCut*/) {}
+  // How many parts were cut is zero if it is not known.
+  virtual void close(Group /*group*/, bool /*isCut*/, std::uint64_t /*partsCut*/) {}
 
 protected:
   ~ValueVisitor() = default;
 };
 
-// References, smart pointers, optionals and wrappers give way to what they hold.
+// References, smart pointers, optionals, variants and wrappers give way to what they hold.
 void decodeValues(const ValuePlan &plan, Moment moment, Payload payload, ValueVisitor &visitor);
 
 // The object of a method's call.

@@ -1,6 +1,7 @@
 #include "common/values/MemoryReader.h"
 
 #include <algorithm>
+#include <utility>
 
 namespace weft {
 namespace {
@@ -41,23 +42,47 @@ std::size_t MemoryReader::distanceFromCompleteObject(std::uintptr_t object) {
   return isSound ? -offsetToTop : 0;
 }
 
-std::size_t MemoryReader::readSome(void *to, std::uintptr_t from, std::size_t size) {
-  for (const AddressRange &range : {stack, object, constants.literals, constants.vtables})
-    if (range.holds(from, 1))
-      return copyUnseen(to, reinterpret_cast<void *>(from), std::min(size, range.end - from));
-  if (from < PageBytes)
-    return 0;
+void MemoryReader::releasePages() {
+  if (std::exchange(pagesHeld_, 0) == 0)
+    return;
+  heldPages_ = {};
+  source_.releasePages();
+}
 
-  if (!windows_[lastUsed_].range.holds(from, 1))
+std::size_t MemoryReader::readSome(void *to, std::uintptr_t from, std::size_t size) {
+  const auto copyUpTo = [&](std::uintptr_t end) {
+    return copyUnseen(to, reinterpret_cast<void *>(from), std::min(size, end - from));
+  };
+  for (const AddressRange *range : {&stack, &object, &constants.literals, &constants.vtables})
+    if (range->holds(from))
+      return copyUpTo(range->end);
+  const std::uintptr_t page = from - from % PageBytes;
+  if (page == 0)
+    return 0;
+  const bool isCopied = windows_[0].range.holds(from) || windows_[1].range.holds(from);
+  return !isCopied && holdPage(page) ? copyUpTo(page + PageBytes) : copySome(to, from, size);
+}
+
+bool MemoryReader::holdPage(std::uintptr_t page) {
+  if (std::ranges::count(heldPages_, page) != 0)
+    return true;
+  if (!source_.holdPage(page))
+    return false;
+  heldPages_[pagesHeld_++ % heldPages_.size()] = page;
+  return true;
+}
+
+std::size_t MemoryReader::copySome(void *to, std::uintptr_t from, std::size_t size) {
+  if (!windows_[lastUsed_].range.holds(from))
     lastUsed_ ^= 1;
   Window &window = windows_[lastUsed_];
-  if (!window.range.holds(from, 1)) {
+  if (!window.range.holds(from)) {
     const std::size_t inPage = PageBytes - from % PageBytes;
     if (size > window.bytes.size())
-      return copy_(to, from, std::min(size, inPage)) ? std::min(size, inPage) : 0;
+      return source_.copy(to, from, std::min(size, inPage)) ? std::min(size, inPage) : 0;
     const std::size_t wanted = std::min(window.bytes.size(), inPage);
-    window.range = {from, copy_(window.bytes.data(), from, wanted) ? from + wanted : from};
-    if (!window.range.holds(from, 1))
+    window.range = {from, source_.copy(window.bytes.data(), from, wanted) ? from + wanted : from};
+    if (!window.range.holds(from))
       return 0;
   }
   return copyUnseen(to, &window.bytes[from - window.range.begin],

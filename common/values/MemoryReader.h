@@ -11,9 +11,7 @@ struct AddressRange {
   std::uintptr_t begin = 0;
   std::uintptr_t end = 0;
 
-  bool holds(std::uintptr_t address, std::size_t size) const {
-    return address >= begin && address < end && size <= end - address;
-  }
+  bool holds(std::uintptr_t address) const { return address - begin < end - begin; }
 };
 
 // What stays readable for as long as a binary is loaded.
@@ -21,8 +19,18 @@ struct BinaryConstants {
   AddressRange literals, vtables;
 };
 
-// Copies from one page that may not be readable, as only the kernel can. False if it is not.
-using CheckedCopy = bool (*)(void *to, std::uintptr_t from, std::size_t size);
+// The two ways to a page that may not be readable.
+class MemorySource {
+public:
+  // The quick way: true if the page can be read directly, from now until releasePages().
+  virtual bool holdPage(std::uintptr_t page) = 0;
+  virtual void releasePages() = 0;
+  // The sure way, within one page. False if it is not readable.
+  virtual bool copy(void *to, std::uintptr_t from, std::size_t size) = 0;
+
+protected:
+  ~MemorySource() = default;
+};
 
 // For one capture: it remembers what it has read, and the program may change that afterwards.
 class MemoryReader {
@@ -30,7 +38,10 @@ public:
   // No page is smaller.
   static constexpr std::size_t PageBytes = 4096;
 
-  explicit MemoryReader(CheckedCopy copy) : copy_(copy) {}
+  explicit MemoryReader(MemorySource &source) : source_(source) {}
+  MemoryReader(const MemoryReader &) = delete;
+  MemoryReader &operator=(const MemoryReader &) = delete;
+  ~MemoryReader() { releasePages(); }
 
   // Memory that is sure to be readable, and so needs no system call.
   AddressRange stack, object;
@@ -43,8 +54,17 @@ public:
     return read(&to, from, sizeof to) == sizeof to;
   }
 
+  // An unsigned one, of up to 8 bytes.
+  bool readNumber(std::uint64_t &to, std::uintptr_t from, std::size_t size) {
+    to = 0;
+    return size <= sizeof to && read(&to, from, size) == size;
+  }
+
   // As the object's vtable tells it. Zero if it has no sound one.
   std::size_t distanceFromCompleteObject(std::uintptr_t object);
+
+  // This must come before any of the program's code runs, since that may unmap them.
+  void releasePages();
 
 private:
   // A system call costs the same for a field as for its whole object. Two windows let an object
@@ -55,10 +75,14 @@ private:
   };
 
   std::size_t readSome(void *to, std::uintptr_t from, std::size_t size);
+  bool holdPage(std::uintptr_t page);
+  std::size_t copySome(void *to, std::uintptr_t from, std::size_t size);
 
-  CheckedCopy copy_;
-  std::array<Window, 2> windows_;
+  MemorySource &source_;
+  std::array<std::uintptr_t, 4> heldPages_ = {}; // the latest
+  unsigned pagesHeld_ = 0;
   unsigned lastUsed_ = 0;
+  std::array<Window, 2> windows_;
 };
 
 } // namespace weft

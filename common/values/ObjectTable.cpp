@@ -208,7 +208,7 @@ void ObjectTable::finish() {
   }
   std::swap(uses_, spareUses_);
   const auto isJoined = [](const Object &object) { return object.useCount == 0; };
-  objects_.resize(std::remove_if(objects_.begin(), objects_.end(), isJoined) - objects_.begin());
+  objects_.eraseIf(isJoined);
 }
 
 void ObjectTable::clear() {

@@ -7,6 +7,7 @@
 //     text       a Count of bytes, and the bytes
 //     list       a Count of elements, and their values
 //     struct     a Count of fields, and their values
+//     variant    a Count that is the alternative's index, and its value
 //     holder     the value that a reference, wrapper, optional or smart pointer holds
 #pragma once
 
@@ -21,6 +22,7 @@ enum class Tag : std::uint8_t {
   Omitted,
   Formatted, // a text follows
   Empty,
+  ListPart, // as Value, and after the list a varint: how many more elements it had
 };
 
 // Twice the number, plus one if there was more.

@@ -130,11 +130,16 @@ public:
     ++depth_;
   }
 
-  void close(Group group, bool isCut) override {
+  void close(Group group, bool isCut, std::uint64_t partsCut) override {
     if (isCut) {
       separate();
-      addWord("...");
-      add(isJson_ && group == Group::Struct ? ": \"...\"" : "");
+      add(isJson_ ? "\"..." : "...");
+      if (partsCut != 0) {
+        add(" ");
+        addDigits(partsCut, 10);
+        add(" more");
+      }
+      add(!isJson_ ? "" : group == Group::Struct ? R"(": "...")" : "\"");
     }
     add(group == Group::Struct ? "}" : "]");
     needsComma_ = true;

@@ -6,7 +6,7 @@
 namespace weft {
 
 enum class ValueStyle : std::uint8_t {
-  // An entry: this=0x7ffc10, name="pear", at={x=1, y=2}, sizes=[1, 2, ...]    A return: true
+  // An entry: this=0x7ffc10, name="pear", at={x=1, y=2}, sizes=[1, ... 4 more]    A return: true
   Text,
   // As Text, with every address as 0x?, so that equal calls of two runs give equal text.
   Comparable,

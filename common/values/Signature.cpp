@@ -37,7 +37,7 @@ bool ValueType::takeMember(Member &member) {
     return false;
   std::string_view text = takeUntil(members, '\t');
   member = {.number = takeNumber(text)};
-  if (kind == TypeKind::Struct) {
+  if (kind == TypeKind::Struct || kind == TypeKind::Variant) {
     member.bitWidth = static_cast<std::uint32_t>(takeNumber(text));
     member.type = static_cast<std::uint32_t>(takeNumber(text));
   } else if (kind == TypeKind::This) {

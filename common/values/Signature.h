@@ -34,8 +34,10 @@ enum class TypeKind : char {
   This = 't',
   Reference = 'r', // target. Only a field has this kind: a slot says how it is passed.
   Array = 'a',     // target, count. Also vectors and complex numbers.
-  Struct = 'S',    // whether fields are left out. Its members are fields, inherited ones too.
-  Opaque = 'o',    // anything whose insides are not described
+  // Whether fields are left out, and whether they go by position, as a tuple's do. Its members are
+  // fields, inherited ones too.
+  Struct = 'S',
+  Opaque = 'o', // anything whose insides are not described
 
   // Library classes, by the layout that the compiler found.
   Wrapper = 'W',     // target, its offset
@@ -46,6 +48,19 @@ enum class TypeKind : char {
                      // of the short text
   Optional = 'O',    // target, its offset, offset of the flag
   Owner = 'w',       // target, offset of the pointer
+  Variant = 'V',     // offset and size of the index. Its members are the alternatives, as fields.
+  // Target, offsets of the pointer to the first node and of the count, then offsets in a node: of
+  // the value and of the next node.
+  Linked = 'l',
+  Tree = 'T', // as Linked, with the left child for the next node and the right after it; the parent
+  // Target, offsets of the first and last iterators, elements in a block. An iterator points to an
+  // element, the two ends of its block, and that block's entry in the map.
+  IteratorDeque = 'q',
+  // Target, offsets of the pointer to the map and of the count, elements in a block, offset of the
+  // first element's index.
+  CountedDeque = 'Q',
+  // Target, offsets of the begin and end pointers, offset and size of a count of bits past the end.
+  Bits = 'B',
 };
 
 // A field, an enumerator or a base.

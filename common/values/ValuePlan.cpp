@@ -19,6 +19,12 @@ bool ValuePlan::compile(std::string_view signature) {
   return false;
 }
 
+bool ValuePlan::isText(const Type &type) const {
+  using enum TypeKind;
+  return target(type).kind == Character && type.kind != Linked && type.kind != Tree &&
+         type.kind != IteratorDeque && type.kind != CountedDeque;
+}
+
 bool ValuePlan::read(Signature signature) {
   if (signature.empty())
     return false;
@@ -56,6 +62,7 @@ bool ValuePlan::isSound(const Type &type) const {
   case TypeKind::Opaque:
     return true;
   case TypeKind::Struct:
+  case TypeKind::Variant:
     return std::ranges::all_of(members(type), [&](const Member &field) {
       return field.type < types_.size() && (field.bitWidth == 0 || types_[field.type].isScalar);
     });
@@ -69,6 +76,11 @@ bool ValuePlan::isSound(const Type &type) const {
   case TypeKind::FixedSpan:
   case TypeKind::Optional:
   case TypeKind::Owner:
+  case TypeKind::Linked:
+  case TypeKind::Tree:
+  case TypeKind::IteratorDeque:
+  case TypeKind::CountedDeque:
+  case TypeKind::Bits:
     return type.details[0] < types_.size();
   default:
     return false;

@@ -31,6 +31,8 @@ public:
   }
   const Type &type(std::uint64_t number) const { return types_[number]; }
   const Type &target(const Type &type) const { return types_[type.details[0]]; }
+  // Of a sequence: whether it is characters that lie side by side.
+  bool isText(const Type &type) const;
   std::span<const Member> members(const Type &type) const {
     return {members_.data() + type.firstMember, type.memberCount};
   }

@@ -37,8 +37,8 @@ public:
 private:
   void writeLine(const TypeShape &shape, unsigned nesting, bool withMembers,
                  llvm::raw_ostream &out) {
-    const bool isHidden =
-        shape.kind == TypeKind::Struct && (!withMembers || (shape.isForeign && !showsForeign_));
+    const bool hasFields = shape.kind == TypeKind::Struct || shape.kind == TypeKind::Variant;
+    const bool isHidden = hasFields && (!withMembers || (shape.isForeign && !showsForeign_));
     out << static_cast<char>(isHidden ? TypeKind::Opaque : shape.kind) << shape.size << ' '
         << shape.alignment;
     if (isHidden) {

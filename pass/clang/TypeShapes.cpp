@@ -26,6 +26,12 @@ bool isCharacter(QualType type) {
          !type->isSpecificBuiltinType(BuiltinType::UChar);
 }
 
+// Reading what is volatile, such as a device's register, may change it.
+bool isCString(QualType type) {
+  return type->isPointerType() && isCharacter(type->getPointeeType()) &&
+         !type->getPointeeType().isVolatileQualified();
+}
+
 bool isInStandardLibrary(StringRef spelling) {
   return spelling.starts_with("std::") || spelling.starts_with("__gnu_cxx::");
 }
@@ -37,6 +43,13 @@ bool hasPlainFields(const RecordDecl &record) {
                         return field->getAccess() == AS_public || field->getAccess() == AS_none;
                       }) &&
          !record.field_empty() && !isReservedName(record.field_begin()->getName());
+}
+
+void limitFields(TypeShape &shape) {
+  if (shape.fields.size() <= MaxFields)
+    return;
+  shape.fields.resize(MaxFields);
+  shape.details[0] |= shape.kind == TypeKind::Struct;
 }
 
 std::string nameOf(const FieldDecl &field) {
@@ -59,7 +72,7 @@ const TypeShape &TypeShapes::of(QualType type) {
 }
 
 const TypeShape &TypeShapes::ofPart(QualType type) {
-  const bool isAddress = type->isPointerType() && !isCharacter(type->getPointeeType());
+  const bool isAddress = type->isPointerType() && !isCString(type);
   return of(isAddress ? QualType(context_.VoidPtrTy) : type);
 }
 
@@ -134,7 +147,7 @@ TypeShape TypeShapes::build(QualType type) {
     refersTo(TypeKind::Wrapper, atomic->getValueType(), {0});
   else if (type->isReferenceType())
     refersTo(TypeKind::Reference, type->getPointeeType(), {});
-  else if (type->isPointerType() && isCharacter(type->getPointeeType()))
+  else if (isCString(type))
     refersTo(TypeKind::CString, type->getPointeeType(), {});
   else
     describeScalar(type, shape);
@@ -177,16 +190,13 @@ void TypeShapes::describeRecord(QualType type, TypeShape &shape) {
   const RecordDecl &record = *type->getAsRecordDecl();
   const auto *cxxRecord = dyn_cast<CXXRecordDecl>(&record);
   if (isInStandardLibrary(shape.spelling) && describeLibraryClass(type, shape))
-    return;
+    return limitFields(shape);
   shape.kind = TypeKind::Struct;
   shape.details = {0};
   if (cxxRecord)
     addBases(*cxxRecord, shape);
   addFields(record, 0, shape);
-  if (shape.fields.size() > MaxFields) {
-    shape.fields.resize(MaxFields);
-    shape.details = {1};
-  }
+  limitFields(shape);
 
   const bool isEmpty = cxxRecord && cxxRecord->isEmpty();
   if (isEmpty || hasPlainFields(record))

@@ -62,8 +62,8 @@ private:
   llvm::DenseMap<std::pair<const clang::CXXRecordDecl *, unsigned>, const TypeShape *> byClass_;
 };
 
-// Recognises strings, sequences, optionals and smart pointers of libstdc++ and libc++ by their
-// members' names. False, changing nothing, for any other class.
+// Recognises strings, containers, tuples, variants, optionals and smart pointers of libstdc++ and
+// libc++ by their members' names. False, changing nothing, for any other class.
 bool describeLibraryClass(clang::QualType type, TypeShape &shape);
 
 } // namespace weft

@@ -7,6 +7,7 @@
 #include "runtime/advice/Attach.h"
 #include "runtime/advice/Under.h"
 #include "runtime/blocks/Footprint.h"
+#include "runtime/platform/SteadyMemory.h"
 #include "runtime/support/Allocator.h"
 
 // The footprint is the block itself, so that a loop of blocks allocates nothing.
@@ -37,12 +38,13 @@ template <void (FootprintBuilder::*Step)(Frame &)> void advise(weft_call *call, 
 [[gnu::cold, gnu::noinline]] Slot *attachAdvice(weft_error *error) {
   startRuntime();
   Message message;
-  Slot *const slot = attach({.pointcut = "all",
-                             .before = advise<&FootprintBuilder::enter>,
-                             .after = advise<&FootprintBuilder::leave>,
-                             .flags = WEFT_ALLOW_UNMATCHED,
-                             .under = "none"},
-                            {}, message);
+  Slot *const slot =
+      attach({.pointcut = "all",
+              .before = advise<&FootprintBuilder::enter>,
+              .after = advise<&FootprintBuilder::leave>,
+              .flags = WEFT_ALLOW_UNMATCHED,
+              .under = "none"},
+             {.selected = [](auto &, auto) { platform::prepareSteadyMemory(); }}, message);
   if (!slot) {
     failWith(error, message);
     return nullptr;

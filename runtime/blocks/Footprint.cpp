@@ -76,8 +76,8 @@ void FootprintBuilder::enter(Frame &frame) {
   ++functions_[known->function].calls;
   if (self != 0)
     table_.enter(known->method, self, 0, [&] {
-      MemoryReader memory(platform::copyIfReadable);
-      return self - memory.distanceFromCompleteObject(self);
+      platform::ProcessMemory memory;
+      return self - MemoryReader(memory).distanceFromCompleteObject(self);
     });
 }
 
@@ -102,8 +102,7 @@ bool FootprintBuilder::finish(weft_footprint &footprint) {
     methods += object.useCount;
   }
   const auto isClosure = [](const weft_reached &function) { return function.calls == 0; };
-  functions_.resize(std::remove_if(functions_.begin(), functions_.end(), isClosure) -
-                    functions_.begin());
+  functions_.eraseIf(isClosure);
   footprint = {functions_.data(), functions_.size(), objects_.data(), objects_.size()};
   return !failed();
 }

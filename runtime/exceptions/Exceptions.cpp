@@ -95,8 +95,8 @@ void ExceptionNote::readMessage(const weft_exception &event, const ValueOptions 
   std::size_t limit = values.limits().characters;
   const char *text = nullptr;
   if (name == "const char *" || name == "char *") {
-    MemoryReader memory(platform::copyIfReadable);
-    const std::size_t size = memory.read(
+    platform::ProcessMemory memory;
+    const std::size_t size = MemoryReader(memory).read(
         thrownText_, *static_cast<const std::uintptr_t *>(event.object), sizeof thrownText_);
     text = size != 0 ? thrownText_ : nullptr;
     limit = std::min(limit, size - 1);

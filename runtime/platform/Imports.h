@@ -12,6 +12,15 @@ struct Redirection {
   std::uintptr_t replacement;
 };
 
+// The loader fills this in. Any other way to the function may lead through a slot that we rewrite.
+template <auto Function> constinit volatile auto original = Function;
+
+template <auto Function, class Replacement>
+Redirection redirection(const char *symbol, Replacement *replacement) {
+  return {symbol, reinterpret_cast<std::uintptr_t>(original<Function>),
+          reinterpret_cast<std::uintptr_t>(replacement)};
+}
+
 // Rewrites the binaries' tables of imports, for good. An import that is bound to anything but the
 // original stays as it is. The first `loadsCovered` loads of the process are passed over, and that
 // number is brought up to date. Only one thread may call this at a time.

@@ -9,10 +9,12 @@
 
 namespace weft::platform {
 
-bool copyIfReadable(void *to, std::uintptr_t from, std::size_t size) {
-  const iovec target{to, size}, source{reinterpret_cast<void *>(from), size};
+bool ProcessMemory::copy(void *to, std::uintptr_t from, std::size_t size) {
   // By the thread's id, because the process's own names a main thread that may have ended.
-  return systemCall(SYS_process_vm_readv, threadId(), &target, 1UL, &source, 1UL, 0UL) ==
+  if (thread_ == 0)
+    thread_ = threadId();
+  const iovec target{to, size}, source{reinterpret_cast<void *>(from), size};
+  return systemCall(SYS_process_vm_readv, thread_, &target, 1UL, &source, 1UL, 0UL) ==
          static_cast<long>(size);
 }
 
@@ -28,7 +30,7 @@ BinaryConstants constantsOfBinaryAt(const void *address) {
         for (const auto &segment : std::span(binary->dlpi_phdr, binary->dlpi_phnum)) {
           const std::uintptr_t start = binary->dlpi_addr + segment.p_vaddr;
           const AddressRange range{start, start + segment.p_memsz};
-          if (segment.p_type == PT_LOAD && range.holds(search.address, 1))
+          if (segment.p_type == PT_LOAD && range.holds(search.address))
             search.found.literals = range;
           else if (segment.p_type == PT_GNU_RELRO)
             search.found.vtables = range;

@@ -22,7 +22,7 @@ namespace {
 
 constexpr std::uint64_t KeeperPeriodNs = 50'000'000;
 
-constinit std::atomic<std::uint32_t> serviceCount;
+constinit std::atomic<std::uint32_t> serviceCount, hiddenCount;
 constinit std::atomic<bool> mainIsWatched;
 
 struct Launch {
@@ -114,12 +114,15 @@ int startServiceThread(const char *name, void (*run)(void *), void *argument,
     return failure;
   while (launch.started == 0)
     waitWhile(launch.started, 0);
+  hiddenCount += visibility == Visibility::Hidden;
   watchMainThread();
   return 0;
 }
 
+unsigned hiddenServiceCount() { return hiddenCount.load(std::memory_order_relaxed); }
+
 void forgetServiceThreads() {
-  serviceCount = 0;
+  serviceCount = hiddenCount = 0;
   mainIsWatched = false;
 }
 

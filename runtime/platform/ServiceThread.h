@@ -13,6 +13,8 @@ enum class Visibility : bool { Announced, Hidden };
 int startServiceThread(const char *name, void (*run)(void *), void *argument,
                        Visibility visibility);
 
+unsigned hiddenServiceCount();
+
 // For a forked child, which has none of its parent's threads.
 void forgetServiceThreads();
 

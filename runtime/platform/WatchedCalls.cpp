@@ -22,9 +22,6 @@ namespace {
 constinit Watchers watchers{};
 constinit std::uint64_t loadsCovered;
 
-// The loader fills this in. Any other way to the function may lead through a slot that we rewrite.
-template <auto Function> constinit volatile auto original = Function;
-
 template <auto Function> void jump(void *buffer, int value) {
   watchers.beforeLongJump(buffer);
   original<Function>(buffer, value);
@@ -45,12 +42,6 @@ int control(int option, const char *first, long second, long third, long fourth)
   if (option == PR_SET_NAME && result == 0)
     watchers.afterRename(threadId(), first);
   return result;
-}
-
-template <auto Function, class Replacement>
-Redirection redirection(const char *symbol, Replacement *replacement) {
-  return {symbol, reinterpret_cast<std::uintptr_t>(original<Function>),
-          reinterpret_cast<std::uintptr_t>(replacement)};
 }
 
 } // namespace

@@ -4,6 +4,7 @@
 #include "runtime/advice/Selection.h"
 #include "runtime/platform/Memory.h"
 #include "runtime/support/Report.h"
+#include "runtime/support/ThisThread.h"
 #include "runtime/values/Formatters.h"
 #include "runtime/values/SiteValues.h"
 
@@ -41,8 +42,8 @@ const char *whyNoValues(const Site &site) {
 void checkThatMemoryCanBeRead() {
   const char probe = 0;
   char copy = 0;
-  if (!platform::copyIfReadable(&copy, reinterpret_cast<std::uintptr_t>(&probe), 1))
-    report(Message().add("values on the heap will show as unreadable; "
+  if (!platform::ProcessMemory().copy(&copy, reinterpret_cast<std::uintptr_t>(&probe), 1))
+    report(Message().add("some values will show as unreadable; "
                          "allow this process the process_vm_readv system call"));
 }
 
@@ -80,6 +81,7 @@ bool ValueOptions::select(const Binary &binary, std::span<const Site *const> sit
                           Message &error) {
   if (pointcut_.empty())
     return true;
+  platform::prepareSteadyMemory();
   const BinaryConstants constants =
       platform::constantsOfBinaryAt(binary.sites.front().facts().symbol);
   for (const Site *site : sites) {
@@ -114,8 +116,9 @@ void ValueOptions::reportUnmatchedTerms() const {
 
 std::size_t ValueOptions::capture(Frame &frame, Moment moment, std::span<std::uint8_t> out) const {
   const SiteValues &values = *stateOf(*frame.site).values;
-  const CaptureContext context{limits_, platform::copyIfReadable,
-                               anyFormatters() ? runFormatter : nullptr, values.constants};
+  platform::ProcessMemory memory(thisThread.log ? thisThread.log->identity.tid : 0);
+  const CaptureContext context{limits_, memory, anyFormatters() ? runFormatter : nullptr,
+                               values.constants};
   return captureValues(values.plan, moment, frame.values(), context, out);
 }
 

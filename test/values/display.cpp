@@ -79,8 +79,8 @@ int main() {
   chain.next.reset(&chain);
   lengthy(std::string(300, 'x'), std::vector<int>(17), chain);
   (void)chain.next.release();
-  // CHECK: lengthy(text="{{x{128}x{128}()}}"..., numbers=[{{(0, ){16}()}}...], chain={next={next={next={...}}}})
-  // SHORT: lengthy(text="xxx"..., numbers=[0, 0, ...], chain={next={...}})
+  // CHECK: lengthy(text="{{x{128}x{128}()}}"..., numbers=[{{(0, ){16}()}}... 1 more], chain={next={next={next={...}}}})
+  // SHORT: lengthy(text="xxx"..., numbers=[0, 0, ... 15 more], chain={next={...}})
 
   sum(2, 1, 1);
   // CHECK: sum(count=2) = 2

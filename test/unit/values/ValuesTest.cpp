@@ -42,12 +42,16 @@ struct AddFrame {
   int result;
 };
 
-bool copyAnything(void *to, std::uintptr_t from, std::size_t size) {
-  // The reader asks for more than the object, within its page.
-  const auto *bytes = reinterpret_cast<const volatile std::uint8_t *>(from);
-  std::copy(bytes, bytes + size, static_cast<std::uint8_t *>(to));
-  return true;
-}
+struct TrustingSource final : MemorySource {
+  bool holdPage(std::uintptr_t /*page*/) override { return false; }
+  void releasePages() override {}
+  bool copy(void *to, std::uintptr_t from, std::size_t size) override {
+    // The reader asks for more than the object, within its page.
+    const auto *bytes = reinterpret_cast<const volatile std::uint8_t *>(from);
+    std::copy(bytes, bytes + size, static_cast<std::uint8_t *>(to));
+    return true;
+  }
+};
 
 std::string render(const ValuePlan &plan, Moment moment, Payload payload, ValueStyle style) {
   Array<char> text;
@@ -90,7 +94,8 @@ protected:
   }
 
   ValuePlan plan;
-  CaptureContext context{.copy = copyAnything};
+  TrustingSource memory;
+  CaptureContext context{.memory = memory};
   Order order;
   AddFrame frame{nullptr, &order, -5, "ripe pear", 0.1, -3};
 };
@@ -138,7 +143,8 @@ TEST_F(Values, FindTheCompleteObject) {
 
 TEST_F(Values, MarkWhatALimitCuts) {
   context.limits = {.characters = 4, .elements = 2};
-  EXPECT_EQ(shown("sizes=", ", rank", ValueStyle::Text), "[1, 2, ...]");
+  EXPECT_EQ(shown("sizes=", ", rank", ValueStyle::Text), "[1, 2, ... 1 more]");
+  EXPECT_EQ(shown("\"sizes\": ", ", \"rank", ValueStyle::Json), R"([1, 2, "... 1 more"])");
   EXPECT_EQ(note("pears", ValueStyle::Text), "\"pear\"...");
   EXPECT_EQ(note("pears", ValueStyle::Json), "\"pear...\"");
   EXPECT_EQ(note("pear", ValueStyle::Text), "\"pear\"");
@@ -215,7 +221,7 @@ TEST_F(Values, RefuseBadConditions) {
 TEST_F(Values, SurviveDamagedSignaturesAndPayloads) {
   std::mt19937 random(2);
   const Bytes whole = capture();
-  constexpr std::string_view Alphabet = "0123456789 \t\n-=*&abcdefinoprstuvwxzOSW\x1b\xff\"";
+  constexpr std::string_view Alphabet = "0123456789 \t\n-=*&abcdefinoprstuvwxzBlOqQSTVW\x1b\xff\"";
   int compiled = 0;
   for (int round = 0; round < 20000; ++round) {
     std::string signature(AddSignature);
@@ -223,7 +229,7 @@ TEST_F(Values, SurviveDamagedSignaturesAndPayloads) {
       signature[random() % signature.size()] = Alphabet[random() % Alphabet.size()];
     Bytes bytes = whole;
     for (unsigned edits = random() % 4; edits > 0; --edits)
-      bytes[random() % bytes.size()] = random() % 2 == 0 ? random() % 6 : random();
+      bytes[random() % bytes.size()] = random() % 2 == 0 ? random() % 7 : random();
     bytes.resize(bytes.size() - random() % 8 * (random() % 8));
 
     ValuePlan damaged;
