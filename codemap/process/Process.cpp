@@ -40,17 +40,19 @@ Image imageOf(const dl_phdr_info &info, bool isProgram) {
   return image;
 }
 
+std::uint64_t startOf(const dl_phdr_info &info) {
+  const std::span headers(info.dlpi_phdr, info.dlpi_phnum);
+  return info.dlpi_addr + std::ranges::find(headers, PT_LOAD, &ElfW(Phdr)::p_type)->p_vaddr;
+}
+
 // The loader lists the program first.
-std::vector<Image> listImages() {
-  std::vector<Image> images;
+void forEachLoaded(std::function<void(const dl_phdr_info &)> visit) {
   dl_iterate_phdr(
-      [](dl_phdr_info *info, std::size_t, void *result) {
-        auto &images = *static_cast<std::vector<Image> *>(result);
-        images.push_back(imageOf(*info, images.empty()));
+      [](dl_phdr_info *info, std::size_t, void *visitor) {
+        (*static_cast<decltype(visit) *>(visitor))(*info);
         return 0;
       },
-      &images);
-  return images;
+      &visit);
 }
 
 } // namespace
@@ -118,12 +120,12 @@ void Process::onLoaderEvent(LoaderEvent event) {
   Process &process = get();
   if (event == LoaderEvent::Settled)
     return process.refresh();
-  for (const Entry &entry : std::vector(process.binaries_))
+  for (const Entry &entry : process.binaries_)
     if (entry.binary->finaliser.hasRun())
       process.sendUnload(*entry.binary);
 }
 
-// The lists are copied before listeners are called, since these may subscribe and unsubscribe.
+// The list is copied before listeners are called, since these may subscribe and unsubscribe.
 void Process::sendUnload(LoadedBinary &binary) {
   if (std::exchange(binary.unloadSent, true))
     return;
@@ -131,40 +133,55 @@ void Process::sendUnload(LoadedBinary &binary) {
     subscriber->sendUnload(binary);
 }
 
+std::vector<std::shared_ptr<LoadedBinary>> Process::adopt(std::vector<Image> images) {
+  std::vector<std::shared_ptr<LoadedBinary>> binaries;
+  if (images.empty())
+    return binaries;
+  const auto endOf = [](const Image &image) { return image.range.end; };
+  const std::vector<Mapping> mappings =
+      readMappings(endOf(*std::ranges::max_element(images, {}, endOf)));
+  for (Image &image : images) {
+    binaries.push_back(std::make_shared<LoadedBinary>(std::move(image), mappings));
+    watchFinaliser(*binaries.back(), mappings);
+  }
+  return binaries;
+}
+
 void Process::refresh() {
   const std::uint64_t changes = countChanges();
   if (changes == changesSeen_ || std::exchange(refreshing_, true))
     return;
 
-  std::vector<Entry> current;
-  std::vector<Image> newImages;
-  std::uint64_t end = 0;
-  for (Image &image : listImages()) {
-    if (const Entry *known = holding(binaries_, image.range.start);
-        known && known->binary->image() == image) {
-      current.push_back(*known);
-    } else {
-      end = std::max(end, image.range.end);
-      newImages.push_back(std::move(image));
-    }
-  }
-  std::vector<std::shared_ptr<LoadedBinary>> added;
-  const std::vector<Mapping> mappings =
-      newImages.empty() ? std::vector<Mapping>() : readMappings(end);
-  for (Image &image : newImages) {
-    added.push_back(std::make_shared<LoadedBinary>(std::move(image), mappings));
-    watchFinaliser(*added.back(), mappings);
-    current.push_back({added.back()->image().range, added.back()});
-  }
-  std::ranges::sort(current, {}, [](const Entry &entry) { return entry.range.start; });
+  std::vector<Image> images;
+  std::vector<bool> stays(binaries_.size());
+  bool isFirst = true;
+  forEachLoaded([&](const dl_phdr_info &info) {
+    const bool isProgram = std::exchange(isFirst, false);
+    // Unless we hear of every change, another binary may have taken the place of one.
+    if (const Entry *known = holding(binaries_, startOf(info));
+        known && (watching_ || known->binary->image() == imageOf(info, isProgram)))
+      stays[known - binaries_.data()] = true;
+    else
+      images.push_back(imageOf(info, isProgram));
+  });
+  const auto isGone = [&](const Entry &entry) { return !stays[&entry - binaries_.data()]; };
 
   // Those whose finaliser we did not see. Listeners can still look up their addresses.
+  std::vector<std::shared_ptr<LoadedBinary>> gone; // freed outside the lock
   for (const Entry &entry : binaries_)
-    if (const Entry *now = holding(current, entry.range.start); !now || now->binary != entry.binary)
-      sendUnload(*entry.binary);
+    if (isGone(entry))
+      sendUnload(*gone.emplace_back(entry.binary));
+  const std::vector<std::shared_ptr<LoadedBinary>> added = adopt(std::move(images));
   {
     const std::scoped_lock lock(mapMutex);
-    binaries_.swap(current);
+    std::erase_if(binaries_, isGone);
+    for (const auto &binary : added) {
+      const Range range = binary->image().range;
+      binaries_.insert(
+          std::ranges::lower_bound(binaries_, range.start, {},
+                                   [](const Entry &entry) { return entry.range.start; }),
+          {range, binary});
+    }
   }
   changesSeen_ = changes;
   refreshing_ = false;

@@ -27,6 +27,7 @@ private:
 
   // Under the loader's lock.
   void refresh();
+  std::vector<std::shared_ptr<LoadedBinary>> adopt(std::vector<Image> images);
   std::string startWatching();
   void watchFinaliser(LoadedBinary &binary, std::span<const Mapping> mappings);
   void sendUnload(LoadedBinary &binary);
