@@ -88,6 +88,10 @@ std::unique_ptr<ElfFile> ElfFile::inMemory(std::string_view bytes, const std::st
 
 std::unique_ptr<ElfFile> ElfFile::parse(std::unique_ptr<MemoryBuffer> buffer,
                                         const std::string &path, std::string &error) {
+  if (buffer->getBuffer().starts_with("#!")) {
+    error = path + " is a script; give the program that it runs, which libtool keeps in .libs";
+    return nullptr;
+  }
   if (!buffer->getBuffer().starts_with(ELF::ElfMagic)) {
     error = path + " is not an ELF file; give an executable or a shared library";
     return nullptr;

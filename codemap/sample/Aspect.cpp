@@ -16,12 +16,14 @@ namespace {
 
 constexpr std::uint64_t DefaultRate = 1000;
 constexpr std::uint64_t MaxRate = 100'000;
+constexpr std::size_t RowsOnStderr = 20;
 constexpr std::uint64_t Millisecond = 1'000'000;
 
 struct Sampler {
   const char *program = nullptr;
   std::uint64_t period = 0; // nanoseconds
   bool isFolded = false;
+  std::size_t maxRows = 0;
   weft_code_filter *filter = nullptr;
   Output output;
   weft_code_subscription *subscription = nullptr;
@@ -58,6 +60,7 @@ bool readOptions(const weft_aspect &aspect, weft_error *error) {
   if (format && chosen != "folded" && chosen != "report")
     return weft_fail(error, "format= is report or folded, not '%s'", format->value);
   sampler->isFolded = chosen == "folded";
+  sampler->maxRows = to ? SIZE_MAX : RowsOnStderr;
 
   if (*aspect.pointcut && std::string_view(aspect.pointcut) != "all") {
     sampler->filter = weft_code_filter_new(aspect.pointcut, error);
@@ -121,8 +124,9 @@ void finish(void *) {
   const std::string heading = printable(sampler->program) + " (pid " + std::to_string(getpid()) +
                               "): " + std::to_string(sampled) + " ms of CPU time in " +
                               std::to_string(count) + " samples\n";
-  sampler->output.write(sampler->isFolded ? profile.folded()
-                                          : heading + profile.report(sampler->period));
+  sampler->output.write(sampler->isFolded
+                            ? profile.folded()
+                            : heading + profile.report(sampler->period, sampler->maxRows));
   explainGaps(sampled, used);
 }
 

@@ -78,7 +78,7 @@ void Profile::add(Stack stack, std::uint64_t periods) {
   stacks_[printable(path)] += periods;
 }
 
-std::string Profile::report(std::uint64_t periodNanoseconds) const {
+std::string Profile::report(std::uint64_t periodNanoseconds, std::size_t maxRows) const {
   std::vector<const decltype(functions_)::value_type *> rows;
   rows.reserve(functions_.size());
   for (const auto &row : functions_)
@@ -88,21 +88,34 @@ std::string Profile::report(std::uint64_t periodNanoseconds) const {
   });
 
   std::string text = "   self        ms  inlined  function, and its hottest line\n";
-  for (const auto *row : rows) {
-    const auto &[name, totals] = *row;
+  const auto addFigures = [&](const Totals &totals) {
     char figures[64];
     std::snprintf(figures, sizeof figures, "%6.1f%% %9.0f %7.0f%%  ",
                   percent(totals.periods, periods_),
                   static_cast<double>(totals.periods * periodNanoseconds) / 1e6,
                   percent(totals.inlined, totals.periods));
-    text += figures + printable(name);
+    text += figures;
+  };
+  const std::size_t shown = std::min(rows.size(), maxRows);
+  for (const auto *row : std::span(rows).first(shown)) {
+    const auto &[name, totals] = *row;
+    addFigures(totals);
+    text += printable(name);
     const auto hottest =
         std::ranges::max_element(totals.byLine, {}, [](const auto &line) { return line.second; });
     if (hottest != totals.byLine.end())
       text += "  " + printable(hottest->first);
     text += '\n';
   }
-  return text;
+  if (shown == rows.size())
+    return text;
+  Totals rest;
+  for (const auto *row : std::span(rows).subspan(shown)) {
+    rest.periods += row->second.periods;
+    rest.inlined += row->second.inlined;
+  }
+  addFigures(rest);
+  return text + "[" + std::to_string(rows.size() - shown) + " more; to=FILE lists them all]\n";
 }
 
 std::string Profile::folded() const {

@@ -26,8 +26,9 @@ public:
   bool programLacksLines() const { return programLinesMissing_ && !programLinesSeen_; }
   bool hasMatch() const { return hasMatch_; }
 
-  // A row for each function, with the time that it spent itself, most first.
-  std::string report(std::uint64_t periodNanoseconds) const;
+  // A row for each function, with the time that it spent itself, most first. One last row sums
+  // up those after `maxRows`.
+  std::string report(std::uint64_t periodNanoseconds, std::size_t maxRows) const;
   // A line for each stack, outermost function first, and its count of periods.
   std::string folded() const;
 
