@@ -161,7 +161,9 @@ std::vector<Plan> Project::plansFor(const Setup &setup) const {
   return plans;
 }
 
-std::string Project::keyOf(const Setup &setup) const {
+std::string Project::keyOf(Setup setup) const {
+  // A capture changes no code.
+  setup.experiment.captureFolder = setup.experiment.capturePass = "";
   const std::string idle = Plan().text();
   std::string all;
   const std::vector<Plan> plans = plansFor(setup);

@@ -50,7 +50,7 @@ public:
   const std::vector<Candidate> &candidates() const { return candidates_; }
   Candidates everything() const;
   // Equal for setups that give the same build.
-  std::string keyOf(const Setup &setup) const;
+  std::string keyOf(Setup setup) const;
   // Changes when the code does.
   std::string digest() const;
   // From the last time that it was compiled.
