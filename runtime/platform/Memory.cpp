@@ -1,10 +1,9 @@
 #include "runtime/platform/Memory.h"
 
+#include "runtime/platform/Loader.h"
 #include "runtime/platform/SystemCall.h"
 #include "runtime/platform/Threads.h"
 
-#include <link.h>
-#include <span>
 #include <sys/uio.h>
 
 namespace weft::platform {
@@ -19,26 +18,22 @@ bool ProcessMemory::copy(void *to, std::uintptr_t from, std::size_t size) {
 }
 
 BinaryConstants constantsOfBinaryAt(const void *address) {
-  struct Search {
-    std::uintptr_t address;
-    BinaryConstants found;
-  } search{reinterpret_cast<std::uintptr_t>(address), {}};
-  dl_iterate_phdr(
-      [](dl_phdr_info *binary, std::size_t, void *pointer) {
-        auto &search = *static_cast<Search *>(pointer);
-        search.found = {};
-        for (const auto &segment : std::span(binary->dlpi_phdr, binary->dlpi_phnum)) {
-          const std::uintptr_t start = binary->dlpi_addr + segment.p_vaddr;
-          const AddressRange range{start, start + segment.p_memsz};
-          if (segment.p_type == PT_LOAD && range.holds(search.address))
-            search.found.literals = range;
-          else if (segment.p_type == PT_GNU_RELRO)
-            search.found.vtables = range;
-        }
-        return search.found.literals.end != 0 ? 1 : 0;
-      },
-      &search);
-  return search.found.literals.end != 0 ? search.found : BinaryConstants{};
+  BinaryConstants found;
+  forEachBinary([&](const dl_phdr_info &binary) {
+    BinaryConstants own;
+    for (const auto &segment : segmentsOf(binary)) {
+      const std::uintptr_t start = binary.dlpi_addr + segment.p_vaddr;
+      const AddressRange range{start, start + segment.p_memsz};
+      if (segment.p_type == PT_LOAD && range.holds(reinterpret_cast<std::uintptr_t>(address)))
+        own.literals = range;
+      else if (segment.p_type == PT_GNU_RELRO)
+        own.vtables = range;
+    }
+    if (own.literals.end != 0)
+      found = own;
+    return own.literals.end == 0;
+  });
+  return found;
 }
 
 } // namespace weft::platform

@@ -6,11 +6,11 @@
 #include "runtime/platform/Files.h"
 #include "runtime/platform/Imports.h"
 #include "runtime/platform/Memory.h"
-#include "runtime/platform/Process.h"
 #include "runtime/platform/ServiceThread.h"
 #include "runtime/platform/SystemCall.h"
 
 #include <dlfcn.h>
+#include <gnu/libc-version.h>
 #include <sys/auxv.h>
 #include <sys/mman.h>
 #include <sys/prctl.h>
@@ -36,7 +36,6 @@ constinit bool arenasKeepPages;
 constinit const unsigned *threadCount;
 
 constinit std::atomic<bool> hasHadThreads;
-constinit std::uint64_t loadsCovered;
 
 // Several, so that threads seldom share one.
 struct alignas(CacheLineBytes) Holders {
@@ -138,13 +137,8 @@ bool mayOvercommit() {
 
 // glibc exports it for debuggers.
 const unsigned *findThreadCount() {
-  Array<ExportTable> tables;
-  appendExportTables(tables);
-  const ExportName name("__nptl_nthreads");
-  for (const ExportTable &table : tables)
-    if (const Address found = table.find(name))
-      return reinterpret_cast<const unsigned *>(found);
-  return nullptr;
+  const ExportTable libc = exportTableAt(gnu_get_libc_version());
+  return reinterpret_cast<const unsigned *>(libc.find(ExportName("__nptl_nthreads")));
 }
 
 void findSteadyMemory() {
@@ -164,15 +158,14 @@ void findSteadyMemory() {
 } // namespace
 
 void prepareSteadyMemory() {
-  const std::uint64_t loads = binaryAt(nullptr).loads;
-  if (loads == loadsCovered)
-    return;
-  if (std::exchange(loadsCovered, loads) == 0)
+  static constinit bool hasLooked;
+  static constinit std::uint64_t loadsCovered;
+  if (!std::exchange(hasLooked, true))
     findSteadyMemory();
   const Redirection redirections[] = {redirection<mprotect>("mprotect", protect),
                                       redirection<pkey_mprotect>("pkey_mprotect", protectWithKey)};
   if (anyIsSteady)
-    redirectImports(redirections);
+    redirectImports(redirections, loadsCovered);
 }
 
 bool SteadyPages::hold(Address page) {
