@@ -10,7 +10,9 @@
 namespace weft {
 namespace {
 
-constinit Immortal<ValueOptions> options;
+constinit Immortal<ValueOptions> firstOptions;
+// Stored with release. Null stands for the first.
+constinit std::atomic<ValueOptions *> laterOptions;
 
 // The route that the call would take without values, which decides how it is timed.
 Route timingRoute() { return traceTiming.adaptive ? Route::RecordAdaptive : Route::RecordExact; }
@@ -24,14 +26,22 @@ template <class Record> void withPayload(Frame &frame, Moment moment, Record rec
   // Calls that a formatter makes are not recorded, and must not be formatted.
   if (thisThread.insideRuntime())
     return record({});
-  const std::size_t room = options->payloadBytes();
+  const ValueOptions &options = tracedValues();
+  const std::size_t room = options.payloadBytes();
   auto *const bytes = static_cast<std::uint8_t *>(alloca(room));
-  record({bytes, options->capture(frame, moment, {bytes, room})});
+  record({bytes, options.capture(frame, moment, {bytes, room})});
 }
 
 } // namespace
 
-ValueOptions &tracedValues() { return *options; }
+ValueOptions &tracedValues() {
+  ValueOptions *const later = laterOptions.load(std::memory_order_acquire);
+  return later ? *later : *firstOptions;
+}
+
+void setTracedValues(ValueOptions &options) {
+  laterOptions.store(&options, std::memory_order_release);
+}
 
 void enterWithValues(Frame &frame) {
   const ScalarRecipe &recipe = stateOf(*frame.site).values->entry;

@@ -8,6 +8,8 @@ namespace weft {
 
 // Those of the `trace` aspect.
 ValueOptions &tracedValues();
+// The object must last for good, since hooks may be using the one before.
+void setTracedValues(ValueOptions &options);
 
 // For Route::RecordValues.
 void enterWithValues(Frame &frame);
