@@ -18,11 +18,18 @@ bool isPayload(const RawEvent *event, const RawEvent *end) {
 attachPayload(const RawEvent *first, const RawEvent *end, std::uint8_t *&ops, std::uint8_t *&data) {
   if (!isPayload(first, end)) [[likely]]
     return first;
-  const RawEvent *last = first;
-  std::size_t size = 0;
-  do
+  const RawEvent *last = first + 1;
+  std::size_t size = first->payload().size();
+  // A few scalars fit in one slot. Its first byte, once it holds only the size, is a varint too.
+  if (size != 0 && !isPayload(last, end)) [[likely]] {
+    *ops++ = static_cast<std::uint8_t>(Op::Attach);
+    std::memcpy(data, first, sizeof *first);
+    *data = static_cast<std::uint8_t>(size);
+    data += 1 + size;
+    return last;
+  }
+  for (; isPayload(last, end); ++last)
     size += last->payload().size();
-  while (isPayload(++last, end));
   if (size == 0)
     return last;
   *ops++ = static_cast<std::uint8_t>(Op::Attach);

@@ -4,7 +4,7 @@
 #include "common/values/Payload.h"
 #include "common/values/Sequence.h"
 
-#include <functional>
+#include <bit>
 
 namespace weft {
 namespace {
@@ -79,11 +79,6 @@ private:
     return put(Tag::Unreadable) && put(std::uint64_t{address});
   }
 
-  bool isReadable(Address address) {
-    std::uint8_t byte = 0;
-    return memory_.read(byte, address);
-  }
-
   bool addSlot(const ValueSlot &slot, Address place) {
     const Type &type = plan_.type(slot.type);
     const unsigned depth = std::min(context_.limits.depth, CaptureLimits::MaxDepth);
@@ -110,7 +105,7 @@ private:
   bool addTarget(const Type &type, Address address, unsigned depth) {
     if (address == 0)
       return put(Tag::Null);
-    if (type.kind != TypeKind::Opaque && !isReadable(address))
+    if (type.kind != TypeKind::Opaque && !memory_.isReadable(address))
       return putUnreadable(address);
     return put(Tag::Value) && addValue(type, address, depth);
   }
@@ -136,8 +131,8 @@ private:
         return false;
       if (pointer == 0)
         return put(Tag::Null);
-      return isReadable(pointer) ? addText(plan_.target(type), pointer, UntilZero, true)
-                                 : putUnreadable(pointer);
+      return memory_.isReadable(pointer) ? addText(plan_.target(type), pointer, UntilZero, true)
+                                         : putUnreadable(pointer);
     case TypeKind::Reference:
     case TypeKind::Owner:
       return memory_.read(pointer, address + details[1]) &&
@@ -163,8 +158,9 @@ private:
 
   bool hasFormatter(const Type &type, Address address) {
     return context_.format && type.kind != TypeKind::CString && type.kind != TypeKind::Reference &&
-           context_.format(type, nullptr, nullptr, 0) != NotFormatted && isReadable(address) &&
-           isReadable(address + std::max<std::uint64_t>(type.size, 1) - 1);
+           context_.format(type, nullptr, nullptr, 0) != NotFormatted &&
+           memory_.isReadable(address) &&
+           memory_.isReadable(address + std::max<std::uint64_t>(type.size, 1) - 1);
   }
 
   bool addFormatted(const Type &type, Address address) {
@@ -203,7 +199,7 @@ private:
     Sequence sequence(type, element.size, memory_);
     if (!sequence.open(address))
       return false;
-    if (sequence.isBroken() || (sequence.length() != 0 && !isReadable(sequence.start())))
+    if (sequence.isBroken() || (sequence.length() != 0 && !memory_.isReadable(sequence.start())))
       return putUnreadable(sequence.start());
     if (plan_.isText(type))
       return addText(element, sequence.start(), sequence.length(), type.kind == TypeKind::Array);
@@ -218,38 +214,36 @@ private:
         std::min<std::uint64_t>({length, context_.limits.characters,
                                  std::min<std::size_t>(room(), payload::MaxCount) / width});
 
-    const std::size_t count = copyCharacters(address, limit, width, endsAtZero);
-    std::uint32_t following = 0;
+    const std::size_t count = endsAtZero ? copyUntilZero(address, limit, width)
+                                         : memory_.read(next_, address, limit * width) / width;
+    std::uint64_t following = 0;
     const bool isWhole =
         count == length ||
-        (endsAtZero && width <= sizeof following &&
-         memory_.read(&following, address + count * width, width) == width && following == 0);
+        (endsAtZero && memory_.readNumber(following, address + count * width, width) &&
+         following == 0);
     setCount(next_ - sizeof(Count), count * width, !isWhole);
     next_ += count * width;
     return true;
   }
 
-  // Copies in small steps if a zero ends the text, since most texts are short.
-  std::size_t copyCharacters(Address address, std::size_t limit, std::size_t width,
-                             bool endsAtZero) {
-    if (!endsAtZero)
-      return memory_.read(next_, address, limit * width) / width;
-    constexpr std::size_t Step = 32;
-    for (std::size_t count = 0; count < limit;) {
-      const std::size_t wanted = std::min(Step, limit - count);
-      const std::size_t end =
-          count +
-          memory_.read(next_ + count * width, address + count * width, wanted * width) / width;
-      const bool isShort = end != count + wanted;
-      for (; count < end; ++count) {
-        const std::uint8_t *character = next_ + count * width;
-        if (*character == 0 && std::all_of(character, character + width, std::logical_not()))
-          return count;
-      }
-      if (isShort)
-        return count;
+  // Returns how many characters came before a zero, the limit or what cannot be read.
+  std::size_t copyUntilZero(Address address, std::size_t limit, std::size_t width) {
+    const std::size_t size = limit * width;
+    const std::uint64_t ones = width == 1   ? 0x0101010101010101
+                               : width == 2 ? 0x0001000100010001
+                                            : 0x0000000100000001;
+    std::size_t done = 0;
+    for (std::uint64_t word = 0; size - done >= sizeof word && memory_.read(word, address + done);
+         done += sizeof word) {
+      std::memcpy(next_ + done, &word, sizeof word);
+      // The lowest character whose top bit this sets is the first that is zero.
+      if (const std::uint64_t zeros = (word - ones) & ~word & ones << (8 * width - 1))
+        return (done + std::countr_zero(zeros) / 8) / width;
     }
-    return limit;
+    for (std::uint64_t code = 0;
+         done < size && memory_.readNumber(code, address + done, width) && code != 0; done += width)
+      std::memcpy(next_ + done, &code, width);
+    return done / width;
   }
 
   // Writes a count, then as many of the parts as can be written.

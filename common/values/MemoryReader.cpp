@@ -4,34 +4,6 @@
 #include <utility>
 
 namespace weft {
-namespace {
-
-// Not memcpy, which sanitizers replace: they would report padding, poisoned bytes and races.
-__attribute__((no_sanitize("address", "thread"))) std::size_t copyUnseen(void *to, const void *from,
-                                                                         std::size_t size) {
-  using Word [[gnu::may_alias, gnu::aligned(1)]] = std::uint64_t;
-  auto *out = static_cast<std::uint8_t *>(to);
-  const auto *in = static_cast<const volatile std::uint8_t *>(from);
-  std::size_t done = 0;
-  for (; done + sizeof(Word) <= size; done += sizeof(Word))
-    *reinterpret_cast<Word *>(out + done) = *reinterpret_cast<const volatile Word *>(in + done);
-  for (; done < size; ++done)
-    out[done] = in[done];
-  return size;
-}
-
-} // namespace
-
-std::size_t MemoryReader::read(void *to, std::uintptr_t from, std::size_t size) {
-  std::size_t done = 0;
-  while (done < size) {
-    const std::size_t some = readSome(static_cast<char *>(to) + done, from + done, size - done);
-    if (some == 0)
-      break;
-    done += some;
-  }
-  return done;
-}
 
 std::size_t MemoryReader::distanceFromCompleteObject(std::uintptr_t object) {
   constexpr std::intptr_t LargestObject = std::intptr_t{1} << 30;
@@ -46,47 +18,58 @@ void MemoryReader::releasePages() {
   if (std::exchange(pagesHeld_, 0) == 0)
     return;
   heldPages_ = {};
+  view_ = {};
   source_.releasePages();
 }
 
-std::size_t MemoryReader::readSome(void *to, std::uintptr_t from, std::size_t size) {
-  const auto copyUpTo = [&](std::uintptr_t end) {
-    return copyUnseen(to, reinterpret_cast<void *>(from), std::min(size, end - from));
-  };
-  for (const AddressRange *range : {&stack, &object, &constants.literals, &constants.vtables})
-    if (range->holds(from))
-      return copyUpTo(range->end);
-  const std::uintptr_t page = from - from % PageBytes;
-  if (page == 0)
-    return 0;
-  const bool isCopied = windows_[0].range.holds(from) || windows_[1].range.holds(from);
-  return !isCopied && holdPage(page) ? copyUpTo(page + PageBytes) : copySome(to, from, size);
+std::size_t MemoryReader::readElsewhere(void *to, std::uintptr_t from, std::size_t size) {
+  std::size_t done = 0;
+  while (done < size) {
+    void *const out = static_cast<char *>(to) + done;
+    const std::uintptr_t next = from + done;
+    const std::size_t inPage = std::min(size - done, PageBytes - next % PageBytes);
+    if (view_.range.holds(next) || lookDirectly(next) ||
+        (inPage <= WindowBytes && lookThroughWindow(next)))
+      done += copyFromView(out, next, std::min(size - done, view_.range.end - next));
+    else if (inPage > WindowBytes && source_.copy(out, next, inPage))
+      done += inPage;
+    else
+      break;
+  }
+  return done;
 }
 
-bool MemoryReader::holdPage(std::uintptr_t page) {
-  if (std::ranges::count(heldPages_, page) != 0)
-    return true;
-  if (!source_.holdPage(page))
+bool MemoryReader::lookDirectly(std::uintptr_t address) {
+  for (const AddressRange *range : {&stack, &object, &constants.literals, &constants.vtables})
+    if (range->holds(address)) {
+      view_ = {*range};
+      return true;
+    }
+  const std::uintptr_t page = address - address % PageBytes;
+  if (page == 0 || windows_[0].range.holds(address) || windows_[1].range.holds(address))
     return false;
-  heldPages_[pagesHeld_++ % heldPages_.size()] = page;
+  if (std::ranges::count(heldPages_, page) == 0) {
+    if (!source_.holdPage(page))
+      return false;
+    heldPages_[pagesHeld_++ % heldPages_.size()] = page;
+  }
+  view_ = {{page, page + PageBytes}};
   return true;
 }
 
-std::size_t MemoryReader::copySome(void *to, std::uintptr_t from, std::size_t size) {
-  if (!windows_[lastUsed_].range.holds(from))
+bool MemoryReader::lookThroughWindow(std::uintptr_t address) {
+  if (address < PageBytes)
+    return false;
+  if (!windows_[lastUsed_].range.holds(address))
     lastUsed_ ^= 1;
   Window &window = windows_[lastUsed_];
-  if (!window.range.holds(from)) {
-    const std::size_t inPage = PageBytes - from % PageBytes;
-    if (size > window.bytes.size())
-      return source_.copy(to, from, std::min(size, inPage)) ? std::min(size, inPage) : 0;
-    const std::size_t wanted = std::min(window.bytes.size(), inPage);
-    window.range = {from, source_.copy(window.bytes.data(), from, wanted) ? from + wanted : from};
-    if (!window.range.holds(from))
-      return 0;
+  if (!window.range.holds(address)) {
+    const std::size_t size = std::min(WindowBytes, PageBytes - address % PageBytes);
+    const bool isCopied = source_.copy(window.bytes.data(), address, size);
+    window.range = {address, isCopied ? address + size : address};
   }
-  return copyUnseen(to, &window.bytes[from - window.range.begin],
-                    std::min(size, window.range.end - from));
+  view_ = {window.range, reinterpret_cast<std::uintptr_t>(&window.bytes) - window.range.begin};
+  return window.range.holds(address);
 }
 
 } // namespace weft
