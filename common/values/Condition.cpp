@@ -176,11 +176,14 @@ public:
   explicit ConditionVisitor(ValueCondition &condition)
       : condition_(condition), path_(condition.path_) {}
 
+  // If set, it stands for the name of a slot.
+  std::string_view slotName;
+
   void name(std::string_view name) override {
     path_.resize(levels_[depth_].pathSize);
     if (depth_ > 0)
       path_.push('.');
-    path_.append(name);
+    path_.append(depth_ == 0 && !slotName.empty() ? slotName : name);
   }
 
   void leaf(const Leaf &value) override {
@@ -272,12 +275,14 @@ bool ValueCondition::parseComparison(std::string_view &text, Message &error) {
   return true;
 }
 
-bool ValueCondition::needsResult() const {
-  return std::ranges::any_of(comparisons_, [](const Comparison &comparison) {
+bool ValueCondition::mentions(std::string_view name) const {
+  return std::ranges::any_of(comparisons_, [&](const Comparison &comparison) {
     std::string_view path = comparison.path;
-    return takeBefore(path, ".[") == "result";
+    return takeBefore(path, ".[") == name;
   });
 }
+
+bool ValueCondition::needsResult() const { return mentions("result") || mentions("return"); }
 
 bool ValueCondition::holds(const ValuePlan &plan, Payload entry, Payload result) {
   for (Comparison &comparison : comparisons_)
@@ -285,8 +290,13 @@ bool ValueCondition::holds(const ValuePlan &plan, Payload entry, Payload result)
   ConditionVisitor visitor(*this);
   if (!entry.empty())
     decodeValues(plan, Moment::Entry, entry, visitor);
-  if (!result.empty())
-    decodeValues(plan, Moment::Return, result, visitor);
+  // A parameter can be called `result`, but not `return`.
+  for (const std::string_view name : {"result", "return"})
+    if (!result.empty() && mentions(name) &&
+        std::ranges::count(plan.slots(Moment::Entry), name, &ValueSlot::name) == 0) {
+      visitor.slotName = name;
+      decodeValues(plan, Moment::Return, result, visitor);
+    }
   return std::ranges::all_of(comparisons_, &Comparison::isTrue);
 }
 

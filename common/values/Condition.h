@@ -30,6 +30,7 @@ private:
     bool isTrue = false;
   };
 
+  bool mentions(std::string_view name) const;
   bool parseComparison(std::string_view &text, Message &error);
 
   Array<Comparison> comparisons_;

@@ -79,6 +79,28 @@ StringRef parameterName(const FunctionDecl &function, unsigned index) {
   return {};
 }
 
+// What readers call a parameter that has no name.
+std::string defaultName(unsigned index) { return "arg" + std::to_string(index); }
+
+// A pack's elements are numbered however many there are, so that all instances agree.
+SmallVector<std::string, 8> parameterNames(const FunctionDecl &function, unsigned count) {
+  const FunctionDecl *pattern = function.getTemplateInstantiationPattern();
+  SmallVector<std::string, 8> names;
+  StringRef previous;
+  for (unsigned index = 0, inPack = 0; index < count; ++index) {
+    const StringRef name = parameterName(function, index);
+    inPack = name == std::exchange(previous, name) ? inPack + 1 : 0;
+    const bool isPack =
+        pattern && llvm::any_of(pattern->parameters(), [&](const ParmVarDecl *each) {
+          return each->isParameterPack() && each->getName() == name;
+        });
+    names.push_back(name.empty() ? defaultName(index)
+                                 : name.str() + (isPack ? std::to_string(inPack) : ""));
+  }
+  makeDistinct(llvm::to_vector(llvm::make_pointer_range(names)));
+  return names;
+}
+
 } // namespace
 
 Signatures::Signatures(CompilerInstance &compiler, Names &names)
@@ -105,12 +127,13 @@ bool Signatures::add(const FunctionDecl &function, Target &target) {
   if (call->self)
     out << "\t=" << call->self->offset << ' '
         << types.number(shapes_.ofThis(cast<CXXMethodDecl>(function))) << " this";
-  for (unsigned index = 0; index < call->parameters.size(); ++index) {
+  const auto names = parameterNames(function, call->parameters.size());
+  for (unsigned index = 0; index < names.size(); ++index) {
     out << '\t';
     writeSlot(function.getType()->castAs<FunctionProtoType>()->getParamType(index),
               call->parameters[index]);
-    if (const StringRef name = parameterName(function, index); !name.empty())
-      out << ' ' << name;
+    if (names[index] != defaultName(index) || !parameterName(function, index).empty())
+      out << ' ' << names[index];
   }
   out << '\n';
   types.write(out);

@@ -5,6 +5,7 @@
 #include <clang/AST/VTableBuilder.h>
 #include <clang/Basic/SourceManager.h>
 #include <llvm/ADT/StringExtras.h>
+#include <llvm/ADT/StringMap.h>
 
 namespace weft {
 
@@ -61,6 +62,20 @@ std::string nameOf(const FieldDecl &field) {
 }
 
 } // namespace
+
+void makeDistinct(llvm::ArrayRef<std::string *> names) {
+  llvm::StringMap<unsigned> uses, nextNumber;
+  for (const std::string *name : names)
+    ++uses[*name];
+  for (std::string *name : names) {
+    if (uses[*name] == 1)
+      continue;
+    unsigned &number = nextNumber[*name];
+    while (!uses.try_emplace(*name + std::to_string(number), 1).second)
+      ++number;
+    *name += std::to_string(number++);
+  }
+}
 
 const TypeShape &TypeShapes::of(QualType type) {
   type = type.getCanonicalType().getUnqualifiedType();
@@ -196,6 +211,8 @@ void TypeShapes::describeRecord(QualType type, TypeShape &shape) {
   if (cxxRecord)
     addBases(*cxxRecord, shape);
   addFields(record, 0, shape);
+  makeDistinct(
+      llvm::to_vector(llvm::map_range(shape.fields, [](auto &field) { return &field.name; })));
   limitFields(shape);
 
   const bool isEmpty = cxxRecord && cxxRecord->isEmpty();

@@ -62,6 +62,9 @@ private:
   llvm::DenseMap<std::pair<const clang::CXXRecordDecl *, unsigned>, const TypeShape *> byClass_;
 };
 
+// Numbers the names that are repeated, since they become the keys of one JSON object.
+void makeDistinct(llvm::ArrayRef<std::string *> names);
+
 // Recognises strings, containers, tuples, variants, optionals and smart pointers of libstdc++ and
 // libc++ by their members' names. False, changing nothing, for any other class.
 bool describeLibraryClass(clang::QualType type, TypeShape &shape);
