@@ -63,6 +63,12 @@ AspectInit *loadAspect(const char *name, Message &error) {
   void *const library = file.push('\0') ? platform::loadLibrary(file.data()) : nullptr;
   if (!library) {
     const char *const reason = dlerror();
+    if (const int length = static_cast<int>(std::strcspn(name, ",= /"));
+        length != 0 && name[length] != '\0' && name[length] != '/') {
+      error.add("WEFT: no aspect '%s'; options follow a colon, as in '%.*s:%s'", name, length, name,
+                name + length + 1);
+      return nullptr;
+    }
     error.add("WEFT: no aspect '%s' (%s); name ", name, reason ? reason : "out of memory");
     for (const BuiltInAspect &aspect : BuiltInAspects)
       error.add("%s, ", aspect.name);

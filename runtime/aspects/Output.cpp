@@ -7,6 +7,7 @@
 #include <cerrno>
 #include <cstdarg>
 #include <cstdio>
+#include <unistd.h>
 
 namespace weft {
 
@@ -57,6 +58,8 @@ void Output::write(std::span<const char> text) {
     report(Message().add("%s: text is lost, because %s cannot be written: %s", aspect_, path_,
                          platform::errorText(-result)));
 }
+
+bool Output::isTerminal() const { return !path_ && isatty(platform::StandardError); }
 
 void appendFormatted(Array<char> &text, const char *format, ...) {
   char piece[128];

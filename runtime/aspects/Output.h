@@ -14,6 +14,8 @@ public:
   bool open(const weft_aspect &aspect, weft_error *error);
   // In one piece, and never to a descriptor that the program has reused. It needs a RuntimeScope.
   void write(std::span<const char> text);
+  // Whether it is standard error, and that is a terminal.
+  bool isTerminal() const;
 
 private:
   // Minus the error number if the file is out of reach.

@@ -13,6 +13,9 @@ namespace {
 
 constexpr const char *Keys[] = {"under", "to", nullptr};
 
+// More would push the hottest off the screen.
+constexpr std::size_t RowsOnTerminal = 20;
+
 struct Profile {
   Output output;
   ProfileClock clock;
@@ -102,8 +105,12 @@ void print(void *data) {
           .add("weft: profile of %s, process %u", programPath(), platform::processId())
           .text()));
   appendFormatted(text, "\n%12s %13s %13s  %s\n", "calls", "total", "self", "function");
-  for (const Row &row : rows)
+  const std::size_t shown =
+      profile.output.isTerminal() ? std::min(rows.size(), RowsOnTerminal) : rows.size();
+  for (const Row &row : rows.span().first(shown))
     appendRow(text, row, nsPerTick);
+  if (shown < rows.size())
+    appendFormatted(text, "and %zu more; add to=FILE to get them all\n", rows.size() - shown);
   profile.output.write(text.span());
   if (!isWhole || rows.failed() || text.failed())
     report(Message().add("profile: memory ran out, so calls are missing; narrow the pointcut"));
