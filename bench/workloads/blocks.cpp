@@ -1,7 +1,8 @@
-// Prints the nanoseconds that one round of the named kind takes.
+// Prints the nanoseconds that one round of the named kind takes: with a second argument, after a block.
 #include <weft/weft.hpp>
 
 #include <chrono>
+#include <csetjmp>
 #include <cstdio>
 
 namespace {
@@ -26,6 +27,12 @@ struct Cart {
   }
 }
 
+[[gnu::noinline]] void jump() {
+  static std::jmp_buf landing;
+  if (setjmp(landing) == 0)
+    std::longjmp(landing, 1);
+}
+
 template <class Round> void time(int rounds, Round round) {
   const auto start = std::chrono::steady_clock::now();
   for (int index = 0; index < rounds; ++index)
@@ -42,16 +49,20 @@ int main(int argc, char **argv) { // NOLINT(bugprone-exception-escape)
   const auto smallBlock = [&] { weft::traceBlock([&] { cart.fill(10); }); };
   if (kind == "first block")
     time(1, smallBlock);
-  if (kind == "block" || kind == "call after a block")
+  if (kind == "block" || argc > 2)
     smallBlock();
   if (kind == "block")
     time(100'000, smallBlock);
   if (kind == "call in a block")
     weft::traceBlock([&] { time(3'000'000, [&]() WEFT_SKIP { cart.add(); }); });
-  if (kind == "call" || kind == "call after a block") {
+  if (kind == "call") {
     cart.fill(1);
     time(100'000'000, [&] { cart.add(); });
   }
   if (kind == "throw")
     time(50'000, survive);
+  if (kind == "jump")
+    time(5'000'000, jump);
+  if (kind == "mark")
+    time(20'000'000, [] { weft::mark("retry"); });
 }
