@@ -2,7 +2,7 @@
 //
 // The aspect listens on an abstract Unix socket with a random name, and gives its thread the same
 // name. So `weft ctl` finds it through /proc, no file is left behind, and nobody can take the name
-// first. A request is a verb's letter and then any pointcut; an answer is a verdict and then a line
+// first. A request is a verb's letter and then any options; an answer is a verdict and then a line
 // of text. Each ends where its sender shuts the socket.
 #pragma once
 

@@ -22,12 +22,13 @@ struct SiteState {
   // See trace/AdaptiveClock.h. Any thread may update it, and a lost update does no harm.
   std::atomic<std::uint8_t> brevity;
   bool describedInTrace;
-  // A bit for each aspect that wants the values, the lowest for `trace`. It is set with release,
-  // after `values` is.
+  // A bit for each aspect that wants the values. It is set with release, after `values` is.
   std::atomic<std::uint8_t> valueUsers;
   const SiteValues *values;
 
-  bool tracesValues() const { return (valueUsers.load(std::memory_order_acquire) & 1) != 0; }
+  static constexpr std::uint8_t TraceBit = 1;
+
+  bool tracesValues() const { return (valueUsers.load(std::memory_order_acquire) & TraceBit) != 0; }
 };
 static_assert(sizeof(SiteState) <= SiteStateBytes);
 

@@ -1,6 +1,10 @@
 // What advice sees in C++: a call and its function. <weft/weft.hpp> includes this.
 #pragma once
 
+#if __cplusplus < 201703L
+#error "Weft's C++ API needs C++17; add -std=c++17, or use <weft/weft.h>"
+#endif
+
 #include <weft/weft.h>
 
 #include <memory>

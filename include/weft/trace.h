@@ -7,9 +7,9 @@
 extern "C" {
 #endif
 
-// Turns tracing on, or changes what it covers. `options` are the `trace` aspect's. A process has one
-// trace, so once that has begun only the pointcut can change. Null or "" traces what was selected
-// last, by WEFT or an earlier call, and otherwise everything.
+// Turns tracing on, or changes what it covers. `options` are the `trace` aspect's, on top of any in
+// WEFT; without terms, the last pointcut stays. A process has one trace, so once that has begun
+// dir=, ring=, slow=, keep=, min= and clock= cannot change. Null or "" traces as was done last.
 WEFT_API bool weft_trace_start(const char *options, weft_error *error);
 // Calls that are open still get their exits. The trace can be read, and started again.
 WEFT_API void weft_trace_stop(void);

@@ -76,7 +76,6 @@ bool selectEverywhere(Slot &slot, const char *pointcut, Message &error) {
     if (!selectMembers(slot, binary, error))
       return false;
   dropCoveredJoinPoints(slot, 0);
-  reportGaps(slot);
   // Which types will be thrown is not known yet.
   if ((slot.spec.flags & (WEFT_ALLOW_UNMATCHED | WEFT_REPORT_UNMATCHED)) ||
       (slot.spec.exception && slot.pointcut.mentionsExceptions()))
@@ -102,6 +101,7 @@ void setActive() {
 }
 
 bool publish(Slot &slot, Message &error) {
+  reportGaps(slot);
   if (!attached->push(&slot))
     return error.fail("out of memory");
   platform::noteRelease(&slot);
@@ -213,6 +213,14 @@ Slot *attach(const weft_advice_spec &spec, const AdviceExtras &extras, Message &
   slot->spec.release = nullptr;
   detach(*slot);
   return nullptr;
+}
+
+bool wouldAttach(const weft_advice_spec &spec, Message &error) {
+  const Lock lock(registryMutex());
+  Slot advised{.spec = spec};
+  Slot watcher{.spec = watcherFor(advised)};
+  return (!spec.under || selectEverywhere(watcher, spec.under, error)) &&
+         selectEverywhere(advised, spec.pointcut, error);
 }
 
 void detach(Slot &slot) {

@@ -5,9 +5,11 @@
 
 namespace weft {
 
-// These two take the registry's lock.
+// These three take the registry's lock.
 Slot *attach(const weft_advice_spec &spec, const AdviceExtras &extras, Message &error);
 void detach(Slot &slot);
+// Whether attach would accept the pointcuts. It needs a RuntimeScope.
+bool wouldAttach(const weft_advice_spec &spec, Message &error);
 
 // Any thread may read this.
 std::span<Slot *const> slotsEverUsed();

@@ -1,7 +1,5 @@
 #include "runtime/trace/Blocks.h"
 
-#include "runtime/trace/Timing.h"
-
 #include <cerrno>
 
 namespace weft {
@@ -39,8 +37,8 @@ int BlockWriter::writePreamble(TraceFile &file, const Preamble &preamble, std::u
   return failure ? failure : file.append(preamble.functions.bytes());
 }
 
-int BlockWriter::writeClock(TraceFile &file) {
-  builder_.addClock(sampleClock());
+int BlockWriter::writeClock(TraceFile &file, const format::ClockSample &sample) {
+  builder_.addClock(sample);
   return flush(file);
 }
 

@@ -4,6 +4,7 @@
 
 #include "common/trace/BlockBuilder.h"
 #include "runtime/trace/ThreadLog.h"
+#include "runtime/trace/Timing.h"
 #include "runtime/trace/TraceFile.h"
 
 namespace weft {
@@ -32,7 +33,7 @@ struct LogCopy {
 class BlockWriter {
 public:
   int writePreamble(TraceFile &file, const Preamble &preamble, std::uint32_t snapshot);
-  int writeClock(TraceFile &file);
+  int writeClock(TraceFile &file, const format::ClockSample &sample = sampleClock());
   // `header` has the thread, the sequence numbers and the flags.
   int writeChunk(TraceFile &file, format::ThreadHistory &history, EventRuns runs,
                  const format::ChunkHeader &header);

@@ -1,5 +1,6 @@
 #include "runtime/trace/Events.h"
 
+#include "runtime/Binaries.h"
 #include "runtime/support/ThisThread.h"
 #include "runtime/trace/AdaptiveClock.h"
 #include "runtime/trace/Notes.h"
@@ -60,12 +61,21 @@ bool retractEntry(ThreadLog &log, const Frame &frame) {
   return true;
 }
 
+// The mark says what caused this snapshot, and in later ones, why the thread paused.
+[[gnu::cold, gnu::noinline]] void takeSnapshotFor(const Frame &frame) {
+  const Site *const site = findSite(RawEvent{frame.identity}.function());
+  Message text;
+  text.add("snapshot: %s was slow", site ? site->facts().name : "a call");
+  traceNote({.kind = NoteKind::Mark, .name = text.text()}, nullptr);
+  recorder::snapshotForSlowCall();
+}
+
 void checkForSlowCall(ThreadLog &log, const Frame &frame, std::uint64_t now) {
   // The callers of a slow call are slow for the same reason, and need no snapshot of their own.
   if (now < frame.startTicks || now - frame.startTicks < traceTiming.slow ||
       frame.startTicks < log.lastSlowTicks)
     return;
-  recorder::snapshotForSlowCall();
+  takeSnapshotFor(frame);
   log.lastSlowTicks = log.lastReading = readTicks();
 }
 

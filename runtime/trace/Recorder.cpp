@@ -84,6 +84,19 @@ bool open(const RecorderSettings &settings, Message &error) {
   return true;
 }
 
+Message snapshotFailure(const Recording &trace, int failure) {
+  return Message().add("cannot write a snapshot in %s: %s", trace.settings.directory,
+                       platform::errorText(failure));
+}
+
+// For the snapshots that nobody waits for. Zero stands for any earlier failure.
+void reportSnapshotFailureOnce(const Recording &trace, int failure) {
+  static constinit std::atomic<bool> reported;
+  failure = failure ? failure : writer->takeUnreportedFailure();
+  if (failure && !reported.exchange(true))
+    report(snapshotFailure(trace, failure));
+}
+
 } // namespace
 
 bool start(const RecorderSettings &settings, Message &error) {
@@ -100,8 +113,6 @@ bool start(const RecorderSettings &settings, Message &error) {
     traceTiming.slow = ticksFor(settings.slowNs, start);
   return true;
 }
-
-bool hasStarted() { return recording != nullptr; }
 
 Route shortcut() {
   const RecorderSettings &settings = recording.load()->settings;
@@ -141,20 +152,26 @@ bool snapshot(Message &result) {
     return true;
   }
   int failure = 0;
-  writer->run([&] { failure = writer->writeSnapshot(result); });
-  if (failure == 0)
-    return true;
-  result.clear();
-  return result.fail("cannot write a snapshot in %s: %s", trace->settings.directory,
-                     platform::errorText(failure));
+  writer->run([&] {
+    failure = writer->beginSnapshot(result);
+    failure = failure ? failure : writer->completeSnapshot();
+  });
+  if (failure)
+    result = snapshotFailure(*trace, failure);
+  return failure == 0;
 }
 
 void snapshotForSlowCall() {
-  static constinit std::atomic<bool> complained;
-  const Recording *const trace = recording;
-  if (Message result; trace && trace->state == Recording::State::On && !snapshot(result) &&
-                      !complained.exchange(true))
-    report(result);
+  const RuntimeScope scope;
+  const Recording *const trace = ownRecording();
+  if (!trace || trace->state != Recording::State::On)
+    return;
+  int failure = 0;
+  writer->run([&] {
+    Message name;
+    failure = writer->beginSnapshot(name);
+  });
+  reportSnapshotFailureOnce(*trace, failure);
 }
 
 void describeStatus(Message &status) {
@@ -170,8 +187,11 @@ void describeStatus(Message &status) {
 }
 
 void finish() {
-  if (ownRecording())
-    writer->run([] { writer->finish(); });
+  const Recording *const trace = ownRecording();
+  if (!trace)
+    return;
+  writer->run([] { writer->finish(); });
+  reportSnapshotFailureOnce(*trace, 0);
 }
 
 void renameThread(std::uint32_t thread, const char *name) {

@@ -23,7 +23,6 @@ namespace recorder {
 // Opens the file and starts the writer. Running short of space or memory is not a failure: the
 // program runs on, and its events are counted as lost. Only one thread may be in this at a time.
 bool start(const RecorderSettings &settings, Message &error);
-bool hasStarted();
 
 // How a site may be handled when it is only being recorded.
 Route shortcut();
@@ -34,6 +33,7 @@ void describe(const Binary &binary, std::span<const Site *const> sites);
 // Writes the rings to a file of their own. `result` gets its path, or the reason. A trace that is
 // no ring has everything already, so this gives that trace's path.
 bool snapshot(Message &result);
+// The same, but it waits only until the rings are copied.
 void snapshotForSlowCall();
 
 // Adds the trace's path and how it is doing.

@@ -52,6 +52,8 @@ void Writer::serve() {
       job(jobArgument_);
       job_.store(nullptr, std::memory_order_release);
       jobDone_.announce();
+      if (const int failure = completeSnapshot())
+        unreportedFailure_ = failure;
     }
     std::uint64_t timeout = platform::Forever;
     if (trace_.state == Recording::State::On) {
@@ -298,40 +300,17 @@ void Writer::finish() {
     trace_.file.finish();
 }
 
-int Writer::writeSnapshot(Message &name) {
-  // Rings turn fast, so all are copied before any is encoded.
-  const Array<ThreadLog *> logs = allLogs();
-  Array<LogCopy *> copies;
-  int failure = logs.failed() || !copies.reserveMore(logs.size()) ? ENOMEM : 0;
-  for (std::size_t index = 0; index < logs.size() && !failure; ++index) {
-    copies.push(create<LogCopy>());
-    if (copies.back())
-      copies.back()->takeFrom(*logs[index]);
-    else
-      failure = ENOMEM;
-  }
+int Writer::beginSnapshot(Message &name) {
   TraceFile file;
-  failure = failure ? failure : createFile(file, ++snapshotsTaken_);
-  failure = failure ? failure : blocks_.writePreamble(file, preamble_, snapshotsTaken_);
-  for (LogCopy *copy : copies) {
-    format::ThreadHistory fresh;
-    failure = failure ? failure : blocks_.writeCopy(file, fresh, *copy);
-    destroy(copy);
-  }
-  failure = failure ? failure : blocks_.writeClock(file);
-  failure = failure ? failure : file.finish();
-  file.close();
-  if (failure) {
-    file.remove();
+  if (const int failure = createFile(file, snapshots_.nextNumber()))
     return failure;
-  }
+  snapshots_.begin(file, allLogs());
   name.addText(file.name());
-  snapshots_.push(file);
-  if (snapshots_.size() > trace_.settings.keptSnapshots) {
-    snapshots_[0].remove();
-    snapshots_.dropFirst(1);
-  }
   return 0;
+}
+
+int Writer::completeSnapshot() {
+  return snapshots_.complete(blocks_, preamble_, trace_.settings.keptSnapshots);
 }
 
 } // namespace weft

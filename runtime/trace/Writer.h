@@ -2,8 +2,8 @@
 // with empty ones, and clears up after threads that have ended.
 #pragma once
 
-#include "runtime/trace/Blocks.h"
 #include "runtime/trace/Recording.h"
+#include "runtime/trace/Snapshots.h"
 
 namespace weft {
 
@@ -23,8 +23,11 @@ public:
   // A failure for want of space or memory is no error here: it stops the recording.
   int open();
   void finish();
-  // Sets `name` to that of the new file.
-  int writeSnapshot(Message &name);
+  // Adds the new file's name to `name`. A snapshot that the job does not complete is completed
+  // after it, and takeUnreportedFailure then tells any thread if that failed.
+  int beginSnapshot(Message &name);
+  int completeSnapshot();
+  int takeUnreportedFailure() { return unreportedFailure_.exchange(0); }
 
 private:
   void runJob(void (*job)(void *), void *argument);
@@ -64,8 +67,8 @@ private:
   std::uint32_t threadsAtLastReap_ = 0;
   std::uint64_t nextReapNs_ = 0;
   std::uint64_t nextClockNs_ = 0;
-  Array<TraceFile> snapshots_; // those that are kept, oldest first
-  std::uint32_t snapshotsTaken_ = 0;
+  Snapshots snapshots_;
+  std::atomic<int> unreportedFailure_ = 0;
 };
 
 } // namespace weft

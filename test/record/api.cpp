@@ -7,7 +7,7 @@
 // CHECK:      there is no trace to take a snapshot of
 // CHECK-NEXT: {{.*}}/out/program.[[#]].snapshot-1.weft
 // CHECK-NEXT: 'othr' matched nothing; nearest: other
-// CHECK-NEXT: has begun with the options 'during,ring=1M,dir=out'; give only a pointcut
+// CHECK-NEXT: ring= was fixed when this process's trace began, with 'during,ring=1M,dir=out'
 // CHECK-NEXT: tracing 1 0
 
 // SNAPSHOT-NOT: ()

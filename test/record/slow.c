@@ -18,6 +18,11 @@
 // CHECK-NEXT: } still open // serve
 // CHECK-NEXT: } still open // main
 
+// A mark names the slow call.
+// RUN: trace-dump replay --bare out/*.snapshot-3.weft | tail -n 3 | FileCheck %s --check-prefix=MARK
+// MARK:      [mark] {{.*}}snapshot: lookUp was slow
+// MARK-NEXT: } still open // serve
+
 // `min=` keeps those calls and drops the others, wherever a buffer ends.
 // RUN: env WEFT=trace:min=300ms,dir=long ./program
 // RUN: trace-dump replay --bare long | FileCheck %s --check-prefix=MIN

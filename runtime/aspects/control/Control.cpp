@@ -33,10 +33,10 @@ constinit Event signalled;
 constinit Mutex failureMutex;
 constinit Message signalFailure;
 
-bool carryOut(Verb verb, const char *pointcut, Message &answer) {
+bool carryOut(Verb verb, const char *options, Message &answer) {
   switch (verb) {
   case Verb::On:
-    if (!tracing::turnOn(*pointcut ? pointcut : nullptr, 0, answer))
+    if (!tracing::turnOn(options, 0, answer))
       return false;
     break;
   case Verb::Off:
@@ -118,7 +118,7 @@ void onSignal(int number) {
 // A ring is of use only once it has been saved, so turning it off takes a snapshot too.
 bool toggle(Message &result) {
   if (!tracing::isOn())
-    return tracing::turnOn(nullptr, WEFT_ALLOW_UNMATCHED, result);
+    return tracing::turnOn("", WEFT_ALLOW_UNMATCHED, result);
   tracing::turnOff();
   return recorder::snapshot(result);
 }

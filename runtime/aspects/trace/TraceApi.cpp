@@ -12,7 +12,7 @@ using namespace weft;
 bool weft_trace_start(const char *options, weft_error *error) {
   startRuntime();
   Message message;
-  return tracing::turnOnWith(options ? options : "", message) || failWith(error, message);
+  return tracing::turnOn(options ? options : "", 0, message) || failWith(error, message);
 }
 
 void weft_trace_stop() { tracing::turnOff(); }

@@ -1,5 +1,6 @@
 #include "runtime/aspects/trace/TraceOptions.h"
 
+#include "common/pointcut/AspectOptions.h"
 #include "runtime/Api.h"
 #include "runtime/platform/Files.h"
 #include "runtime/support/Allocator.h"
@@ -18,6 +19,33 @@ constexpr std::uint64_t MaxRingBytes = 4ULL << 30;
 constexpr std::size_t MinRingBuffers = 2;
 constexpr std::uint64_t DefaultKeptSnapshots = 8;
 
+// The options that say how the file is written, and so cannot change once it has begun.
+struct FixedOption {
+  std::string_view key;
+  bool (*agree)(const RecorderSettings &, const RecorderSettings &);
+};
+
+template <auto Setting> bool agreeOn(const RecorderSettings &one, const RecorderSettings &other) {
+  return one.*Setting == other.*Setting;
+}
+
+bool agreeOnDirectory(const RecorderSettings &one, const RecorderSettings &other) {
+  return std::strcmp(one.directory, other.directory) == 0;
+}
+
+constexpr FixedOption FixedOptions[] = {{"dir", agreeOnDirectory},
+                                        {"ring", agreeOn<&RecorderSettings::ringBuffers>},
+                                        {"slow", agreeOn<&RecorderSettings::slowNs>},
+                                        {"min", agreeOn<&RecorderSettings::minNs>},
+                                        {"keep", agreeOn<&RecorderSettings::keptSnapshots>},
+                                        {"clock", agreeOn<&RecorderSettings::adaptive>}};
+
+// Of WEFT's options, dir= may be relative to where the program started, and start= has done its work.
+bool carriesOver(std::string_view key, bool hasBegun) {
+  return key != "dir" && key != "start" &&
+         !(hasBegun && std::ranges::count(FixedOptions, key, &FixedOption::key) != 0);
+}
+
 // Sets `result` to whether the option is `yes`, if it is given.
 bool readChoice(const weft_option *option, const char *yes, const char *no, bool &result,
                 weft_error *error) {
@@ -29,11 +57,11 @@ bool readChoice(const weft_option *option, const char *yes, const char *no, bool
 }
 
 // The program may change directory, and its children must write to the same place.
-bool readDirectory(const weft_option *option, RecorderSettings &settings, weft_error *error) {
-  if (option && !*option->value)
+bool readDirectory(const char *given, RecorderSettings &settings, weft_error *error) {
+  if (!*given)
     return weft_fail(error, "dir= needs a directory");
   Array<char> path;
-  if (!platform::appendAbsolutePath(option ? option->value : ".", path))
+  if (!platform::appendAbsolutePath(given, path))
     return weft_fail(error, "the current directory is gone; give an absolute path with dir=");
   std::string_view text = path.data();
   while (text.size() > 1 && text.ends_with('/'))
@@ -80,18 +108,63 @@ bool isPointcut(const char *text, const char *base, weft_error *error) {
   return !text || pointcut.parse(text, {.base = base}, message) || failWith(error, message);
 }
 
-} // namespace
-
-bool readTraceOptions(const weft_aspect &aspect, TraceOptions &options, weft_error *error) {
+bool read(const weft_aspect &aspect, const char *directory, TraceOptions &options,
+          weft_error *error) {
+  options.aspect = &aspect;
   if (*aspect.pointcut)
     options.pointcut = aspect.pointcut;
   options.under = weft_aspect_pointcut(&aspect, "under");
   options.recorder.options = aspect.text;
+  const weft_option *const dir = weft_aspect_option(&aspect, "dir");
   return weft_aspect_allow(&aspect, Keys, error) && isPointcut(options.pointcut, "all", error) &&
          isPointcut(options.under, "all", error) &&
          readChoice(weft_aspect_option(&aspect, "start"), "on", "off", options.startsOn, error) &&
-         readDirectory(weft_aspect_option(&aspect, "dir"), options.recorder, error) &&
-         readRing(aspect, options.recorder, error) && readClock(aspect, options.recorder, error);
+         readDirectory(dir ? dir->value : directory, options.recorder, error) &&
+         readRing(aspect, options.recorder, error) && readClock(aspect, options.recorder, error) &&
+         options.values.configure(aspect, error);
+}
+
+void appendItem(std::initializer_list<std::string_view> parts, Array<char> &text) {
+  if (!text.empty())
+    text.push(',');
+  for (const std::string_view part : parts)
+    text.append(part);
+}
+
+} // namespace
+
+TraceOptions *readTraceOptions(const weft_aspect &aspect, const char *directory, Message &error) {
+  auto *const options = create<TraceOptions>();
+  weft_error reason{"out of memory"};
+  if (options && read(aspect, directory, *options, &reason))
+    return options;
+  destroy(options);
+  error.addText(reason.message);
+  return nullptr;
+}
+
+bool combineOptions(const char *given, const TraceOptions &fromWeft, const char *pointcut,
+                    bool hasBegun, Array<char> &text, Message &error) {
+  Array<AspectOption> items;
+  if (!splitOptions(given, items, error))
+    return false;
+  if (std::ranges::none_of(items, [](const AspectOption &item) { return item.key.empty(); }))
+    appendItem({pointcut}, text);
+  for (const weft_option &option :
+       std::span(fromWeft.aspect->options, fromWeft.aspect->option_count))
+    if (carriesOver(option.key, hasBegun))
+      appendItem({option.key, "=", option.quoted}, text);
+  if (!items.empty())
+    appendItem({given}, text);
+  return (text.push('\0') && !text.failed()) || error.fail("out of memory");
+}
+
+bool fitsBegunTrace(const TraceOptions &options, const TraceOptions &begun, Message &error) {
+  for (const auto &[key, agree] : FixedOptions)
+    if (weft_aspect_option(options.aspect, key.data()) && !agree(options.recorder, begun.recorder))
+      return error.fail("%s= was fixed when this process's trace began, with '%s'; leave it out",
+                        key.data(), begun.recorder.options);
+  return true;
 }
 
 } // namespace weft

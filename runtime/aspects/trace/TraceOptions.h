@@ -1,18 +1,30 @@
-// The options of the `trace` aspect.
+// The options of the `trace` aspect, from WEFT, `weft ctl` or the API.
 #pragma once
 
 #include "runtime/trace/Recorder.h"
+#include "runtime/values/ValueOptions.h"
 
 namespace weft {
 
-// The texts last as long as the process.
+// It and its texts last as long as the process, since hooks read `values` with no lock.
 struct TraceOptions {
+  const weft_aspect *aspect = nullptr;
   const char *pointcut = "all";
   const char *under = nullptr;
   bool startsOn = true;
   RecorderSettings recorder;
+  ValueOptions values;
 };
 
-bool readTraceOptions(const weft_aspect &aspect, TraceOptions &options, weft_error *error);
+// `directory` stands in for a missing dir=. Null with the reason.
+TraceOptions *readTraceOptions(const weft_aspect &aspect, const char *directory, Message &error);
+
+// The text, with a zero byte, of the `given` options on top of WEFT's. If they have no terms, it has
+// `pointcut`.
+bool combineOptions(const char *given, const TraceOptions &fromWeft, const char *pointcut,
+                    bool hasBegun, Array<char> &text, Message &error);
+
+// Fails if `options` would change how the trace that has begun is recorded.
+bool fitsBegunTrace(const TraceOptions &options, const TraceOptions &begun, Message &error);
 
 } // namespace weft

@@ -1,6 +1,5 @@
 #include "runtime/aspects/trace/Tracing.h"
 
-#include "common/pointcut/AspectOptions.h"
 #include "runtime/Api.h"
 #include "runtime/Lifetime.h"
 #include "runtime/advice/Attach.h"
@@ -18,9 +17,10 @@ namespace {
 
 struct State {
   Mutex mutex;
-  bool configured = false;
-  TraceOptions options;
-  Array<char> pointcut; // the latest, with a zero byte
+  TraceOptions *fromWeft = nullptr; // or the defaults
+  TraceOptions *begun = nullptr;    // those that opened the file
+  TraceOptions *latest = nullptr;
+  Array<TraceOptions *> known; // for reuse, as none is ever freed
   Slot *advice = nullptr;
 };
 
@@ -43,17 +43,30 @@ void leave(weft_call *call, void * /*unused*/) {
     recordExit(frame, ending);
 }
 
-bool attachAdvice(const char *pointcut, unsigned flags, Message &error) {
-  state->advice = attach({.pointcut = pointcut,
-                          .before = enter,
-                          .after = leave,
-                          .flags = flags,
-                          .under = state->options.under,
-                          .exception = traceException},
+void selected(const Binary &binary, std::span<const Site *const> sites) {
+  // Earlier options may have asked for values.
+  for (const Site *site : sites)
+    if (stateOf(*site).tracesValues())
+      stateOf(*site).valueUsers.fetch_and(~SiteState::TraceBit);
+  recorder::describe(binary, sites);
+}
+
+weft_advice_spec specFor(const TraceOptions &options, unsigned flags) {
+  return {.pointcut = options.pointcut,
+          .before = enter,
+          .after = leave,
+          .flags = flags,
+          .under = options.under,
+          .exception = traceException};
+}
+
+bool attachAdvice(TraceOptions &options, unsigned flags, Message &error) {
+  setTracedValues(options.values);
+  state->advice = attach(specFor(options, flags),
                          {.shortcut = recorder::shortcut(),
                           .reentrant = true,
-                          .selected = recorder::describe,
-                          .values = &tracedValues(),
+                          .selected = selected,
+                          .values = &options.values,
                           .note = traceNote},
                          error);
   return state->advice != nullptr;
@@ -64,47 +77,62 @@ void detachAdvice() {
     detach(*std::exchange(state->advice, nullptr));
 }
 
-bool rememberPointcut(const char *pointcut, Message &error) {
-  Array<char> copy;
-  if (!copy.append({pointcut, std::strlen(pointcut) + 1}))
-    return error.fail("out of memory");
-  state->pointcut = std::move(copy);
+bool configure(const weft_aspect &aspect, Message &error) {
+  TraceOptions *const options = readTraceOptions(aspect, ".", error);
+  if (!options)
+    return false;
+  if (!state->fromWeft)
+    afterEveryFork([] { new (&state->mutex) Mutex; });
+  state->fromWeft = state->latest = options;
   return true;
 }
 
-bool configure(const weft_aspect &aspect, Message &error) {
-  TraceOptions options;
-  if (weft_error reason;
-      !readTraceOptions(aspect, options, &reason) || !tracedValues().configure(aspect, &reason))
-    return error.fail("%s", reason.message);
-  state->options = options;
-  if (!std::exchange(state->configured, true))
-    afterEveryFork([] { new (&state->mutex) Mutex; });
-  return rememberPointcut(options.pointcut, error);
-}
-
-bool configureWith(const char *options, Message &error) {
-  const weft_aspect *const aspect = newAspect("trace", options, error);
+bool configureIfNeeded(Message &error) {
+  if (state->fromWeft)
+    return true;
+  const weft_aspect *const aspect = newAspect("trace", "", error);
   return aspect && configure(*aspect, error);
 }
 
-bool hasPairs(const char *options) {
-  Array<AspectOption> items;
-  Message leftToThePointcut;
-  return splitOptions(options, items, leftToThePointcut) &&
-         std::ranges::any_of(items, [](const AspectOption &item) { return !item.key.empty(); });
+TraceOptions *optionsFor(const char *given, Message &error) {
+  if (!*given)
+    return state->latest;
+  Array<char> text;
+  if (!combineOptions(given, *state->fromWeft, state->latest->pointcut, state->begun, text, error))
+    return nullptr;
+  for (TraceOptions *known : state->known)
+    if (std::strcmp(known->aspect->text, text.data()) == 0)
+      return known;
+  const weft_aspect *const aspect = newAspect("trace", text.data(), error);
+  TraceOptions *const options =
+      aspect ? readTraceOptions(*aspect, state->fromWeft->recorder.directory, error) : nullptr;
+  // A rules file may have changed by next time.
+  if (options && !std::strchr(text.data(), '@'))
+    state->known.push(options);
+  return options;
 }
 
-bool turnOnLocked(const char *pointcut, unsigned flags, Message &error) {
-  if ((!state->configured && !configureWith("", error)) ||
-      (!recorder::hasStarted() && !recorder::start(state->options.recorder, error)))
+// A mistake in a pointcut must not use up the one chance to say how to record.
+bool begin(TraceOptions &options, unsigned flags, Message &error) {
+  if ((flags == 0 && !wouldAttach(specFor(options, flags), error)) ||
+      !recorder::start(options.recorder, error))
+    return false;
+  state->begun = &options;
+  return true;
+}
+
+bool turnOnWith(TraceOptions &options, unsigned flags, Message &error) {
+  if (!(state->begun ? fitsBegunTrace(options, *state->begun, error)
+                     : begin(options, flags, error)))
     return false;
   const bool wasOn = state->advice != nullptr;
   detachAdvice();
-  if (attachAdvice(pointcut ? pointcut : state->pointcut.data(), flags, error))
-    return !pointcut || rememberPointcut(pointcut, error);
+  if (attachAdvice(options, flags, error)) {
+    state->latest = &options;
+    return true;
+  }
   if (Message ignored; wasOn)
-    attachAdvice(state->pointcut.data(), WEFT_ALLOW_UNMATCHED, ignored);
+    attachAdvice(*state->latest, WEFT_ALLOW_UNMATCHED, ignored);
   return false;
 }
 
@@ -113,26 +141,14 @@ bool turnOnLocked(const char *pointcut, unsigned flags, Message &error) {
 bool tracing::configureByDefault(Message &error) {
   const RuntimeScope scope;
   const Lock lock(state->mutex);
-  return state->configured || configureWith("", error);
+  return configureIfNeeded(error);
 }
 
-bool tracing::turnOn(const char *pointcut, unsigned flags, Message &error) {
+bool tracing::turnOn(const char *given, unsigned flags, Message &error) {
   const RuntimeScope scope;
   const Lock lock(state->mutex);
-  return turnOnLocked(pointcut, flags, error);
-}
-
-bool tracing::turnOnWith(const char *options, Message &error) {
-  const RuntimeScope scope;
-  const Lock lock(state->mutex);
-  if (!hasPairs(options))
-    return turnOnLocked(*options ? options : nullptr, 0, error);
-  if (!recorder::hasStarted())
-    return configureWith(options, error) && turnOnLocked(nullptr, 0, error);
-  if (std::strcmp(options, state->options.recorder.options) != 0)
-    return error.fail("this process's trace has begun with the options '%s'; give only a pointcut",
-                      state->options.recorder.options);
-  return turnOnLocked(state->options.pointcut, 0, error);
+  TraceOptions *const options = configureIfNeeded(error) ? optionsFor(given, error) : nullptr;
+  return options && turnOnWith(*options, flags, error);
 }
 
 void tracing::turnOff() {
@@ -151,7 +167,7 @@ void tracing::describeStatus(Message &status) {
   const RuntimeScope scope;
   const Lock lock(state->mutex);
   if (state->advice)
-    status.add("tracing %s into ", state->pointcut.data());
+    status.add("tracing %s into ", state->latest->pointcut);
   else
     status.add("not tracing; ");
   recorder::describeStatus(status);
@@ -161,11 +177,12 @@ bool initTrace(weft_aspect *aspect, weft_error *error) {
   static constinit bool named;
   const RuntimeScope scope;
   const Lock lock(state->mutex);
-  if (std::exchange(named, true) || recorder::hasStarted())
+  if (std::exchange(named, true) || state->begun)
     return weft_fail(error, "a process has one trace; give all its options to one `trace`");
   Message message;
   return (configure(*aspect, message) &&
-          (!state->options.startsOn || turnOnLocked(nullptr, WEFT_REPORT_UNMATCHED, message))) ||
+          (!state->latest->startsOn ||
+           turnOnWith(*state->latest, WEFT_REPORT_UNMATCHED, message))) ||
          failWith(error, message);
 }
 

@@ -10,11 +10,9 @@ namespace weft::tracing {
 // Fixes the directory now, unless tracing has its options already.
 bool configureByDefault(Message &error);
 
-// Traces what the pointcut selects from now on, or with null, what was selected last. `flags` say
-// what becomes of terms that match nothing. After a failure, tracing goes on as it was.
-bool turnOn(const char *pointcut, unsigned flags, Message &error);
-// As weft_trace_start.
-bool turnOnWith(const char *options, Message &error);
+// As weft_trace_start. `flags` say what becomes of terms that match nothing. After a failure,
+// tracing goes on as it was.
+bool turnOn(const char *given, unsigned flags, Message &error);
 void turnOff();
 bool isOn();
 

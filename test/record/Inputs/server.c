@@ -6,14 +6,14 @@
 
 static volatile int sink;
 
-__attribute__((noinline)) void red(void) { sink += 1; }
-__attribute__((noinline)) void blue(void) { sink += 2; }
+__attribute__((noinline)) void red(char command) { sink += command; }
+__attribute__((noinline)) void blue(char command) { sink -= command; }
 
 int main(void) {
   for (char command; read(0, &command, 1) == 1;) {
     if (command != 'f') {
-      red();
-      blue();
+      red(command);
+      blue(command);
     } else if (fork() != 0) {
       return wait(NULL) < 0;
     }

@@ -10,8 +10,8 @@ from pathlib import Path
 
 
 class Server:
-    def __init__(self, setting):
-        self.process = subprocess.Popen(["./server"], env={**os.environ, "WEFT": setting}, bufsize=0,
+    def __init__(self, setting, program="./server"):
+        self.process = subprocess.Popen([program], env={**os.environ, "WEFT": setting}, bufsize=0,
                                         stdin=subprocess.PIPE, stdout=subprocess.PIPE)
         self.send()
 
@@ -58,10 +58,29 @@ def test_on_rescope_and_off():
     server.send()
     trace = server.ctl("snapshot").strip()
     assert calls(trace) == {"red": 2, "blue": 1}
-    assert "fixed when the program starts" in server.ctl("on", "ring=1M", status=2)
+    assert "ring= was fixed when" in server.ctl("on", "ring=1M", status=2)
     server.stop()
     assert calls(trace) == {"red": 2, "blue": 1}
     assert "no such process" in server.ctl("status", status=2)
+
+
+def test_the_first_on_says_how_to_record_and_any_on_says_what():
+    server = Server("control;trace:start=off,max-text=9,ring=2M", "./exact-server")
+    assert "nearest: red" in server.ctl("on", "rde,dir=mistake", status=2)
+    assert not Path("mistake").exists()
+    server.ctl("on", "red,ring=1M,dir=late")
+    server.send(b"a")
+    server.ctl("on", "values=all")
+    server.send(b"b")
+    server.ctl("on", "red,blue,ring=1M")
+    server.send(b"c")
+    server.ctl("on", "all,under=blue,values=blue")
+    server.send(b"d")
+    assert "dir= was fixed when" in server.ctl("on", "dir=other", status=2)
+    server.stop()
+    replay = subprocess.check_output(["trace-dump", "replay", "--bare", "late"], text=True)
+    assert replay.split() == ["red()", "red(command='b')", "red()", "blue()", "blue(command='d')"], replay
+    assert "red,ring=1M,dir=" in subprocess.check_output(["trace-dump", "info", "late"], text=True)
 
 
 def test_signals_in_a_forked_child():
@@ -101,6 +120,7 @@ def test_another_user_is_refused():
 
 
 test_on_rescope_and_off()
+test_the_first_on_says_how_to_record_and_any_on_says_what()
 test_signals_in_a_forked_child()
 test_a_process_that_does_not_listen()
 if os.geteuid() == 0:
