@@ -8,7 +8,9 @@ constinit CoarseTick coarseTick;
 
 namespace {
 
-constexpr std::int32_t SamplePeriod = 128;
+constexpr std::uint64_t SamplePeriod = 128;
+// Samples come in runs of about this many calls, which times the steps between calls too.
+constexpr std::uint64_t RunLength = 4;
 constexpr int MaxBrevity = 8;
 constexpr int LongCallPenalty = 4;
 constexpr int IdleTicksBeforeSleep = 20;
@@ -37,6 +39,13 @@ std::uint64_t takeReading(ThreadLog &log) {
   return log.lastReading = readTicks();
 }
 
+// A fixed period could keep step with a loop, and always land on the same call.
+std::int32_t callsUntilNextSample(std::uint64_t ticks) {
+  const std::uint64_t chance = ticks * 0x9e3779b97f4a7c15 >> 32;
+  constexpr std::uint64_t Gap = SamplePeriod * RunLength;
+  return static_cast<std::int32_t>(chance % RunLength ? 1 : Gap / 2 + chance / RunLength % Gap);
+}
+
 void learn(SiteState &state, std::uint64_t length) {
   const int old = state.brevity.load(std::memory_order_relaxed);
   const int brevity =
@@ -57,11 +66,8 @@ std::uint64_t adaptiveEntryTicks(ThreadLog &log, Frame &frame) {
   }
   frame.timing = isSample ? Timing::Sampled : Timing::Read;
   frame.startTicks = takeReading(log);
-  // A fixed period could keep step with a loop, and always land on the same call.
   if (isSample)
-    log.callsUntilSample =
-        SamplePeriod / 2 +
-        static_cast<std::int32_t>((frame.startTicks * 0x9e3779b97f4a7c15 >> 32) % SamplePeriod);
+    log.callsUntilSample = callsUntilNextSample(frame.startTicks);
   return frame.startTicks;
 }
 

@@ -12,16 +12,13 @@
 // FILES-NOT:  weft
 
 // CHECK:      lookUp()
+// CHECK-NEXT: [mark] snapshot: lookUp was slow
 // CHECK-NEXT: } // serve
 // CHECK-NEXT: serve() {
 // CHECK-NEXT:   lookUp()
+// CHECK-NEXT:   [mark] snapshot: lookUp was slow
 // CHECK-NEXT: } still open // serve
 // CHECK-NEXT: } still open // main
-
-// A mark names the slow call.
-// RUN: trace-dump replay --bare out/*.snapshot-3.weft | tail -n 3 | FileCheck %s --check-prefix=MARK
-// MARK:      [mark] {{.*}}snapshot: lookUp was slow
-// MARK-NEXT: } still open // serve
 
 // `min=` keeps those calls and drops the others, wherever a buffer ends.
 // RUN: env WEFT=trace:min=300ms,dir=long ./program
