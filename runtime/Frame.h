@@ -24,7 +24,7 @@ struct SiteState {
   bool describedInTrace;
   // A bit for each aspect that wants the values. It is set with release, after `values` is.
   std::atomic<std::uint8_t> valueUsers;
-  const SiteValues *values;
+  std::atomic<const SiteValues *> values; // see values/SiteValues.h
 
   static constexpr std::uint8_t TraceBit = 1;
 

@@ -1,6 +1,5 @@
 #include "runtime/blocks/Footprint.h"
 
-#include "runtime/advice/Description.h"
 #include "runtime/platform/Memory.h"
 
 namespace weft {
@@ -55,11 +54,12 @@ std::uint32_t FootprintBuilder::functionFor(const Site &site) {
 
 const FootprintBuilder::Known *FootprintBuilder::learn(const Site &site) {
   Known known{.function = functionFor(site), .method = NoMethod};
-  if (const Description &description = describe(site); description.hasThis) {
-    const FunctionFacts facts = site.facts();
-    known.selfOffset = description.self.slot.offset;
+  const FunctionFacts facts = site.facts();
+  if (const Signature signature(facts.signature); signature.hasThis()) {
+    known.selfOffset = signature.self().offset;
     known.isCallOperator = std::strstr(facts.name, "::operator()") != nullptr;
-    known.method = table_.addMethod(facts.name, facts.classes, description.self.shape);
+    known.method =
+        table_.addMethod(facts.name, facts.classes, signature.type(signature.self().type));
     functionOfMethod_.push(known.function);
   }
   failed_ |= failed() || !sites_.set(keyOf(site), 0, known);

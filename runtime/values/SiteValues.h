@@ -7,15 +7,22 @@
 
 namespace weft {
 
+// A large program calls few of its functions, so SiteState::values starts as a blank that its
+// binary's sites share: it has only the constants, and its recipes do not apply.
 struct SiteValues {
-  ValuePlan plan;
   BinaryConstants constants;
+  bool isBlank = true;
+  ValuePlan plan;
   ScalarRecipe entry, result;
 };
 
-// Sets SiteState::values, if it is not set. False if the site has no signature or memory ran out.
-// It needs the registry's lock.
-bool prepareValues(const Site &site, const BinaryConstants &constants);
+// For a site whose values are wanted. It may be blank.
+inline const SiteValues &knownValuesOf(const Site &site) {
+  return *stateOf(site).values.load(std::memory_order_acquire);
+}
+
+// Blank only if memory ran out. It is safe in a signal handler, and keeps errno.
+const SiteValues &valuesOf(const Site &site);
 
 // Whether a call that ended so has left its result in the frame.
 inline bool hasResult(const Frame &frame, weft_ending ending) {

@@ -44,14 +44,14 @@ void setTracedValues(ValueOptions &options) {
 }
 
 void enterWithValues(Frame &frame) {
-  const ScalarRecipe &recipe = stateOf(*frame.site).values->entry;
+  const ScalarRecipe &recipe = knownValuesOf(*frame.site).entry;
   if (!recipe.applies() || !tryEnter(frame, *frame.site, timingRoute(), appenderFor(recipe, frame)))
     recordEntryAndValues(frame);
   frame.route = Route::RecordValues;
 }
 
 void leaveWithValues(Frame &frame, weft_ending ending) {
-  const ScalarRecipe &recipe = stateOf(*frame.site).values->result;
+  const ScalarRecipe &recipe = knownValuesOf(*frame.site).result;
   frame.route = timingRoute();
   if (!recipe.applies() || !hasResult(frame, ending) ||
       !tryLeave(frame, appenderFor(recipe, frame)))

@@ -3,6 +3,7 @@
 #include "runtime/Api.h"
 #include "runtime/advice/Selection.h"
 #include "runtime/platform/Memory.h"
+#include "runtime/support/Allocator.h"
 #include "runtime/support/Report.h"
 #include "runtime/support/ThisThread.h"
 #include "runtime/values/Formatters.h"
@@ -37,6 +38,11 @@ const char *whyNoValues(const Site &site) {
   if (site.flags & NameOnly)
     return "it was woven without source facts; rebuild it with weft-cc, or add -fplugin=";
   return nullptr;
+}
+
+const SiteValues *blankValuesFor(const Site &site) {
+  platform::prepareSteadyMemory();
+  return create<SiteValues>(platform::constantsOfBinaryAt(site.facts().symbol));
 }
 
 void checkThatMemoryCanBeRead() {
@@ -81,14 +87,18 @@ bool ValueOptions::select(const Binary &binary, std::span<const Site *const> sit
                           Message &error) {
   if (pointcut_.empty())
     return true;
-  platform::prepareSteadyMemory();
-  const BinaryConstants constants =
-      platform::constantsOfBinaryAt(binary.sites.front().facts().symbol);
+  const SiteValues *blank = nullptr;
   for (const Site *site : sites) {
     if (!pointcut_.matchesAndTracks(binary.subjectOf(*site)))
       continue;
-    if (prepareValues(*site, constants)) {
-      stateOf(*site).valueUsers.fetch_or(userBit_, std::memory_order_release);
+    if (*site->facts().signature != '\0') {
+      SiteState &state = stateOf(*site);
+      if (!state.values) {
+        if (!blank && !(blank = blankValuesFor(*site)))
+          return error.fail("out of memory");
+        state.values = blank;
+      }
+      state.valueUsers.fetch_or(userBit_, std::memory_order_release);
       anyPrepared_ = true;
     } else if (const char *reason = whyNoValues(*site); reason && problem_.empty()) {
       problem_.add("values= cannot show the values of %s: %s", site->facts().name, reason);
@@ -115,7 +125,7 @@ void ValueOptions::reportUnmatchedTerms() const {
 }
 
 std::size_t ValueOptions::capture(Frame &frame, Moment moment, std::span<std::uint8_t> out) const {
-  const SiteValues &values = *stateOf(*frame.site).values;
+  const SiteValues &values = valuesOf(*frame.site);
   platform::ProcessMemory memory(thisThread.log ? thisThread.log->identity.tid : 0);
   const CaptureContext context{limits_, memory, anyFormatters() ? runFormatter : nullptr,
                                values.constants};

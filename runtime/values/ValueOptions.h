@@ -30,7 +30,7 @@ public:
   // How much room capture() can use: at most format::MaxPayloadBytes.
   std::size_t payloadBytes() const { return payloadBytes_; }
 
-  // For a site that it wants; SiteState::values has the plan that decodes the payload. It is
+  // For a site that it wants; valuesOf() has the plan that decodes the payload. It is
   // safe in a signal handler and keeps errno.
   std::size_t capture(Frame &frame, Moment moment, std::span<std::uint8_t> out) const;
 

@@ -81,7 +81,7 @@ void Log::Thread::addStep(const Step &step, std::size_t depth, Frame *frame) {
     format::renderException(ExceptionNote(event, log_->values_), ValueStyle::Text, text_);
   }
   if (showsValues && hasResult(*frame, static_cast<weft_ending>(frame->ending)) &&
-      !stateOf(*frame->site).values->plan.slots(Moment::Return).empty()) {
+      !valuesOf(*frame->site).plan.slots(Moment::Return).empty()) {
     append(" = ");
     addValues(*frame, Moment::Return);
   }
@@ -93,7 +93,7 @@ void Log::Thread::addStep(const Step &step, std::size_t depth, Frame *frame) {
 void Log::Thread::addValues(Frame &frame, Moment moment) {
   const ValueOptions &options = log_->values_;
   if (payload_.resize(options.payloadBytes()))
-    renderValues(stateOf(*frame.site).values->plan, moment,
+    renderValues(valuesOf(*frame.site).plan, moment,
                  payload_.span().first(options.capture(frame, moment, payload_.span())),
                  ValueStyle::Text, text_);
 }
