@@ -5,6 +5,7 @@
 #include "runtime/advice/Arming.h"
 #include "runtime/advice/Coverage.h"
 #include "runtime/advice/Selection.h"
+#include "runtime/advice/StackChanges.h"
 #include "runtime/advice/ThreadMarks.h"
 #include "runtime/advice/Under.h"
 #include "runtime/platform/Clock.h"
@@ -94,10 +95,6 @@ bool selectEverywhere(Slot &slot, const char *pointcut, Message &error) {
 bool armMembersFrom(Slot &slot, std::size_t first, Message &error) {
   const auto sites = slot.members.span().subspan(first);
   return slot.under ? armUnder(slot, sites, error) : arm(slot, sites, error);
-}
-
-void setActive() {
-  std::atomic_ref(__weft_active).store(attached->empty() ? 0 : 1, std::memory_order_relaxed);
 }
 
 bool publish(Slot &slot, Message &error) {
@@ -237,6 +234,15 @@ void detach(Slot &slot) {
 void makeAdviceLasting() {
   for (Slot *slot : *attached)
     slot->lasting = true;
+}
+
+void setActive() {
+  const auto isAsleep = [](const Slot *slot) { return slot->extras.sleeps && !slot->engaged; };
+  // Each has its watcher attached too. A thread that missed a switch would mistake its stack.
+  const std::size_t asleep =
+      anyStackWasSwitched() ? 0 : 2 * std::ranges::count_if(*attached, isAsleep);
+  std::atomic_ref(__weft_active)
+      .store(attached->size() > asleep ? 1 : 0, std::memory_order_relaxed);
 }
 
 bool adviseBinary(const Binary &binary, bool hasStarted, Message &error) {

@@ -16,6 +16,8 @@ std::span<Slot *const> slotsEverUsed();
 
 // The rest need the registry's lock.
 
+// Tells woven code whether any advice needs to hear of jumps, exceptions and marks.
+void setActive();
 // Advice that is attached so far stays for good.
 void makeAdviceLasting();
 // False if some advice does not fit some function, which is then left without it. `hasStarted`

@@ -29,6 +29,8 @@ struct AdviceExtras {
   // The advice is safe in a signal handler that interrupts it, and calls no woven code. It is not
   // waited for when detached, and its `after` runs whenever its `before` did.
   bool reentrant = false;
+  // Its `under` names no function, so nothing can concern it until enterUnder() is called.
+  bool sleeps = false;
   // Sees what `vet` accepted in one binary before it is armed, and the notes of unwoven copies.
   void (*selected)(const Binary &, std::span<const Site *const>) = nullptr;
   // The aspect's `values=`, which chooses among the functions that the advice is on.

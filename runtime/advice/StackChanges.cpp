@@ -21,6 +21,7 @@ struct SuspendedMark {
 
 constexpr unsigned BucketBits = 13;
 
+constinit std::atomic<bool> anySwitched;
 constinit Mutex mutex;
 // Written under the lock. Whoever resumes a fiber is ordered after its switch, and may peek.
 constinit std::atomic<SuspendedMark *> buckets[1 << BucketBits];
@@ -83,7 +84,8 @@ void resume(ThreadMarks &thread, const void *stackPointer) {
 }
 
 void switchAway(ThreadMarks &thread, const void *stackPointer) {
-  thread.switchesStacks = true;
+  if (!std::exchange(thread.switchesStacks, true))
+    anySwitched = true;
   // These are from a fiber that was never resumed, and whose stack has been reused.
   takeSuspended(stackPointer, [](SuspendedMark &entry) { leaveUnder(*entry.slot, entry.mark); });
   const bool isAtHome = thread.leftHomeAt == 0;
@@ -128,6 +130,8 @@ void followStackChange(RawKind kind, const void *stackPointer) {
       slot->extras.stackChanged(slot->spec.data, thread->marks[slot->index].record,
                                 place | static_cast<unsigned>(kind));
 }
+
+bool anyStackWasSwitched() { return anySwitched; }
 
 void comeHome(ThreadMarks &thread) {
   thread.leftHomeAt = 0;

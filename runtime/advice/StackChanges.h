@@ -18,4 +18,7 @@ void comeHome(ThreadMarks &thread);
 // For a forked child.
 void unlockSuspendedMarks();
 
+// By any thread, while there was advice.
+bool anyStackWasSwitched();
+
 } // namespace weft

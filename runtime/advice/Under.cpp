@@ -1,6 +1,8 @@
 #include "runtime/advice/Under.h"
 
+#include "runtime/Hooks.h"
 #include "runtime/advice/Arming.h"
+#include "runtime/advice/Attach.h"
 #include "runtime/advice/StackChanges.h"
 #include "runtime/support/Report.h"
 #include "runtime/support/RuntimeScope.h"
@@ -25,6 +27,7 @@ bool isInside(const Slot &slot, const Mark &mark) {
   const Lock lock(registryMutex());
   if (slot.since == Detached || slot.engaged)
     return;
+  std::atomic_ref(__weft_active).store(1, std::memory_order_relaxed);
   if (Message error; !arm(slot, slot.members.span(), error))
     report(error);
   slot.patience = FixedCost + CostPerSite * slot.members.size();
@@ -42,6 +45,7 @@ bool isInside(const Slot &slot, const Mark &mark) {
     disarm(slot, slot.members.span(), slot.under);
   else
     slot.engaged = true;
+  setActive();
 }
 
 void enterWatched(weft_call *call, void *slot) {

@@ -38,13 +38,13 @@ template <void (FootprintBuilder::*Step)(Frame &)> void advise(weft_call *call, 
 [[gnu::cold, gnu::noinline]] Slot *attachAdvice(weft_error *error) {
   startRuntime();
   Message message;
-  Slot *const slot =
-      attach({.pointcut = "all",
-              .before = advise<&FootprintBuilder::enter>,
-              .after = advise<&FootprintBuilder::leave>,
-              .flags = WEFT_ALLOW_UNMATCHED,
-              .under = "none"},
-             {.selected = [](auto &, auto) { platform::prepareSteadyMemory(); }}, message);
+  Slot *const slot = attach(
+      {.pointcut = "all",
+       .before = advise<&FootprintBuilder::enter>,
+       .after = advise<&FootprintBuilder::leave>,
+       .flags = WEFT_ALLOW_UNMATCHED,
+       .under = "none"},
+      {.sleeps = true, .selected = [](auto &, auto) { platform::prepareSteadyMemory(); }}, message);
   if (!slot) {
     failWith(error, message);
     return nullptr;

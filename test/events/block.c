@@ -8,6 +8,9 @@
 #include <string.h>
 #include <weft/weft.h>
 
+// Woven code reports long jumps, exceptions and marks while this is set.
+extern uint32_t __weft_active;
+
 static volatile int effects;
 static jmp_buf landing;
 
@@ -62,4 +65,11 @@ int main(int argc, char **argv) {
   // CHECK-NEXT: armed: 0
   // DORMANT:      armed: 1
   // DORMANT-NEXT: armed: 0
+
+  printf("active: %u\n", __weft_active);
+  // CHECK-NEXT: active: 0
+  if (setjmp(landing) == 0)
+    weft_trace_block(jump, NULL, NULL);
+  printBlock();
+  // CHECK-NEXT: both=1 light=2 exact=1 0 objects
 }
