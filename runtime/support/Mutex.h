@@ -51,6 +51,12 @@ public:
     platform::wakeAll(count_);
   }
 
+  // For what only one waiter can have.
+  void announceToOne() {
+    count_.fetch_add(1, std::memory_order_release);
+    platform::wakeOne(count_);
+  }
+
 private:
   std::atomic<std::uint32_t> count_ = 0;
 };

@@ -152,7 +152,6 @@ std::size_t Writer::drain(ThreadLog &log) {
     }
     for (RawBuffer *buffer : rest.first(count).subspan(givesUp))
       release(*buffer, RawBuffer::Capacity);
-    trace_.supply.announce();
     rest = rest.subspan(count);
   }
   return 0;
@@ -160,8 +159,12 @@ std::size_t Writer::drain(ThreadLog &log) {
 
 void Writer::release(RawBuffer &buffer, std::size_t used) {
   wipe(buffer, used);
-  const Lock lock(trace_.mutex);
-  stopIf(trace_.free.push(&buffer) ? 0 : ENOMEM);
+  {
+    const Lock lock(trace_.mutex);
+    stopIf(trace_.free.push(&buffer) ? 0 : ENOMEM);
+  }
+  // Whoever takes the last buffer asks for more, so thousands of waiters need not all wake.
+  trace_.supply.announceToOne();
 }
 
 int Writer::addBuffers(std::size_t count) {
@@ -208,8 +211,8 @@ void Writer::addBuffersIfShort() {
     const Lock lock(trace_.mutex);
     if (trace_.free.empty() && (trace_.ready.empty() || waitingBuffers_ != 0))
       trace_.stop(failure);
+    trace_.supply.announce();
   }
-  trace_.supply.announce();
 }
 
 void Writer::reapEndedThreads() {
