@@ -158,9 +158,12 @@ bool Controller::noteChange(const std::string &symbol, StringRef pass) {
   const Function *function = module_.getFunction(symbol);
   if (!function || function->isDeclaration())
     return false;
+  Sighting &last = lastSeen_[symbol];
+  if (const std::size_t now = fingerprint(*function); std::exchange(last.fingerprint, now) == now)
+    return false;
   const std::string text = irText(*function);
   std::string comparable = comparableText(text);
-  if (std::exchange(lastSeen_[symbol], comparable) == comparable)
+  if (std::exchange(last.comparableText, comparable) == comparable)
     return false;
   if (const Treatment &treatment = policy_.of(symbol); treatment.explained)
     explanation_ +=

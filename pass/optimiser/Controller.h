@@ -53,6 +53,11 @@ private:
     std::optional<Snapshot> captured;
   };
 
+  struct Sighting {
+    std::size_t fingerprint = 0;
+    std::string comparableText;
+  };
+
   bool isWatched(llvm::StringRef symbol) const;
   void watchCallers(const PassRun &run, OpenRun &open) const;
   void holdBackCalls(const PassRun &run, OpenRun &open) const;
@@ -76,8 +81,8 @@ private:
   // Set by mayRun for the beforePass that follows.
   std::optional<bisect::Step> nextStep_;
   std::vector<OpenRun> open_;
-  // The watched functions' IR when last seen, in comparable form.
-  llvm::StringMap<std::string> lastSeen_;
+  // The watched functions' IR when last seen.
+  llvm::StringMap<Sighting> lastSeen_;
   std::string explanation_;
 };
 

@@ -4,6 +4,7 @@
 #include <llvm/Bitcode/BitcodeReader.h>
 #include <llvm/Bitcode/BitcodeWriter.h>
 #include <llvm/IR/DebugInfo.h>
+#include <llvm/IR/Instructions.h>
 #include <llvm/IR/Module.h>
 
 namespace weft {
@@ -39,6 +40,13 @@ void eraseUnused(llvm::Module &module) {
     }
   }
 }
+
+// The bits that hold an instruction's alignment, predicate, ordering and the like.
+struct PackedFields : llvm::Value {
+  static unsigned of(const llvm::Value &value) {
+    return (value.*&PackedFields::getSubclassDataFromValue)();
+  }
+};
 
 } // namespace
 
@@ -77,6 +85,30 @@ std::string Excerpt::text() const {
   llvm::raw_string_ostream out(text);
   module_->print(out, nullptr);
   return text;
+}
+
+std::size_t fingerprint(const llvm::Function &function) {
+  llvm::hash_code hash =
+      llvm::hash_combine(&function, function.getAttributes().getRawPointer(), function.getLinkage(),
+                         function.getUnnamedAddr(), function.getCallingConv());
+  const auto add = [&](const auto &...parts) { hash = llvm::hash_combine(hash, parts...); };
+  llvm::SmallVector<std::pair<unsigned, llvm::MDNode *>> attachments;
+  for (const llvm::BasicBlock &block : function) {
+    for (const llvm::Instruction &instruction : block) {
+      add(&block, &instruction, instruction.getOpcode(), instruction.getType(),
+          instruction.getRawSubclassOptionalData(), PackedFields::of(instruction));
+      for (const llvm::Value *operand : instruction.operand_values())
+        add(operand);
+      if (const auto *call = llvm::dyn_cast<llvm::CallBase>(&instruction))
+        add(call->getAttributes().getRawPointer());
+      for (const llvm::DbgRecord &record : instruction.getDbgRecordRange())
+        add(&record);
+      instruction.getAllMetadata(attachments);
+      for (const auto &attachment : attachments)
+        add(attachment);
+    }
+  }
+  return hash;
 }
 
 std::string irText(const llvm::Function &function) {

@@ -43,6 +43,10 @@ private:
   std::unique_ptr<llvm::Module> module_;
 };
 
+// Changes when a pass changes the function in place. Unlike printing it, this takes no time in
+// proportion to the rest of the module.
+std::size_t fingerprint(const llvm::Function &function);
+
 std::string irText(const llvm::Function &function);
 
 // IR without what varies for equal code: the numbers of metadata and attribute groups, and the order
