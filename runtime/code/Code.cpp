@@ -2,6 +2,8 @@
 // library that only programs which call these ever load.
 #include "runtime/code/CodeLibrary.h"
 
+#include "runtime/platform/Libraries.h"
+
 #include <atomic>
 #include <cerrno>
 
@@ -16,7 +18,7 @@ constinit std::atomic<const CodeLibrary *> loadedLibrary = nullptr;
 const CodeLibrary *loadLibrary(weft_error *error) {
   if (const CodeLibrary *library = loadedLibrary.load(std::memory_order_acquire))
     return library;
-  void *const handle = dlopen(CodeLibraryFile, RTLD_NOW);
+  void *const handle = platform::loadLibrary(CodeLibraryFile);
   const auto *library =
       static_cast<CodeLibrary *>(handle ? dlsym(handle, CodeLibrarySymbol) : nullptr);
   if (library)
