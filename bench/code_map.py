@@ -1,3 +1,4 @@
+#!/usr/bin/env python3
 """Times `weft map` on 100,000 seeded addresses beside llvm-symbolizer, start-up included."""
 
 import json
@@ -24,19 +25,24 @@ def reading(addresses: Path, command: Words) -> Job:
     return Job(["sh", "-c", f"exec {shlex.join(map(str, command))} < {shlex.quote(str(addresses))}"])
 
 
-with benchmark(__doc__) as bench:
-    weft = bench.prefix / "bin/weft"
-    for workload in (SCRIPT, JSON):
-        binary = bench.scratch / f"{workload.name}.debug"
-        if not binary.exists():
-            build(workload, binary, ["-g"])
-        addresses = binary.with_suffix(".addresses")
-        write_addresses(weft, binary, addresses)
-        costs = race({
-            "weft map": reading(addresses, [weft, "map", binary, "-"]),
-            "llvm-symbolizer": reading(addresses, [SYMBOLIZER, "--inlines", "--no-debuginfod", "--obj", binary]),
-        }, bench.repeats)
-        for name, cost in costs.items():
-            print(f"{workload.name}: {name}: {cost.wall * 1000:.0f} ms, {cost.peak_kib / 1024:.0f} MiB")
-        bench.targets.at_most(f"{workload.name}: time against llvm-symbolizer",
-                              costs["weft map"].wall / costs["llvm-symbolizer"].wall, 0.5)
+def main() -> None:
+    with benchmark(__doc__) as bench:
+        weft = bench.prefix / "bin/weft"
+        for workload in (SCRIPT, JSON):
+            binary = bench.scratch / f"{workload.name}.debug"
+            if not binary.exists():
+                build(workload, binary, ["-g"])
+            addresses = binary.with_suffix(".addresses")
+            write_addresses(weft, binary, addresses)
+            costs = race({
+                "weft map": reading(addresses, [weft, "map", binary, "-"]),
+                "llvm-symbolizer": reading(addresses, [SYMBOLIZER, "--inlines", "--no-debuginfod", "--obj", binary]),
+            }, bench.repeats)
+            for name, cost in costs.items():
+                print(f"{workload.name}: {name}: {cost.wall * 1000:.0f} ms, {cost.peak_kib / 1024:.0f} MiB")
+            bench.targets.at_most(f"{workload.name}: time against llvm-symbolizer",
+                                  costs["weft map"].wall / costs["llvm-symbolizer"].wall, 0.5)
+
+
+if __name__ == "__main__":
+    main()
