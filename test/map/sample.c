@@ -24,8 +24,8 @@
 // FOLDED-DAG: ;main;useLibrary;other;otherHelper [[#]]
 
 // With a pointcut, time goes to the innermost function that it selects.
-// RUN: env WEFT=sample:program,-churn ./program 2>&1 | FileCheck %s --check-prefix=SELECTED \
-// RUN:   --implicit-check-not=churn --implicit-check-not=Helper
+// RUN: env WEFT=sample:program,-churn ./program 2>&1 | grep -v '(pid ' \
+// RUN:   | FileCheck %s --check-prefix=SELECTED --implicit-check-not=churn --implicit-check-not=Helper
 // SELECTED: % useLibrary sample.c:
 
 // RUN: refused() { status=0; WEFT=sample:$1 ./program 2>&1 || status=$?; test $status = 2; }

@@ -28,7 +28,7 @@ int openLock(const fs::path &folder) {
   fs::create_directories(folder);
   if (!fs::exists(lock) && !fs::is_empty(folder))
     throw cli::Failure(
-        fmt::format("{} holds other files; give --dir a new or empty folder", folder.string()));
+        fmt::format("{} holds other files; give --dir a new or empty folder", shortPath(folder)));
   return checked(open(lock.c_str(), O_CREAT | O_RDWR | O_CLOEXEC, 0666),
                  "cannot write " + lock.string());
 }

@@ -42,8 +42,8 @@ void Guardian::stand(int lifeline, const std::function<void()> &tidyUp) {
   sigprocmask(SIG_BLOCK, &all, nullptr);
 
   lifeline_.reset();
-  for (char nothing = 0; read(lifeline, &nothing, 1) != 0;) {
-  }
+  char nothing = 0;
+  TEMP_FAILURE_RETRY(read(lifeline, &nothing, 1));
   endCommand();
   try {
     tidyUp();
