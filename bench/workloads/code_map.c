@@ -9,7 +9,8 @@
 #include <stdlib.h>
 #include <string.h>
 
-enum { Rounds = 10, CallsPerRound = 100, MaxFrames = 512 };
+// Enough calls that a usual run lasts until `sample` has found its threads.
+enum { Rounds = 10, CallsPerRound = 400, MaxFrames = 512 };
 
 typedef void Function(void);
 
