@@ -2,6 +2,8 @@
 
 #include "common/pointcut/Patterns.h"
 
+#include <bit>
+
 namespace weft {
 namespace {
 
@@ -117,6 +119,31 @@ inline bool PointcutMatcher::mayMeet(const Pointcut::Condition &condition) {
   return true;
 }
 
+const char *Pointcut::factFor(Kind kind, const Subject &subject) {
+  switch (kind) {
+  case Kind::Name:
+    return subject.function.name;
+  case Kind::Symbol:
+    return subject.function.symbol;
+  case Kind::Class:
+    return subject.function.classes;
+  case Kind::Namespace:
+    return subject.function.namespaceName;
+  case Kind::Exception:
+    return subject.exceptionTypes;
+  case Kind::File:
+    return subject.function.file;
+  case Kind::Module:
+    return subject.function.module;
+  case Kind::Tag:
+    return subject.function.tags;
+  case Kind::Binary:
+    return subject.binary;
+  default:
+    return "";
+  }
+}
+
 bool Pointcut::decide(const Subject &subject, bool track) const {
   // Linkers scatter a function's texts, so let their cache misses overlap.
   __builtin_prefetch(subject.function.name);
@@ -134,11 +161,18 @@ bool Pointcut::decide(const Subject &subject, bool track) const {
     decider = std::max(decider, number);
   };
 
-  if (!buckets_.empty())
-    for (const char *key : {subject.function.name, subject.function.symbol})
-      for (std::uint32_t number = buckets_[hashOfName(key) % buckets_.size()]; number != 0;
-           number = terms_[number - 1].nextInBucket)
+  const auto visitKey = [&](std::uint32_t key) {
+    for (std::uint32_t number = bucketOf(key); number != 0;
+         number = terms_[number - 1].nextInBucket)
+      if (terms_[number - 1].key == key)
         visit(number);
+  };
+
+  if (!buckets_.empty())
+    for (const char *whole : {subject.function.name, subject.function.symbol})
+      visitKey(hashOfName(whole));
+  for (unsigned kinds = kindsFoundByWord_; kinds != 0; kinds &= kinds - 1)
+    hashWordBeginnings(factFor(static_cast<Kind>(std::countr_zero(kinds)), subject), visitKey);
   for (std::size_t index = unhashed_.size(); index-- > 0;)
     visit(unhashed_[index]);
   return decider != 0 && !terms_[decider - 1].excludes;

@@ -54,9 +54,8 @@ struct NameHash {
   void add(char character) {
     inNumber = character == '#' || (inNumber && isDigit(character));
     if (!inNumber && character != ' ')
-      value = (value ^ static_cast<unsigned char>(character)) * 16777619U;
+      value = addToHash(value, character);
   }
-  std::uint32_t result() const { return value ^ (value >> 15); }
 };
 
 } // namespace
@@ -158,14 +157,14 @@ std::uint32_t hashOfName(std::string_view name) {
     else
       hash.add(name[at++]);
   }
-  return hash.result();
+  return hash.value;
 }
 
 std::uint32_t hashOfPattern(const char *pattern) {
   NameHash hash;
   for (; *(pattern = skipPatternArguments(pattern)) != '\0'; ++pattern)
     hash.add(*pattern);
-  return hash.result();
+  return hash.value;
 }
 
 } // namespace weft::syntax

@@ -48,4 +48,36 @@ inline const char *skipPatternArguments(const char *pattern) {
   return pattern;
 }
 
+constexpr std::uint32_t addToHash(std::uint32_t hash, char character) {
+  hash = (hash ^ static_cast<unsigned char>(character)) * 0x9E3779B1U;
+  return hash ^ (hash >> 15);
+}
+
+// Gives the hash of every beginning of every word in a text.
+void hashWordBeginnings(std::string_view text, auto use) {
+  std::uint32_t hash = 0;
+  for (const char character : text) {
+    hash = isWordCharacter(character) ? addToHash(hash, character) : 0;
+    if (isWordCharacter(character))
+      use(hash);
+  }
+}
+
+// Gives some of those hashes of any text that a pattern matches: one for each of its words that
+// follows no wildcard, nor a space, which the text need not have.
+void hashPatternWords(const char *pattern, auto use) {
+  for (bool beginsWord = true; *(pattern = skipPatternArguments(pattern)) != '\0';) {
+    if (!isWordCharacter(*pattern)) {
+      beginsWord = !isOneOf(*pattern, "* ") && *pattern != AnyText;
+      ++pattern;
+      continue;
+    }
+    std::uint32_t hash = 0;
+    while (isWordCharacter(*pattern))
+      hash = addToHash(hash, *pattern++);
+    if (beginsWord)
+      use(hash);
+  }
+}
+
 } // namespace weft::syntax

@@ -4,32 +4,57 @@
 #include "common/pointcut/AspectOptions.h"
 #include "common/pointcut/Patterns.h"
 
+#include <bit>
+
 namespace weft {
 
 using namespace syntax;
 
+std::uint32_t Pointcut::depthOf(std::uint32_t key) const {
+  return bucketOf(key) == 0 ? 0 : terms_[bucketOf(key) - 1].bucketDepth;
+}
+
+// Of its words, the one that the fewest earlier terms have taken. False if it has none.
+bool Pointcut::chooseKey(Term &term) {
+  const Condition *chosen = nullptr;
+  for (const Condition &condition : conditionsOf(term)) {
+    if (condition.exact && (condition.kind == Kind::Name || condition.kind == Kind::Symbol)) {
+      term.key = hashOfPattern(textAt(condition.pattern));
+      return true;
+    }
+    hashPatternWords(textAt(condition.pattern), [&](std::uint32_t key) {
+      if (!chosen || depthOf(key) < depthOf(term.key)) {
+        chosen = &condition;
+        term.key = key;
+      }
+    });
+  }
+  if (chosen)
+    kindsFoundByWord_ |= 1U << static_cast<unsigned>(chosen->kind);
+  return chosen != nullptr;
+}
+
 bool Pointcut::indexNewTerms() {
   // Hashing a subject costs about as much as trying this many terms.
   constexpr std::size_t AlwaysTried = 32;
-  const bool rebuild = terms_.size() > std::max(AlwaysTried, buckets_.size());
+  const bool rebuild = terms_.size() > std::max(AlwaysTried, buckets_.size() / 2);
   if (!unhashed_.reserveMore(terms_.size() - indexedTerms_) ||
-      (rebuild && !buckets_.resize(2 * terms_.size() + 1)))
+      (rebuild && !buckets_.resize(std::bit_ceil(4 * terms_.size()))))
     return false;
   if (rebuild) {
     std::ranges::fill(buckets_, 0);
     unhashed_.clear();
-    indexedTerms_ = 0;
+    indexedTerms_ = kindsFoundByWord_ = 0;
   }
   while (indexedTerms_ < terms_.size()) {
     Term &term = terms_[indexedTerms_++];
     const auto number = static_cast<std::uint32_t>(indexedTerms_);
-    const Condition &first = conditions_[term.firstCondition];
-    if (buckets_.empty() || !first.exact ||
-        (first.kind != Kind::Name && first.kind != Kind::Symbol))
+    if (buckets_.empty() || !chooseKey(term)) {
       unhashed_.push(number);
-    else
-      term.nextInBucket =
-          std::exchange(buckets_[hashOfPattern(textAt(first.pattern)) % buckets_.size()], number);
+      continue;
+    }
+    term.bucketDepth = depthOf(term.key) + 1;
+    term.nextInBucket = std::exchange(bucketOf(term.key), number);
   }
   return true;
 }

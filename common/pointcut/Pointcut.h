@@ -98,7 +98,9 @@ private:
     std::uint32_t firstCondition = 0;
     std::uint32_t conditionCount = 0;
     std::uint32_t text = 0;         // as typed
+    std::uint32_t key = 0;          // the hash that it is found by
     std::uint32_t nextInBucket = 0; // an earlier term's index plus one, or zero
+    std::uint32_t bucketDepth = 0;  // the length of that chain, with this term
     bool excludes = false;
     bool matched = false; // starts true for a term that is not worth reporting
   };
@@ -107,6 +109,11 @@ private:
   std::span<const Condition> conditionsOf(const Term &term) const {
     return {conditions_.data() + term.firstCondition, term.conditionCount};
   }
+  // The text, or the list, that conditions of this kind look at.
+  static const char *factFor(Kind kind, const Subject &subject);
+  std::uint32_t &bucketOf(std::uint32_t key) const { return buckets_[key & (buckets_.size() - 1)]; }
+  std::uint32_t depthOf(std::uint32_t key) const;
+  bool chooseKey(Term &term);
   bool indexNewTerms();
   bool decide(const Subject &subject, bool track) const;
 
@@ -116,11 +123,12 @@ private:
   Array<char> files_;
   std::size_t bytesRead_ = 0;
 
-  // A generated list can name thousands of functions, so terms without a wildcard are found by
-  // hash. The others are tried one by one.
+  // A generated list can name thousands of functions, classes or files. A whole name is found by its
+  // hash, and another term by that of one of its words. Those with neither are tried one by one.
   Array<std::uint32_t> buckets_;
   Array<std::uint32_t> unhashed_;
   std::size_t indexedTerms_ = 0;
+  unsigned kindsFoundByWord_ = 0; // a bit for each
 };
 
 // Appends a term that selects this function and no other, not even an overload.

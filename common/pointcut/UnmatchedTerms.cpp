@@ -11,10 +11,21 @@ namespace {
 using namespace syntax;
 
 constexpr std::size_t MaxConditionsSearched = 4;
-constexpr std::uint32_t ScorePerEdit = 8;
+constexpr std::uint32_t ScorePerEdit = 32;
+// What tells names with the same number of edits apart, and adds up to less than one more.
+constexpr std::uint32_t ScoreForOtherEnd = 16, ScoreForPartOfWord = 8, MostScoreForLength = 7;
 
 unsigned char folded(char character) {
   return character >= 'A' && character <= 'Z' ? character - 'A' + 'a' : character;
+}
+
+// Long template arguments would bury the name.
+void addShortened(std::string_view text, Message &out) {
+  constexpr std::size_t LongestShown = 24;
+  for (std::size_t at = 0, end = 0; at < text.size(); at = end) {
+    end = std::max(at + 1, skipTemplateArguments(text, at));
+    out.addText(end - at > LongestShown ? "<...>" : slice(text, at, end));
+  }
 }
 
 } // namespace
@@ -49,7 +60,7 @@ void UnmatchedTerms::addSearch(const Pointcut::Term &term, const Pointcut::Condi
 }
 
 // Lower is nearer. Counts the fewest edits that turn the sought text into some part of this one, with
-// Myers's bit-vector algorithm, and adds a little for a difference in length.
+// Myers's bit-vector algorithm. Among equals, one that only adds a scope or a folder comes first.
 std::uint32_t UnmatchedTerms::scoreOf(const Search &search, std::string_view text) {
   const std::uint64_t lastRow = std::uint64_t{1} << (search.length - 1);
   std::uint64_t rises = ~std::uint64_t{0};
@@ -57,6 +68,7 @@ std::uint32_t UnmatchedTerms::scoreOf(const Search &search, std::string_view tex
   std::uint32_t edits = search.length;
   std::uint32_t fewest = edits;
   std::uint32_t length = 0;
+  std::uint64_t wordStarts = 1; // bit N: the last N characters start a word
   for (std::size_t at = 0; at < text.size(); ++at, ++length) {
     at = text[at] == '<' ? skipTemplateArguments(text, at) : at;
     if (at == text.size())
@@ -70,25 +82,33 @@ std::uint32_t UnmatchedTerms::scoreOf(const Search &search, std::string_view tex
     fewest = std::min(fewest, edits);
     rises = (fallsAcross << 1) | ~(sameDiagonal | (risesAcross << 1));
     falls = (risesAcross << 1) & sameDiagonal;
+    wordStarts = wordStarts << 1 | (isWordCharacter(text[at]) ? 0 : 1);
   }
   const std::uint32_t difference =
       std::max(length, search.length) - std::min(length, search.length);
-  return fewest * ScorePerEdit + std::min(difference, ScorePerEdit - 1);
+  return fewest * ScorePerEdit + (edits == fewest ? 0 : ScoreForOtherEnd) +
+         (wordStarts >> 1 & lastRow ? 0 : ScoreForPartOfWord) +
+         std::min(difference, MostScoreForLength);
 }
 
 void UnmatchedTerms::offer(Search &search, std::string_view text, std::string_view suffix) {
   constexpr std::uint32_t Most = std::extent_v<decltype(Search::candidates)>;
-  if (text.empty() || search.length == 0)
+  // A function's lambdas would crowd out other functions.
+  if (text.empty() || search.length == 0 ||
+      (search.places['{'] == 0 && text.find("{lambda") != NotFound))
     return;
   Candidate candidate;
   candidate.score = scoreOf(search, text);
   const std::span<Candidate> kept(search.candidates, search.candidateCount);
-  if (kept.size() == Most && candidate.score >= kept.back().score)
+  // With more than a third of it changed, a name is no longer the one that was meant.
+  if (candidate.score / ScorePerEdit > (search.length + 2) / 3 ||
+      (kept.size() == Most && candidate.score >= kept.back().score))
     return;
+  Message shown;
+  addShortened(text, shown);
+  addShortened(suffix, shown);
   constexpr std::size_t Room = sizeof candidate.text - sizeof "...";
-  const std::size_t length = std::snprintf(
-      candidate.text, Room + 1, "%.*s%.*s", static_cast<int>(text.size()), text.data(),
-      static_cast<int>(suffix.size()), suffix.empty() ? "" : suffix.data());
+  const std::size_t length = std::snprintf(candidate.text, Room + 1, "%s", shown.text());
   if (length > Room)
     std::memcpy(candidate.text + Room, "...", sizeof "...");
   for (const Candidate &other : kept)
@@ -103,36 +123,11 @@ void UnmatchedTerms::offer(Search &search, std::string_view text, std::string_vi
 }
 
 void UnmatchedTerms::offerAll(Search &search, const Subject &subject) {
-  using enum Pointcut::Kind;
-  const FunctionFacts &function = subject.function;
-  const auto offerList = [&](std::string_view list, bool all) {
-    do
-      offer(search, takeEntry(list));
-    while (all && !list.empty());
-  };
-  switch (search.condition->kind) {
-  case Name:
-    return offer(search, function.name,
-                 search.condition->parameters != 0 ? function.parameters : "");
-  case Symbol:
-    return offer(search, function.symbol);
-  case Class:
-    return offerList(function.classes, search.condition->withDerived);
-  case Namespace:
-    return offer(search, function.namespaceName);
-  case Exception:
-    return offerList(subject.exceptionTypes, true);
-  case File:
-    return offer(search, function.file);
-  case Module:
-    return offer(search, function.module);
-  case Tag:
-    return offerList(function.tags, true);
-  case Binary:
-    return offer(search, subject.binary);
-  default:
-    return;
-  }
+  const Pointcut::Condition &condition = *search.condition;
+  std::string_view list = Pointcut::factFor(condition.kind, subject);
+  do
+    offer(search, takeEntry(list), condition.parameters != 0 ? subject.function.parameters : "");
+  while (!list.empty() && (condition.kind != Pointcut::Kind::Class || condition.withDerived));
 }
 
 void UnmatchedTerms::consider(const Subject &subject) {
@@ -145,9 +140,15 @@ void UnmatchedTerms::consider(const Subject &subject) {
   }
 }
 
-void UnmatchedTerms::explain(const Search &search, Message &message) const {
+void UnmatchedTerms::explain(const Search &search, Message &message, IsDefined *isDefined) const {
   using enum Pointcut::Kind;
   const Pointcut::Condition &condition = *search.condition;
+  const char *name = pointcut_.textAt(condition.pattern);
+  if (isDefined && (condition.kind == Name || condition.kind == Symbol) && condition.mayBeSymbol &&
+      isDefined(name)) {
+    message.add("; it is not woven, so to hook the calls to it, build with --weft-calls=%s", name);
+    return;
+  }
   for (std::size_t index = 0; index < search.candidateCount; ++index)
     if (search.candidates[index].score < search.candidates[0].score + 2 * ScorePerEdit)
       message.addText(index == 0 ? "; nearest: " : ", ").addText(search.candidates[index].text);
@@ -156,7 +157,7 @@ void UnmatchedTerms::explain(const Search &search, Message &message) const {
     message.addText("; some code has no source facts, so rebuild it with -fplugin= as well");
 }
 
-void UnmatchedTerms::describe(std::size_t index, Message &message) const {
+void UnmatchedTerms::describe(std::size_t index, Message &message, IsDefined *isDefined) const {
   if (index >= described_) {
     message.add("%zu more %s matched nothing", undescribed_, undescribed_ == 1 ? "term" : "terms");
     return;
@@ -167,7 +168,7 @@ void UnmatchedTerms::describe(std::size_t index, Message &message) const {
   const bool hasParts = search->term->conditionCount > 1;
   for (; search != searches_.end() && search->message == index; ++search)
     if (!search->met)
-      return explain(*search, message);
+      return explain(*search, message, isDefined);
   if (hasParts)
     message.addText("; no function meets every side of its '&'");
 }

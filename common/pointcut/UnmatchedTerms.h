@@ -15,6 +15,9 @@ public:
   // One last message counts the terms past this many, which keeps the search linear.
   static constexpr std::size_t MaxDescribed = 10;
 
+  // Whether the process has a function with this symbol, woven or not.
+  using IsDefined = bool(const char *symbol);
+
   // The pointcut must outlive this and gain no terms meanwhile.
   explicit UnmatchedTerms(const Pointcut &pointcut);
 
@@ -23,7 +26,7 @@ public:
   // Copies what it needs, so the subject may go away.
   void consider(const Subject &subject);
   // Adds, for example: 'shop::Cart::ad' matched nothing; nearest: shop::Cart::add
-  void describe(std::size_t index, Message &message) const;
+  void describe(std::size_t index, Message &message, IsDefined *isDefined = nullptr) const;
 
 private:
   struct Candidate {
@@ -45,9 +48,9 @@ private:
 
   void addSearch(const Pointcut::Term &term, const Pointcut::Condition &condition);
   static std::uint32_t scoreOf(const Search &search, std::string_view text);
-  static void offer(Search &search, std::string_view text, std::string_view suffix = {});
+  static void offer(Search &search, std::string_view text, std::string_view suffix);
   static void offerAll(Search &search, const Subject &subject);
-  void explain(const Search &search, Message &message) const;
+  void explain(const Search &search, Message &message, IsDefined *isDefined) const;
 
   const Pointcut &pointcut_;
   Array<Search> searches_;

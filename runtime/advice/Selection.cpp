@@ -3,6 +3,8 @@
 #include "common/pointcut/UnmatchedTerms.h"
 #include "runtime/advice/Arming.h"
 #include "runtime/advice/Description.h"
+#include "runtime/platform/Exports.h"
+#include "runtime/platform/Loader.h"
 #include "runtime/platform/Pages.h"
 #include "runtime/values/ValueOptions.h"
 
@@ -79,6 +81,16 @@ void appendMatches(Slot &slot, const Binary &binary) {
   }
 }
 
+bool isExported(const char *symbol) {
+  const platform::ExportName name(symbol);
+  bool found = false;
+  platform::forEachBinary([&](const dl_phdr_info &binary) {
+    found = platform::exportTableOf(binary).defines(name);
+    return !found;
+  });
+  return found;
+}
+
 } // namespace
 
 bool selectMembers(Slot &slot, const Binary &binary, Message &error) {
@@ -131,7 +143,7 @@ void describeUnmatched(const Pointcut &pointcut, void (*emit)(const Message &, v
   forEachFinishedBinary(consider, &unmatched);
   for (std::size_t index = 0; index < unmatched.size(); ++index) {
     Message message;
-    unmatched.describe(index, message);
+    unmatched.describe(index, message, isExported);
     emit(message, argument);
   }
 }

@@ -39,11 +39,18 @@ void expectError(std::string_view text, std::string_view part, const PointcutRul
 
 Subject named(const char *name) { return {{.symbol = name, .name = name}}; }
 
+// Each text alone, and then in a list that is long enough to be indexed.
 void check(const Subject &subject, const Texts &selecting, const Texts &notSelecting) {
-  for (const std::string &text : selecting)
-    EXPECT_TRUE(parsed(text).matches(subject)) << text << " on " << subject.function.name;
-  for (const std::string &text : notSelecting)
-    EXPECT_FALSE(parsed(text).matches(subject)) << text << " on " << subject.function.name;
+  std::string filler;
+  for (int count = 0; count < 40; ++count)
+    filler += "\nnone";
+  for (const std::string &after : {std::string(), filler}) {
+    for (const std::string &text : selecting)
+      EXPECT_TRUE(parsed(text + after).matches(subject)) << text << " on " << subject.function.name;
+    for (const std::string &text : notSelecting)
+      EXPECT_FALSE(parsed(text + after).matches(subject))
+          << text << " on " << subject.function.name;
+  }
 }
 
 const Subject Add = {{.symbol = "_ZNK4shop2v24CartIiE3addEi",
@@ -274,6 +281,36 @@ TEST(Pointcut, LongListsAgreeWithTheirTermsOneByOne) {
   }
 }
 
+TEST(Pointcut, TermsThatAreFoundByAWordGiveTheSameAnswer) {
+  std::mt19937 random(4); // NOLINT(bugprone-random-generator-seed)
+  const Texts kinds = {"", "_Z", "class:", "namespace:", "file:", "module:", "tag:", "binary:"};
+  const auto condition = [&] {
+    return kinds[random() % kinds.size()] + randomText(random, "aabb..*", 5);
+  };
+  Pointcut whole = parsed("none");
+  std::vector<std::pair<Pointcut, bool>> terms;
+  for (int round = 0; round < 400; ++round) {
+    const std::string term = condition() + (random() % 2 ? "&" + condition() : "");
+    const bool selects = random() % 2;
+    Message error;
+    ASSERT_TRUE(whole.parse((selects ? "" : "-") + term, {}, error)) << error.text();
+    terms.emplace_back(parsed(term), selects);
+
+    Texts facts(8);
+    for (std::string &fact : facts)
+      fact = randomText(random, "ab.", 5);
+    facts[0].insert(0, "_Z");
+    const Subject subject = {{facts[0].c_str(), facts[1].c_str(), "", facts[2].c_str(),
+                              facts[3].c_str(), facts[4].c_str(), facts[5].c_str(),
+                              facts[6].c_str()},
+                             facts[7].c_str()};
+    bool expected = false;
+    for (const auto &[alone, decision] : terms)
+      expected = alone.matches(subject) ? decision : expected;
+    ASSERT_EQ(whole.matches(subject), expected) << round;
+  }
+}
+
 TEST(Pointcut, ATermForAFunctionSelectsJustIt) {
   const FunctionFacts functions[] = {
       Add.function,
@@ -324,6 +361,10 @@ TEST_F(RulesFiles, NestAndAreListed) {
 TEST_F(RulesFiles, Errors) {
   expectError(write("bad", "f\r\n\r\ng::\r\n"), "/bad:3: 'g::', column 4");
   expectError(write("loop", "@loop"), "include itself");
+  std::string many;
+  for (std::size_t count = 0; count < Pointcut::MaxFiles; ++count)
+    many += write("one", "f") + "\n";
+  expectError(write("many", many), "more than 256 rules files");
   expectError(write("wide", std::string("\xFF\xFE"
                                         "f\0",
                                         4)),
@@ -334,8 +375,9 @@ TEST_F(RulesFiles, Errors) {
   expectError("@" + folder_, "Is a directory");
 }
 
-Texts reportOf(std::string_view text) {
-  const Subject subjects[] = {named("main"), Add, named("shop::web::Cart::addAll"), named("parse")};
+Texts reportOf(std::string_view text,
+               const std::vector<Subject> &subjects = {
+                   named("main"), Add, named("shop::web::Cart::addAll"), named("parse")}) {
   const Pointcut pointcut = parsed(text);
   for (const Subject &subject : subjects)
     pointcut.matchesAndTracks(subject);
@@ -345,7 +387,8 @@ Texts reportOf(std::string_view text) {
   Texts lines;
   for (std::size_t index = 0; index < unmatched.size(); ++index) {
     Message message;
-    unmatched.describe(index, message);
+    unmatched.describe(index, message,
+                       [](const char *name) { return name == std::string("parse1"); });
     lines.emplace_back(message.text());
   }
   return lines;
@@ -359,11 +402,21 @@ TEST(UnmatchedTerms, AreReportedWithTheNearestNames) {
   expectReport("Cart::add", "nearest: shop::web::Cart<int>::add, shop::web::Cart::addAll");
   expectReport("-PARSE", "nearest: parse");
   expectReport("class:shop::Stroe+", "nearest: shop::Store");
-  expectReport("main&tag:hit", "nearest: hot, io path");
+  expectReport("main&tag:hit", "nearest: hot");
+  expectReport("parse1",
+               "it is not woven, so to hook the calls to it, build with --weft-calls=parse1");
+  EXPECT_EQ(reportOf("jv_load*"), Texts{"'jv_load*' matched nothing"});
   expectReport("main&tag:hot", "no function meets every side of its '&'");
   expectReport("*::add(long)",
                "nearest: shop::web::Cart<int>::add(int) const, shop::web::Cart::addAll");
   EXPECT_EQ(reportOf("a,b,c,d,e,f,g,h,i,j,k,l").back(), "2 more terms matched nothing");
+}
+
+TEST(UnmatchedTerms, AMissingScopeIsTheLikeliestMistake) {
+  EXPECT_EQ(
+      reportOf("put", {named("output"), named("put_all"), named("a::put::{lambda#1}::operator()"),
+                       named("store::Table<std::pair<unsigned long, char>>::put")}),
+      Texts{"'put' matched nothing; nearest: store::Table<...>::put, output, put_all"});
 }
 
 TEST(AspectOptions, SplitOutsideQuotesAndBrackets) {
