@@ -53,7 +53,7 @@ public:
     if (!decl)
       return {};
     info.name = names_.function(*decl);
-    info.parameters = names_.parameters(*decl);
+    info.parameters = names_.parameters(decl->getType());
     info.namespaceName = names_.scope(decl->getEnclosingNamespaceContext());
     if (const auto *method = dyn_cast<CXXMethodDecl>(decl))
       info.classes = classesOf(*method->getParent());

@@ -8,8 +8,8 @@ using namespace clang;
 
 namespace {
 
-// Nested templates can double a name's length at each level.
-constexpr std::size_t MaxArgumentListBytes = 4096;
+// Nested templates and function types can double a name's length at each level.
+constexpr std::size_t MaxListBytes = 4096;
 
 void addToList(std::string &list, StringRef item) {
   if (!list.empty())
@@ -17,9 +17,15 @@ void addToList(std::string &list, StringRef item) {
   list += item;
 }
 
+std::string boundOf(const ArrayType &array) {
+  if (const auto *fixed = dyn_cast<ConstantArrayType>(&array))
+    return "[" + std::to_string(fixed->getZExtSize()) + "]";
+  return isa<VariableArrayType>(array) ? "[*]" : "[]";
+}
+
 } // namespace
 
-Names::Names(const ASTContext &context) : policy_(context.getLangOpts()) {
+Names::Names(const ASTContext &context) : context_(context), policy_(context.getLangOpts()) {
   policy_.Bool = true;
   policy_.SuppressTagKeyword = true;
   policy_.SuppressUnwrittenScope = true;
@@ -46,8 +52,8 @@ std::string Names::function(const FunctionDecl &function) {
   return name;
 }
 
-std::string Names::parameters(const FunctionDecl &function) {
-  const auto *prototype = function.getType()->getAs<FunctionProtoType>();
+std::string Names::parameters(QualType function) {
+  const auto *prototype = function->getAs<FunctionProtoType>();
   if (!prototype)
     return "()";
   std::string list;
@@ -112,28 +118,46 @@ std::string Names::spellTag(const TagDecl &tag) {
   return alias ? alias->getName().str() : "{unnamed}";
 }
 
-std::string Names::spellType(QualType type) {
-  const std::string qualifiers = type.getQualifiers().getAsString(policy_);
-  if (const TagDecl *tag = type->getAsTagDecl())
-    return qualifiers + (qualifiers.empty() ? "" : " ") + scope(tag).str();
-
-  if (type->isPointerType() || type->isReferenceType()) {
-    const StringRef target = this->type(type->getPointeeType());
-    // After an array's or a function's type, the sign belongs in the middle.
-    if (!target.ends_with(")") && !target.ends_with("]") &&
-        !type->getPointeeType()->isFunctionType() && !target.contains("(*")) {
-      const char *sign = type->isPointerType() ? "*" : type->isLValueReferenceType() ? "&" : "&&";
-      return target.str() + (target.ends_with("*") ? "" : " ") + sign + qualifiers;
-    }
+// Works from the outside in, as C's declarators do: `declarator` holds what has been passed, such as
+// `(*)[3]`. Clang's own printer would spell the classes within by other rules, and at any length.
+std::string Names::spellType(QualType type, std::string declarator) {
+  if (const ArrayType *array = context_.getAsArrayType(type))
+    return spellType(array->getElementType(), declarator + boundOf(*array));
+  if (const auto *function = type->getAs<FunctionType>()) {
+    const std::string list = parameters(type);
+    const auto *prototype = dyn_cast<FunctionProtoType>(function);
+    declarator += list.size() > MaxListBytes ? "(...)" : list;
+    declarator += prototype && prototype->isNothrow() ? " noexcept" : "";
+    return spellType(function->getReturnType(), declarator);
   }
-  return type.getAsString(policy_);
+
+  const std::string qualifiers = type.getQualifiers().getAsString(policy_);
+  if (const std::string sign = signOf(*type); !sign.empty()) {
+    const QualType target = type->getPointeeType();
+    declarator.insert(0, sign + qualifiers + (qualifiers.empty() || declarator.empty() ? "" : " "));
+    const bool needsBrackets = target->isFunctionType() || target->isArrayType();
+    return spellType(target, needsBrackets ? "(" + declarator + ")" : declarator);
+  }
+  const TagDecl *tag = type->getAsTagDecl();
+  return (tag ? qualifiers + (qualifiers.empty() ? "" : " ") + scope(tag).str()
+              : type.getAsString(policy_)) +
+         (declarator.empty() || declarator[0] == '[' ? "" : " ") + declarator;
+}
+
+// Empty unless it is a pointer or a reference.
+std::string Names::signOf(const Type &type) {
+  if (const auto *member = type.getAs<MemberPointerType>())
+    return scope(member->getMostRecentCXXRecordDecl()).str() + "::*";
+  if (type.isReferenceType())
+    return type.isLValueReferenceType() ? "&" : "&&";
+  return type.isPointerType() ? "*" : "";
 }
 
 std::string Names::templateArguments(ArrayRef<TemplateArgument> arguments) {
   std::string list;
   for (const TemplateArgument &argument : arguments)
     addArgument(argument, list);
-  return list.size() > MaxArgumentListBytes ? "<...>" : "<" + list + ">";
+  return list.size() > MaxListBytes ? "<...>" : "<" + list + ">";
 }
 
 void Names::addArgument(const TemplateArgument &argument, std::string &list) {

@@ -15,7 +15,7 @@ public:
   explicit Names(const clang::ASTContext &context);
 
   std::string function(const clang::FunctionDecl &function);
-  std::string parameters(const clang::FunctionDecl &function);
+  std::string parameters(clang::QualType function);
   llvm::StringRef type(clang::QualType type);
   // A namespace, class, enumeration or function, with all that encloses it.
   llvm::StringRef scope(const clang::DeclContext *context);
@@ -24,11 +24,13 @@ private:
   std::string qualifier(const clang::DeclContext *context);
   std::string spellScope(const clang::DeclContext &context);
   std::string spellTag(const clang::TagDecl &tag);
-  std::string spellType(clang::QualType type);
+  std::string spellType(clang::QualType type, std::string declarator = {});
+  std::string signOf(const clang::Type &type);
   std::string templateArguments(llvm::ArrayRef<clang::TemplateArgument> arguments);
   void addArgument(const clang::TemplateArgument &argument, std::string &list);
   unsigned lambdaNumber(const clang::CXXRecordDecl &lambda);
 
+  const clang::ASTContext &context_;
   clang::PrintingPolicy policy_;
   llvm::BumpPtrAllocator memory_;
   llvm::StringSaver saver_{memory_};
