@@ -60,16 +60,16 @@ AspectInit *loadAspect(const char *name, Message &error) {
   Array<char> file;
   for (const std::string_view part : {isPath ? "" : "libweft-", name, isPath ? "" : ".so"})
     file.append(part);
-  void *const library = file.push('\0') ? platform::loadLibrary(file.data()) : nullptr;
+  const char *reason = "out of memory";
+  void *const library = file.push('\0') ? platform::loadLibrary(file.data(), reason) : nullptr;
   if (!library) {
-    const char *const reason = dlerror();
     if (const int length = static_cast<int>(std::strcspn(name, ",= /"));
         length != 0 && name[length] != '\0' && name[length] != '/') {
       error.add("WEFT: no aspect '%s'; options follow a colon, as in '%.*s:%s'", name, length, name,
                 name + length + 1);
       return nullptr;
     }
-    error.add("WEFT: no aspect '%s' (%s); name ", name, reason ? reason : "out of memory");
+    error.add("WEFT: no aspect '%s' (%s); name ", name, reason);
     for (const BuiltInAspect &aspect : BuiltInAspects)
       error.add("%s, ", aspect.name);
     error.add("sample, or the path of an aspect's library");

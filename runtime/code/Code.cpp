@@ -1,13 +1,10 @@
 // The functions of <weft/code.h>. The work needs LLVM and the C++ library, so it is done in a
 // library that only programs which call these ever load.
 #include "runtime/code/CodeLibrary.h"
-
 #include "runtime/platform/Libraries.h"
 
 #include <atomic>
 #include <cerrno>
-
-#include <dlfcn.h>
 
 namespace weft {
 namespace {
@@ -18,14 +15,15 @@ constinit std::atomic<const CodeLibrary *> loadedLibrary = nullptr;
 const CodeLibrary *loadLibrary(weft_error *error) {
   if (const CodeLibrary *library = loadedLibrary.load(std::memory_order_acquire))
     return library;
-  void *const handle = platform::loadLibrary(CodeLibraryFile);
+  const char *reason = nullptr;
+  void *const handle = platform::loadLibrary(CodeLibraryFile, reason);
   const auto *library =
       static_cast<CodeLibrary *>(handle ? dlsym(handle, CodeLibrarySymbol) : nullptr);
   if (library)
     loadedLibrary.store(library, std::memory_order_release);
   else
     weft_fail(error, "cannot load the code map (%s); put %s beside libweft.so or on the run path",
-              dlerror(), CodeLibraryFile);
+              reason ? reason : dlerror(), CodeLibraryFile);
   return library;
 }
 
