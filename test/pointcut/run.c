@@ -4,7 +4,8 @@
 // RUN: %weft_cc %s -o program && %clang %s -o plain
 // RUN: weft run --no-replay ./program | count 0
 // RUN: (weft run ./program --fail; echo "status $?") | FileCheck %s --check-prefix=FAIL
-// RUN: weft run --dir 'a, "b"' -p first sh -c './program && cd / && "$OLDPWD/program"' \
+// RUN: echo first > 'my rules'
+// RUN: weft run --dir 'a, "b"' -p '"@my rules"' sh -c './program && cd / && "$OLDPWD/program"' \
 // RUN:   | FileCheck %s --check-prefix=SCRIPT --implicit-check-not=main
 // RUN: ls 'a, "b"' | count 2
 // RUN: env WEFT=trace:-first weft run ./program | FileCheck %s --check-prefix=KEPT
@@ -16,6 +17,7 @@
 // RUN: not weft run program 2>> errors
 // RUN: not weft run -p 'first(' ./program 2>> errors
 // RUN: not weft run 2>> errors
+// RUN: env WEFT=log:fork ./program 2>> errors
 // RUN: FileCheck %s --check-prefix=BAD < errors
 
 // FAIL-NOT: first
@@ -36,6 +38,7 @@
 // BAD-NEXT: weft: cannot run program: No such file or directory; write ./program
 // BAD-NEXT: weft: --pointcut: 'first(', column 6: expected
 // BAD-NEXT: weft: no program to run
+// BAD-NEXT: weft: 'fork' matched nothing; it is not woven, {{.*}} --weft-calls=fork
 
 #include <signal.h>
 #include <string.h>

@@ -3,20 +3,25 @@
 // RUN: %fresh
 // RUN: %weft_cc -c %s -o object.o && %weft_cc object.o -o woven && %clang %s -o plain
 // RUN: head -c 3000 woven > short && llvm-objcopy --only-keep-debug woven debug
-// RUN: for file in missing . %s object.o plain short debug; do \
+// RUN: echo '#!/bin/sh' > script
+// RUN: for file in missing . %s script object.o plain short debug; do \
 // RUN:   not weft sites $file 2>> errors || exit 1; done
 // RUN: not weft sites woven 'main(' 2>> errors
 // RUN: not weft sites woven -- -main 2>> errors
+// RUN: not weft sites woven 'jv_parse*' 2>> errors
 // RUN: FileCheck %s < errors
 
 // CHECK:      weft: cannot open missing: No such file
-// CHECK-NEXT: weft: . is not a little-endian ELF executable
-// CHECK-NEXT: .c is not a little-endian ELF executable
+// CHECK-NEXT: weft: . is not an ELF executable
+// CHECK-NEXT: .c is not an ELF executable
+// CHECK-NEXT: weft: script is a script; give the binary that it runs
 // CHECK-NEXT: weft: object.o is not linked yet
 // CHECK-NEXT: weft: plain is not woven; build it with weft-cc
 // CHECK-NEXT: weft: short is cut short or damaged
 // CHECK-NEXT: weft: debug holds only debug information
 // CHECK-NEXT: weft: 'main(', column 5: expected a ')'
 // CHECK-NEXT: weft: the pointcut leaves none of the functions selected
+// CHECK-NEXT: weft: 'jv_parse*' matched nothing{{$}}
+// CHECK-NEXT: weft: only this file is listed, not the libraries that it loads
 
 int main(void) { return 0; }

@@ -11,6 +11,9 @@
 // RUN:   | FileCheck %s --check-prefix=JSON
 // RUN: not weft sites whole shop::Store::prise 2>&1 | FileCheck %s --check-prefix=TYPO
 
+// RUN: %weft_cxx --weft-light --weft-gate=branch %s -o light && weft sites light main | grep '^light  branch'
+// RUN: %if x86_64 || aarch64 %{ %weft_cxx --weft-light %s -o light && weft sites light main | grep '^light  patch' %}
+
 // ALL-DAG: exact branch shop::Store::operator*() const {{.*}}sites.cpp:[[#]]
 // ALL-DAG: exact branch largest<int>(int, int)
 // ALL-DAG: exact branch shop::add(int)

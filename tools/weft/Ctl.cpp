@@ -3,6 +3,7 @@
 #include "common/pointcut/AspectOptions.h"
 #include "tools/cli/Text.h"
 #include "tools/weft/Commands.h"
+#include "tools/weft/Terms.h"
 
 #include <fmt/format.h>
 
@@ -85,31 +86,24 @@ private:
   int socket_ = socket(AF_UNIX, SOCK_STREAM | SOCK_CLOEXEC, 0);
 };
 
-// The process has a current directory of its own.
-std::string withAbsoluteFile(std::string_view term) {
-  const std::size_t at = term.starts_with('-') ? 1 : 0;
-  if (term.substr(at, 1) != "@")
-    return std::string(term);
-  Array<char> path;
-  appendUnquoted(term.substr(at + 1), path);
-  Array<char> quoted;
-  appendQuoted(fs::absolute(std::string(path.begin(), path.end())).native(), quoted);
-  return std::string(term.substr(0, at + 1)).append(quoted.begin(), quoted.end());
+// The process has a current folder of its own.
+std::string withAbsolutePath(const AspectOption &item) {
+  if (item.key.empty())
+    return withAbsoluteFile(item.value);
+  const std::string value = item.key == "dir" && !item.value.empty()
+                                ? withQuotes(fs::absolute(withoutQuotes(item.value)).native())
+                                : withAbsoluteFile(item.value);
+  return fmt::format("{}={}", item.key, value);
 }
 
-std::string pointcutToSend(const std::vector<std::string> &arguments) {
+std::string optionsToSend(const std::vector<std::string> &arguments) {
   std::vector<std::string> terms;
   for (const std::string &argument : arguments) {
     Array<AspectOption> items;
     if (Message error; !splitOptions(argument, items, error))
       throw cli::Failure(error.text());
-    for (const AspectOption &item : items) {
-      if (!item.key.empty())
-        throw cli::Failure(fmt::format("{0}= is fixed when the program starts; use "
-                                       "WEFT='control;trace:start=off,{0}=...'",
-                                       item.key));
-      terms.push_back(withAbsoluteFile(item.value));
-    }
+    for (const AspectOption &item : items)
+      terms.push_back(withAbsolutePath(item));
   }
   return fmt::format("{}", fmt::join(terms, ","));
 }
@@ -118,7 +112,7 @@ int steer(const Settings &settings) {
   const control::Verb verb = verbs().at(settings.verb);
   if (verb != control::Verb::On && !settings.pointcut.empty())
     throw cli::Failure(fmt::format("`{}` takes no pointcut; only `on` does", settings.verb));
-  const std::string request = static_cast<char>(verb) + pointcutToSend(settings.pointcut);
+  const std::string request = static_cast<char>(verb) + optionsToSend(settings.pointcut);
   const std::string answer = Connection(settings.process).ask(request);
   if (answer[0] != static_cast<char>(control::Verdict::Done))
     fail(settings.process, answer.substr(1));
@@ -136,6 +130,7 @@ cli::Command ctlCommand() {
   return {.name = "ctl",
           .summary = "Turn tracing on or off in a process that was started with WEFT=control",
           .examples = "  weft ctl 4711 on 'class:shop::Store+'\n"
+                      "  weft ctl 4711 on ring=1M,under=serve\n"
                       "  weft ctl 4711 snapshot      save the rings, and print the file's path\n"
                       "  weft ctl 4711 off",
           .options = {{.names = "PID",
@@ -148,7 +143,8 @@ cli::Command ctlCommand() {
                        .choices = names,
                        .required = true},
                       {"POINTCUT", &settings->pointcut,
-                       "For `on`: what to trace from now; put -- before an exclusion"}},
+                       "For `on`: what to trace from now, with any options of the trace aspect; "
+                       "put -- before an exclusion"}},
           .run = [settings] { return steer(*settings); }};
 }
 

@@ -5,6 +5,7 @@
 #include "tools/reader/Recording.h"
 #include "tools/weft/Commands.h"
 #include "tools/weft/Foreground.h"
+#include "tools/weft/Terms.h"
 #include "tools/weft/WovenBinary.h"
 
 #include <fmt/format.h>
@@ -34,12 +35,6 @@ void require(bool succeeded, const Message &error, std::string_view source) {
     throw cli::Failure(fmt::format("{}: {}", source, error.text()));
 }
 
-std::string converted(void (*append)(std::string_view, Array<char> &), std::string_view text) {
-  Array<char> out;
-  append(text, out);
-  return {out.begin(), out.end()};
-}
-
 // The value of WEFT for the run. It keeps whatever the variable already asks for.
 class Aspects {
 public:
@@ -58,14 +53,14 @@ public:
   // Of a value that the variable gave, or nothing.
   std::string valueOf(std::string_view key) const {
     const auto found = std::ranges::find(trace_, key, &Option::key);
-    return found == trace_.end() ? "" : converted(appendUnquoted, found->value);
+    return found == trace_.end() ? "" : withoutQuotes(found->value);
   }
 
   void set(const std::string &key, const std::string &value) {
     if (value.empty())
       return;
     std::erase_if(trace_, [&](const Option &option) { return option.key == key; });
-    trace_.push_back({key, converted(appendQuoted, value)});
+    trace_.push_back({key, withQuotes(value)});
   }
 
   // A key takes one term, so it is repeated for each.
@@ -78,7 +73,7 @@ public:
                   splitOptions(text, terms, error),
               error, flag);
       for (const AspectOption &term : terms)
-        trace_.push_back({key, std::string(term.value)});
+        trace_.push_back({key, withAbsoluteFile(term.value)});
     }
   }
 

@@ -41,9 +41,8 @@ int compare(const Row &left, const Row &right) {
       return order;
   if (const int order = kindOf(first).compare(kindOf(second)))
     return order;
-  if (!first.is(LocalSymbol) && !second.is(LocalSymbol))
-    return 0;
-  return std::strcmp(first.file, second.file);
+  return std::strcmp(first.is(LocalSymbol) ? first.file : "",
+                     second.is(LocalSymbol) ? second.file : "");
 }
 
 void sortAndMerge(std::vector<Row> &rows) {
@@ -86,8 +85,10 @@ void keepSelected(std::vector<Row> &rows, const Pointcut &pointcut, const std::s
     unmatched.describe(index, message);
     fmt::print(stderr, "weft: {}\n", cli::terminalText(message.text()));
   }
-  if (selected.empty() && unmatched.size() == 0)
-    fmt::print(stderr, "weft: the pointcut leaves none of the functions selected\n");
+  if (selected.empty())
+    fmt::print(stderr, "weft: {}\n",
+               unmatched.size() == 0 ? "the pointcut leaves none of the functions selected"
+                                     : "only this file is listed, not the libraries that it loads");
   rows = std::move(selected);
 }
 

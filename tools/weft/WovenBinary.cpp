@@ -34,6 +34,12 @@ Elf *openElf(const std::string &path) {
   return elf;
 }
 
+bool isScript(Elf *elf) {
+  std::size_t size = 0;
+  const char *bytes = elf_rawfile(elf, &size);
+  return std::string_view(bytes, size).starts_with("#!");
+}
+
 // The file's bytes, by the addresses that they load at.
 class Image {
 public:
@@ -94,7 +100,7 @@ void readSites(const Image &image, const GElf_Shdr &section, std::vector<StoredS
     for (std::size_t index = 0; index < FunctionTexts.size(); ++index)
       facts.*FunctionTexts[index] = image.textAt(
           address + offsetof(Site, texts) + index * sizeof(Relative) + site.texts[index].offset);
-    sites.push_back({facts, site.gate.offset != 0});
+    sites.push_back({facts, site.shape.isPatched != 0});
   }
 }
 
@@ -115,10 +121,12 @@ WovenBinary::WovenBinary(const std::string &path) : elf_(openElf(path), elf_end)
   const bool isElf = gelf_getehdr(elf, &header) != nullptr;
   if (elf_kind(elf) == ELF_K_AR || (isElf && header.e_type == ET_REL))
     refuse(path, "is not linked yet; give the executable or shared library that holds it");
-  if (!isElf || header.e_ident[EI_DATA] != ELFDATA2LSB ||
-      (header.e_type != ET_EXEC && header.e_type != ET_DYN))
-    refuse(path,
-           "is not a little-endian ELF executable or shared library; give one that Weft built");
+  if (isScript(elf))
+    refuse(path, "is a script; give the binary that it runs, which libtool keeps in .libs/");
+  if (!isElf || (header.e_type != ET_EXEC && header.e_type != ET_DYN))
+    refuse(path, "is not an ELF executable or shared library; give one that Weft built");
+  if (header.e_ident[EI_DATA] != ELFDATA2LSB)
+    refuse(path, "is for a big-endian CPU, and only little-endian binaries can be listed");
   if (header.e_shoff == 0)
     refuse(path, "has no section headers; give a copy from before they were removed");
   std::size_t names = 0;
