@@ -31,7 +31,8 @@ install(DIRECTORY docs/ DESTINATION share/doc/weft)
 if(NOT PROJECT_IS_TOP_LEVEL)
   # What a woven target waits for.
   add_custom_target(weft_products)
-  add_dependencies(weft_products weft_plugin weft weft_static weft_reader weft_cc trace-dump)
+  add_dependencies(weft_products weft_plugin weft weft_static weft_start weft_reader weft_cc
+    trace-dump)
   include("${PROJECT_BINARY_DIR}/${package_folder}/WeftConfig.cmake")
   return()
 endif()

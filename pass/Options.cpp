@@ -1,17 +1,11 @@
 #include "pass/Options.h"
 
+#include "common/pointcut/Syntax.h"
+
 #include <algorithm>
-#include <cstdlib>
 
 namespace weft {
 namespace {
-
-bool failUnknownKey(std::string_view key, Message &error) {
-  error.add("unknown option '").addText(key).add("'; the options are");
-  for (const CompileOption &option : CompileOptions)
-    error.add(option.id == CompileKey::Scope ? " " : ", ").addText(option.key);
-  return false;
-}
 
 // An option that is one of two words, the first by default.
 bool readChoice(const Options &options, CompileKey key, const char *first, const char *second,
@@ -26,40 +20,9 @@ bool readChoice(const Options &options, CompileKey key, const char *first, const
 
 } // namespace
 
-bool Options::parse(std::span<const std::string> flags, bool hasSourceFacts, Message &error) {
-  hasSourceFacts_ = hasSourceFacts;
-  for (const std::string &flag : flags)
-    if (!readFlag(flag, error))
-      return false;
-  for (const CompileOption &option : CompileOptions) {
-    std::string &text = texts_[static_cast<std::size_t>(option.id)];
-    if (const char *value = std::getenv(option.variable); value && text.empty())
-      text = value;
-  }
-  return parseWeaving(error) && (!controlsOptimiser() || optimiser.parse(*this, error));
-}
-
-bool Options::readFlag(std::string_view flag, Message &error) {
-  const std::size_t equals = flag.find('=');
-  const std::string_view key = flag.substr(0, equals);
-  // It is on the command line only so that build tools see a change.
-  if (key == "hash")
-    return true;
-  const CompileOption *option = findCompileOption(key);
-  if (!option)
-    return failUnknownKey(key, error);
-
-  const char *bareValue = option->bareValue ? option->bareValue : "";
-  const std::string_view value = equals == flag.npos ? bareValue : flag.substr(equals + 1);
-  if (value.empty())
-    return error.add("option '").addText(key).fail("' needs a value: %s", option->help);
-
-  std::string &text = texts_[static_cast<std::size_t>(option->id)];
-  if (option->takesTerms && !text.empty())
-    text.append("\n").append(value);
-  else
-    text = value;
-  return true;
+bool Options::parse(std::span<const std::string> flags, Message &error) {
+  return texts_.read(flags, "-fplugin-arg-weft-", error) && parseWeaving(error) &&
+         (!controlsOptimiser() || optimiser.parse(*this, error));
 }
 
 bool Options::parseWeaving(Message &error) {
@@ -73,11 +36,14 @@ bool Options::parseWeaving(Message &error) {
   const std::string &scopeText = text(CompileKey::Scope);
   const std::string &lightText = text(CompileKey::Light);
   const std::string &callsText = text(CompileKey::Calls);
-  weaves_ = scopeText != "none" || (!callsText.empty() && callsText != "none");
+  const auto isGiven = [](const std::string &terms) { return !terms.empty() && terms != "none"; };
+  weaves_ = scopeText != "none" || isGiven(callsText);
   return parsePointcut(CompileKey::Scope, scopeText.empty() ? DefaultScope : scopeText.c_str(),
                        DefaultScope, scope, error) &&
-         (lightText.empty() || parsePointcut(CompileKey::Light, lightText, "all", light, error)) &&
-         (callsText.empty() || parsePointcut(CompileKey::Calls, callsText, nullptr, calls, error));
+         (!isGiven(lightText) ||
+          parsePointcut(CompileKey::Light, lightText, "all", light, error)) &&
+         (!isGiven(callsText) ||
+          parsePointcut(CompileKey::Calls, callsText, nullptr, calls, error));
 }
 
 bool Options::parsePointcut(CompileKey key, std::string_view terms, const char *base,
@@ -86,20 +52,11 @@ bool Options::parsePointcut(CompileKey key, std::string_view terms, const char *
   if (!pointcut.parse(terms, {.base = base, .compileTime = true}, cause))
     return error.addText(compileOption(key).key).fail(": %s", cause.text());
 
-  for (const SourceFact fact : {SourceFact::Bases, SourceFact::Tags, SourceFact::File}) {
-    const std::string_view term = pointcut.termNeeding(fact);
-    if (hasSourceFacts_ || term.empty())
-      continue;
-    error.addText(compileOption(key).key).add(": '").addText(term);
-    return error.fail("' needs facts from the source, and only names are known here; "
-                      "compile the source with -fplugin= as well as -fpass-plugin=");
-  }
-
-  for (std::string_view files = pointcut.files(); !files.empty();) {
-    const std::size_t end = files.find('\n');
-    rulesFiles.emplace_back(files.substr(0, end));
-    files.remove_prefix(end + 1);
-  }
+  for (const SourceFact fact : {SourceFact::Bases, SourceFact::Tags, SourceFact::File})
+    if (const std::string_view term = pointcut.termNeeding(fact); !term.empty())
+      termNeedingSource.assign(compileOption(key).key).append(": '").append(term).append("'");
+  for (std::string_view files = pointcut.files(); !files.empty();)
+    rulesFiles.emplace_back(syntax::takeEntry(files));
   return true;
 }
 

@@ -1,7 +1,7 @@
 // The options of one compilation, from flags and the environment.
 #pragma once
 
-#include "common/CompileOptions.h"
+#include "common/hosted/OptionTexts.h"
 #include "common/pointcut/Pointcut.h"
 #include "pass/optimiser/Rules.h"
 
@@ -13,11 +13,10 @@ namespace weft {
 
 class Options {
 public:
-  // Each flag is KEY or KEY=VALUE. Without source facts, terms that need them are refused.
-  bool parse(std::span<const std::string> flags, bool hasSourceFacts, Message &error);
+  // Each flag is KEY or KEY=VALUE.
+  bool parse(std::span<const std::string> flags, Message &error);
 
-  // As typed, and empty if not given. Repeated terms are joined by line ends.
-  const std::string &text(CompileKey key) const { return texts_[static_cast<std::size_t>(key)]; }
+  const std::string &text(CompileKey key) const { return texts_[key]; }
 
   // Parses terms that belong to `key`, and notes the rules files that they name. `base` is what a
   // leading exclusion starts from.
@@ -31,13 +30,13 @@ public:
   OptimiserRules optimiser;
   bool patchGate = true;
   std::vector<std::string> rulesFiles;
+  // One that names alone cannot answer, after its option's key, or nothing.
+  std::string termNeedingSource;
 
 private:
-  bool readFlag(std::string_view flag, Message &error);
   bool parseWeaving(Message &error);
 
-  std::array<std::string, CompileOptions.size()> texts_;
-  bool hasSourceFacts_ = false;
+  OptionTexts texts_;
   bool weaves_ = false;
 };
 

@@ -24,15 +24,26 @@ namespace {
 // IR can come round again: -save-temps, -emit-llvm, link-time optimisation.
 constexpr const char *WovenMark = "weft.woven";
 
+[[noreturn]] void refuse(const llvm::Twine &why) {
+  llvm::errs() << "weft: " << why << '\n';
+  std::_Exit(1);
+}
+
 void selectAndWeave(llvm::Module &module, const Compilation &compilation,
                     const StartControl &startControl = {}) {
+  const Options &options = compilation.options;
+  const bool weaves = options.weaves() && !module.getNamedMetadata(WovenMark);
   if (compilation.source)
     compilation.source->bind(module);
+  else if ((weaves || startControl) && !options.termNeedingSource.empty())
+    refuse(options.termNeedingSource + " needs facts from the source, and only names are known "
+                                       "here; compile the source with -fplugin= as well as "
+                                       "-fpass-plugin=");
   if (startControl)
     startControl(module, compilation);
-  if (!compilation.options.weaves() || module.getNamedMetadata(WovenMark))
+  if (!weaves)
     return;
-  weaveEarly(module, selectFunctions(module, compilation), compilation.options.patchGate);
+  weaveEarly(module, selectFunctions(module, compilation), options.patchGate);
   module.getOrInsertNamedMetadata(WovenMark);
 }
 
@@ -93,12 +104,15 @@ void weaveBeforeOutput(llvm::PassBuilder &builder, const std::shared_ptr<Compila
                        PipelineUse use) {
   builder.getPassInstrumentationCallbacks()->registerBeforeNonSkippedPassCallback(
       [compilation, use, done = false](llvm::StringRef, const llvm::Any &unit) mutable {
-        const auto *module = llvm::any_cast<const llvm::Module *>(&unit);
-        if (!module || std::exchange(done, true))
+        const auto *found = llvm::any_cast<const llvm::Module *>(&unit);
+        if (!found || std::exchange(done, true))
           return;
-        selectAndWeave(const_cast<llvm::Module &>(**module), *compilation);
+        auto &module = const_cast<llvm::Module &>(**found);
+        selectAndWeave(module, *compilation);
+        // Even if nothing was woven: the later process gets no flags, and would use the defaults.
+        module.getOrInsertNamedMetadata(WovenMark);
         if (use == PipelineUse::Never)
-          finishWeaving(const_cast<llvm::Module &>(**module));
+          finishWeaving(module);
       });
 }
 
@@ -106,10 +120,8 @@ void registerByName(llvm::PassBuilder &builder) {
   if (frontEndIsActive)
     return;
   const auto compilation = std::make_shared<Compilation>();
-  if (Message error; !compilation->options.parse({}, false, error)) {
-    llvm::errs() << "weft: " << error.text() << '\n';
-    std::_Exit(1);
-  }
+  if (Message error; !compilation->options.parse({}, error))
+    refuse(error.text());
   addToDefaultPipelines(builder, compilation);
   builder.registerPipelineParsingCallback(
       [compilation](llvm::StringRef name, llvm::ModulePassManager &passes, auto) {

@@ -263,8 +263,6 @@ FunctionInfo Compilation::describe(const Function &function, SourceTraits *trait
 }
 
 Selection selectFunctions(llvm::Module &module, const Compilation &compilation) {
-  if (!compilation.options.weaves())
-    return {};
   Selector selector(module, compilation);
   for (Function &function : module)
     selector.consider(function);

@@ -1,6 +1,7 @@
 # The runtime is a guest in users' programs: it needs no C++ library and exports only its API.
 file(GLOB folders LIST_DIRECTORIES true CONFIGURE_DEPENDS "*" "aspects/*")
 weft_sources(sources . ${folders})
+list(FILTER sources EXCLUDE REGEX "/Starter.cpp$")
 add_library(weft_runtime_objects OBJECT ${sources})
 # Exceptions pass through hooks and advice, which needs unwind tables and nothing else.
 target_compile_options(weft_runtime_objects PRIVATE
@@ -14,10 +15,6 @@ install(FILES /usr/share/doc/libzstd-dev/copyright DESTINATION share/doc/weft RE
 set(objects $<TARGET_OBJECTS:weft_runtime_objects> $<TARGET_OBJECTS:weft_common_objects>)
 
 add_library(weft SHARED ${objects})
-# A search path that has to come first names lib/weft, where it can hide no other library.
-file(MAKE_DIRECTORY "${PROJECT_BINARY_DIR}/lib/weft")
-file(CREATE_LINK ../libweft.so "${PROJECT_BINARY_DIR}/lib/weft/libweft.so" SYMBOLIC)
-install(FILES "${PROJECT_BINARY_DIR}/lib/weft/libweft.so" DESTINATION lib/weft)
 set_target_properties(weft PROPERTIES INSTALL_RPATH "$ORIGIN;$ORIGIN/.." BUILD_WITH_INSTALL_RPATH ON)
 # libc comes first so that its ldexpl spares every program the load of libm.
 target_link_libraries(weft PRIVATE "${WEFT_ZSTD_ARCHIVE}" c)
@@ -38,4 +35,14 @@ add_custom_command(OUTPUT weft.o
 add_library(weft_static STATIC "${CMAKE_CURRENT_BINARY_DIR}/weft.o")
 
 set_target_properties(weft weft_static PROPERTIES OUTPUT_NAME weft LINKER_LANGUAGE C)
-install(TARGETS weft weft_static DESTINATION lib)
+
+add_library(weft_start STATIC Starter.cpp)
+target_compile_options(weft_start PRIVATE -fno-exceptions -fno-lto)
+install(TARGETS weft weft_static weft_start DESTINATION lib)
+
+# Search paths name lib/weft, where they can hide no other package's library.
+file(MAKE_DIRECTORY "${PROJECT_BINARY_DIR}/lib/weft")
+foreach(library libweft.so libweft.a libweft_start.a)
+  file(CREATE_LINK ../${library} "${PROJECT_BINARY_DIR}/lib/weft/${library}" SYMBOLIC)
+  install(FILES "${PROJECT_BINARY_DIR}/lib/weft/${library}" DESTINATION lib/weft)
+endforeach()

@@ -31,7 +31,7 @@ endfunction()
 function(_weft_check_compiler target language suffixes)
   get_target_property(folder ${target} SOURCE_DIR)
   get_target_property(sources ${target} SOURCES)
-  list(FILTER sources INCLUDE REGEX "\\.(${suffixes})$")
+  list(FILTER sources INCLUDE REGEX "\\.(${suffixes})>*$")
   foreach(fact ID VERSION)
     get_directory_property(${fact} DIRECTORY "${folder}" DEFINITION CMAKE_${language}_COMPILER_${fact})
   endforeach()
@@ -44,6 +44,11 @@ function(_weft_check_compiler target language suffixes)
   list(JOIN versions " or " versions)
   message(FATAL_ERROR " Weft needs Clang ${versions}, but ${target} is compiled by ${ID} ${VERSION}. "
     "Install clang-${newest} and configure a new folder with CC=clang-${newest} CXX=clang++-${newest}.")
+endfunction()
+
+function(_weft_check_compilers target)
+  _weft_check_compiler(${target} C "c")
+  _weft_check_compiler(${target} CXX "C|cc|cpp|cxx|c\\+\\+|cppm")
 endfunction()
 
 # Compilers run in the build tree, so a rules file is given by its full path.
@@ -62,9 +67,9 @@ function(_weft_add_compile_flag target flag)
 endfunction()
 
 # The launcher adds what is known only at build time: a digest of the rules files and the plugin
-# for a compiler cache, the plugin as a dependency, and the flags that this linker needs.
-function(_weft_add_launcher target prefix)
-  foreach(step C_COMPILER CXX_COMPILER C_LINKER CXX_LINKER)
+# for a compiler cache, the plugin as a dependency, and the flags that this kind of link needs.
+function(_weft_add_launcher target prefix kind)
+  foreach(step C_${kind} CXX_${kind})
     get_property(launcher TARGET ${target} PROPERTY ${step}_LAUNCHER)
     if(NOT "--weft-launch" IN_LIST launcher)
       set_property(TARGET ${target} PROPERTY ${step}_LAUNCHER
@@ -76,7 +81,7 @@ endfunction()
 # Flags rather than Weft::weft: the linker then takes the static runtime under -static, an installed
 # program still finds the shared one, and an exported library needs no find_package(Weft).
 function(_weft_link_runtime target prefix)
-  set(flags "-L\"${prefix}/lib\" -Wl,--push-state,--as-needed -lweft -Wl,--pop-state")
+  set(flags "-L\"${prefix}/lib/weft\" -Wl,--push-state,--as-needed -lweft -Wl,--pop-state")
   # This comes before CMake's own search path. After it, installing would leave an empty entry,
   # which means the current folder.
   set(search_path "SHELL:-Xlinker -rpath -Xlinker \"${prefix}/lib/weft\"")
@@ -128,8 +133,9 @@ function(weft_weave target)
     message(FATAL_ERROR " weft_weave: '${given_UNPARSED_ARGUMENTS}' has no keyword. "
       "Put SCOPE, LIGHT or CALLS before the terms.")
   endif()
-  _weft_check_compiler(${target} C "c")
-  _weft_check_compiler(${target} CXX "C|cc|cpp|cxx|c\\+\\+|cppm")
+  # The target may not have its sources yet.
+  cmake_language(EVAL CODE [[cmake_language(DEFER DIRECTORY "${CMAKE_SOURCE_DIR}"]]
+    " CALL _weft_check_compilers ${target})")
 
   _weft_prefix(prefix)
   _weft_add_compile_flag(${target} "-fplugin=${prefix}/lib/weft/weft.so")
@@ -137,11 +143,6 @@ function(weft_weave target)
   _weft_add_compile_flag(${target} "-idirafter${prefix}/include")
   if(NOT WEFT_MODULE)
     set(WEFT_MODULE ${target})
-  endif()
-  if(WEFT_LIGHT MATCHES "^(ON|TRUE|YES|1)$")
-    set(WEFT_LIGHT all)
-  elseif(NOT WEFT_LIGHT)
-    set(WEFT_LIGHT "")
   endif()
   foreach(key keyword IN ZIP_LISTS keys keywords)
     if(NOT DEFINED given_${keyword})
@@ -155,7 +156,10 @@ function(weft_weave target)
     endif()
   endforeach()
 
-  _weft_add_launcher(${target} "${prefix}")
+  _weft_add_launcher(${target} "${prefix}" COMPILER)
+  if(given_WEAVE OR given_WEAVE STREQUAL "")
+    _weft_add_launcher(${target} "${prefix}" LINKER)
+  endif()
   _weft_link_runtime(${target} "${prefix}")
   _weft_build_first(${target})
   set_property(TARGET ${target} PROPERTY WEFT_WOVEN TRUE)

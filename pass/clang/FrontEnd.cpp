@@ -70,7 +70,7 @@ class WeftAction final : public PluginASTAction {
                                                  StringRef /*file*/) override {
     const auto compilation = std::make_shared<Compilation>();
     ConsumerList consumers;
-    if (Message error; !compilation->options.parse(flags_, true, error))
+    if (Message error; !compilation->options.parse(flags_, error))
       reportError(compiler, error.text());
     else if (generatesCode(compiler))
       joinCompilation(compiler, compilation, consumers);
@@ -83,16 +83,16 @@ class WeftAction final : public PluginASTAction {
     const Options &options = compilation->options;
     for (const std::string &path : options.rulesFiles)
       addDependency(compiler, path);
-    if (!options.weaves() && !options.controlsOptimiser())
-      return;
-
     CodeGenOptions &codeGen = compiler.getCodeGenOpts();
     const PipelineUse use = pipelineUse(codeGen);
+    if (!options.weaves() && !options.controlsOptimiser() && use != PipelineUse::Deferred)
+      return;
+
     if (use == PipelineUse::Never && !options.light.empty())
       return reportError(compiler, "light weaving comes after optimisation, which -save-temps "
                                    "leaves to another process; add -fpass-plugin= as well");
     // Light weaving must leave the code as it is.
-    if (options.weaves() && options.text(CompileKey::Light) != "all" && willWeave(compiler)) {
+    if (options.weaves() && !options.light.isAll() && willWeave(compiler)) {
       // With aliases, an empty ~Derived becomes ~Base before any pass sees it.
       codeGen.CXXCtorDtorAliases = false;
       if (compiler.getLangOpts().CXXExceptions)

@@ -12,10 +12,16 @@
 // KINDS: wove second (exact)
 // KINDS: wove open (calls)
 
+// A switch may be spelled as build systems do.
+// RUN: for word in 1 ON yes True; do \
+// RUN:   env WEFT_LIGHT=$word WEFT_WEAVE=$word %{clang} 2>&1 | grep 'second (light)' || exit; done
+// RUN: env WEFT_LIGHT=OFF %{clang} 2>&1 | grep 'second (exact)'
+// RUN: env WEFT_WEAVE=0 %{clang} 2>&1 | count 0
+
 // RUN: not %{clang} -fplugin-arg-weft-scpoe=all 2>&1 | FileCheck %s --check-prefix=KEY
-// KEY: error: weft: unknown option 'scpoe'; the options are scope, light, calls,
+// KEY: error: weft: unknown option -fplugin-arg-weft-scpoe; the keys are scope, light, calls,
 // RUN: not %{clang} -fplugin-arg-weft-scope 2>&1 | FileCheck %s --check-prefix=VALUE
-// VALUE: error: weft: option 'scope' needs a value
+// VALUE: error: weft: -fplugin-arg-weft-scope needs '=' and a value
 // RUN: not env WEFT_GATE=jump %{clang} 2>&1 | FileCheck %s --check-prefix=GATE
 // GATE: error: weft: gate=jump is not known; use patch or branch
 // RUN: not %{clang} -fplugin-arg-weft-scope=program 2>&1 | FileCheck %s --check-prefix=TERM

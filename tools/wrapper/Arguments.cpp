@@ -21,6 +21,9 @@ constexpr std::string_view StopsBeforeLinking =
     " --assemble --preprocess --dependencies --user-dependencies --emit-static-lib -r ";
 constexpr std::string_view Relocatable = " -r -i --relocatable -relocatable -Ur ";
 constexpr std::string_view Static = " -static --static -static-pie ";
+constexpr std::string_view NoOrdinaryProgram =
+    " -shared --shared -Bshareable -nostdlib --no-standard-libraries -nostartfiles -nodefaultlibs"
+    " -nolibc ";
 constexpr std::string_view HeaderSuffixes = " .h .hh .hpp .hxx .H ";
 constexpr std::string_view TakesNextWord =
     " -o -x -I -D -U -L -B -F -T -e -u -z -l -MF -MT -MQ -MJ -include -include-pch -imacros"
@@ -118,7 +121,9 @@ private:
       mode_.linkerChoice.emplace_back(word);
     stops_ |= isIn(StopsBeforeLinking, word);
     mode_.isStatic |= isIn(Static, word);
+    mode_.isOrdinaryProgram &= !isIn(NoOrdinaryProgram, word);
     mode_.onlyPreprocesses |= word == "-E";
+    mode_.onlyListsDependencies |= word == "-M" || word == "-MM";
     mode_.writesDependencies |= word == "-MD" || word == "-MMD" || word.starts_with("-Wp,-MD,") ||
                                 word.starts_with("-Wp,-MMD,");
     onlyInputsFollow_ = word == "--";
@@ -139,7 +144,7 @@ private:
   void readLinkerWord(std::string_view word) {
     hasLinkerInput_ = true;
     stops_ |= isIn(Relocatable, word);
-    mode_.hasPaddedSearchPath |= word.ends_with(':');
+    mode_.isOrdinaryProgram &= !isIn(NoOrdinaryProgram, word);
     mode_.collectsSections |= word == "--gc-sections" || word == "-gc-sections";
     mode_.hasLinkerScript |= word.starts_with("-T") || word.starts_with("-dT") ||
                              word.starts_with("--script") || word.starts_with("--default-script");

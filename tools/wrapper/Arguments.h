@@ -11,11 +11,12 @@ namespace weft::wrapper {
 struct Mode {
   bool links = false; // into an executable or a shared library
   bool isStatic = false;
+  bool isOrdinaryProgram = true; // not a library, and with libc's start-up code
   bool collectsSections = false;
   bool hasLinkerScript = false;
-  bool hasPaddedSearchPath = false;      // ends in a colon, for CMake to edit when it installs
   std::vector<std::string> linkerChoice; // the flags that decide which linker runs
   bool onlyPreprocesses = false;
+  bool onlyListsDependencies = false;
   bool writesDependencies = false; // beside its real output
   bool isIncomplete = false;       // the last option lacks its value
 };

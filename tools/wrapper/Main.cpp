@@ -38,26 +38,35 @@ std::vector<fs::path> pluginFiles(const fs::path &prefix) {
   return files;
 }
 
-// Makes build tools and compiler caches notice the inputs that only Weft knows of. The plugin
-// lists the rules files in the dependency file itself.
-Words freshnessFlags(const fs::path &prefix, const Arguments &arguments, const fs::path &compiler) {
+Words dependencyFlags(const std::vector<fs::path> &files) {
+  Words flags;
+  for (const fs::path &file : files)
+    append(flags, {"-Xclang", "-fdepfile-entry=" + file.native()});
+  return flags;
+}
+
+// Makes build tools and compiler caches notice the inputs that only Weft knows of.
+Words freshnessFlags(const fs::path &prefix, const Mode &mode, const Options &options,
+                     const fs::path &compiler) {
   std::vector<fs::path> inputs = pluginFiles(prefix);
   std::vector<fs::path> programs = inputs;
   if (!compiler.empty())
     programs.push_back(compiler);
-  const std::string hash = digest(readOptions(arguments.options), programs);
+  const std::string hash = options.digest(programs);
   Words flags = {"-fplugin-arg-weft-hash=" + hash};
 
   // ccache sets this for the compilers that it runs.
   if (std::getenv("CCACHE_DISABLE")) {
     inputs.push_back(prefix / "lib/weft/uncached.h");
-    if (arguments.mode.onlyPreprocesses)
+    if (mode.onlyPreprocesses)
       append(flags,
              {fmt::format("-D__WEFT_DIGEST__=\"weft-{}\"", hash), "-include", inputs.back()});
   }
-  if (arguments.mode.writesDependencies)
-    for (const fs::path &input : inputs)
-      append(flags, {"-Xclang", "-fdepfile-entry=" + input.native()});
+  if (mode.writesDependencies)
+    append(flags, dependencyFlags(inputs));
+  // The plugin lists these too, but not where the preprocessor runs alone, as under -save-temps.
+  if (mode.writesDependencies || mode.onlyListsDependencies)
+    append(flags, dependencyFlags(options.rulesFiles()));
   return flags;
 }
 
@@ -70,22 +79,26 @@ Words compileFlags(const fs::path &prefix, const Arguments &arguments) {
   return flags;
 }
 
-Words linkFlags(const fs::path &prefix, const Mode &mode) {
-  const std::string folder = prefix / "lib";
-  if (mode.isStatic)
-    return {"-L" + folder, "-lweft"};
-  return {"-L" + folder, "-Wl,--push-state,--as-needed,-Bdynamic", "-lweft", "-Wl,--pop-state"};
+// The prefix's lib/ may hold other packages' libraries, which must not hide those the program would
+// get. So searches name lib/weft, which has links to Weft's alone.
+Words runtimeFlags(const fs::path &prefix, const Mode &mode, const Options &options) {
+  Words flags = {"-L" + (prefix / "lib/weft").native(), "-Wl,--push-state,--as-needed"};
+  // Woven code starts the runtime. A program that has none must still obey WEFT, or say why not.
+  if (mode.isOrdinaryProgram && !options.weavingIsOff())
+    append(flags, {"-Wl,--whole-archive", "-lweft_start", "-Wl,--no-whole-archive"});
+  if (!mode.isStatic)
+    flags.emplace_back("-Wl,-Bdynamic");
+  append(flags, {"-lweft", "-Wl,--pop-state"});
+  return flags;
 }
 
-// The runtime's folder goes last, so that the program's own libraries win. But after a path that
-// CMake removes it would leave an empty entry, which means the current folder.
-void addSearchPath(Words &command, const fs::path &prefix, const Mode &mode) {
-  // The loader searches /usr/lib anyway, and naming it would put it before other folders.
+// It goes first. After a path that CMake removes as it installs, it would leave an empty entry,
+// which means the current folder.
+Words searchPathFlags(const fs::path &prefix, const Mode &mode) {
+  // The loader searches /usr/lib anyway.
   if (mode.isStatic || prefix == "/usr")
-    return;
-  const bool first = mode.hasPaddedSearchPath;
-  command.insert(first ? command.begin() + 1 : command.end(),
-                 {"-Xlinker", "-rpath", "-Xlinker", prefix / (first ? "lib/weft" : "lib")});
+    return {};
+  return {"-Xlinker", "-rpath", "-Xlinker", prefix / "lib/weft"};
 }
 
 // A program's own linker script may lack the place where ours inserts the sites.
@@ -105,21 +118,24 @@ Words clangCommand(bool isCxx, std::span<char *> words) {
   }
   const fs::path prefix = installationPrefix();
   const Arguments arguments = readArguments(words);
+  const Options options(arguments.options);
+  const Mode &mode = arguments.mode;
   command.emplace_back(isCxx ? "--driver-mode=g++" : "--driver-mode=gcc");
+  if (mode.links)
+    append(command, searchPathFlags(prefix, mode));
   append(command, arguments.forClang);
   // Clang must be left to complain of a last option that lacks its value.
-  if (arguments.mode.isIncomplete)
+  if (mode.isIncomplete)
     return command;
   command.emplace_back("--start-no-unused-arguments");
   append(command, compileFlags(prefix, arguments));
-  append(command, freshnessFlags(prefix, arguments, compiler));
+  append(command, freshnessFlags(prefix, mode, options, compiler));
   command.emplace_back("--end-no-unused-arguments");
-  if (arguments.mode.links) {
-    append(command, linkFlags(prefix, arguments.mode));
-    append(command, deadSiteFlags(prefix, arguments.mode, compiler));
-    addSearchPath(command, prefix, arguments.mode);
+  if (mode.links) {
+    append(command, runtimeFlags(prefix, mode, options));
+    append(command, deadSiteFlags(prefix, mode, compiler));
   }
-  exportOptions(readOptions(arguments.options));
+  options.putInEnvironment();
   return command;
 }
 
@@ -128,8 +144,14 @@ Words launchedCommand(std::span<char *> words) {
   Words command(words.begin(), words.end());
   const fs::path prefix = installationPrefix();
   const Arguments arguments = readArguments(words);
-  append(command, arguments.mode.links ? deadSiteFlags(prefix, arguments.mode, command[0])
-                                       : freshnessFlags(prefix, arguments, {}));
+  const Options options(arguments.options);
+  if (arguments.mode.links) {
+    append(command, runtimeFlags(prefix, arguments.mode, options));
+    append(command, deadSiteFlags(prefix, arguments.mode, command[0]));
+  } else {
+    append(command, freshnessFlags(prefix, arguments.mode, options, {}));
+  }
+  options.putInEnvironment();
   return command;
 }
 
@@ -144,7 +166,8 @@ Words commandFor(std::string_view name, std::span<char *> words) {
   for (std::size_t index = 0; index < command.size(); ++index)
     pointers[index] = command[index].data();
   execvp(pointers[0], pointers.data());
-  throw cli::Failure(fmt::format("cannot run {}: {}", command[0], std::strerror(errno)));
+  const char *remedy = errno == E2BIG ? "; put long lists of terms in a rules file, as @FILE" : "";
+  throw cli::Failure(fmt::format("cannot run {}: {}{}", command[0], std::strerror(errno), remedy));
 }
 
 } // namespace
