@@ -15,7 +15,7 @@ def main() -> None:
         profiled = build(ADD, bench.scratch / "profiled", ["-pg", "-g"])
         out = bench.scratch / "out"
 
-        def weft(options: str, *counts: int) -> Job:
+        def weft(options: str, *counts: int | str) -> Job:
             return Job([woven, *map(str, counts)], {"WEFT": f"trace:dir={out}{options}"},
                        before=emptier(out))
 
@@ -31,6 +31,8 @@ def main() -> None:
             "two integers": (weft(",values=add", CALLS), weft(""), CALLS),
             "two integers, uftrace": (uftrace(SLOW_CALLS), uftrace(), SLOW_CALLS),
             "heap string": (weft(",values=letter", 0, SLOW_CALLS), weft(""), SLOW_CALLS),
+            "heap string, second thread": (weft(",values=letter", 0, SLOW_CALLS, "own"), weft(""), SLOW_CALLS),
+            "main heap, second thread": (weft(",values=letter", 0, SLOW_CALLS, "shared"), weft(""), SLOW_CALLS),
             "heap string, uftrace": (uftrace(0, SLOW_CALLS), uftrace(), SLOW_CALLS),
         }
         jobs = {name: row[0] for name, row in rows.items()}

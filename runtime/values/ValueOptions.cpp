@@ -77,7 +77,7 @@ bool ValueOptions::configure(const weft_aspect &aspect, weft_error *error) {
     return weft_fail(error, "values: %s", message.text());
   const unsigned user = std::strcmp(aspect.name, "trace") == 0 ? 0 : ++otherUsers;
   if (user >= std::numeric_limits<decltype(userBit_)>::digits)
-    return weft_fail(error, "too many aspects have values=; merge some");
+    return weft_fail(error, "at most 7 aspects besides trace can have values=; merge some");
   userBit_ = static_cast<std::uint8_t>(1U << user);
   checkThatMemoryCanBeRead();
   return true;
