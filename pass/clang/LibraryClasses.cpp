@@ -88,10 +88,9 @@ public:
       return tree();
     if (name.starts_with("unordered_"))
       return hashTable();
-    if (name == "tuple")
-      return tuple();
-    if (name == "variant")
-      return variant();
+    if (name == "tuple" || name == "variant")
+      return record_.getTemplateArgs()[0].getKind() == TemplateArgument::Pack &&
+             (name == "tuple" ? tuple() : variant());
     if (name == "optional")
       return optional();
     if (name == "unique_ptr")
