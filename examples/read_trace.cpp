@@ -4,13 +4,13 @@
 //   ./read_trace [TRACE...]
 #include <weft/reader.hpp>
 
-#include <cstdio>
+#include <iostream>
 
 class Throws : public weft::reader::Visitor {
   void leave(const weft::reader::Call &call) override {
     if (call.exit == weft::reader::Exit::Throw)
-      std::printf("%s threw into %s\n", call.function->name.c_str(),
-                  call.caller ? call.caller->name.c_str() : "unwoven code");
+      std::cout << call.function->name << " threw into "
+                << (call.caller ? call.caller->name : "unwoven code") << '\n';
   }
 };
 
@@ -22,7 +22,7 @@ int main(int argc, char **argv) {
     Throws throws;
     trace.walk(selection, throws);
   } catch (const std::exception &error) {
-    std::fprintf(stderr, "%s\n", error.what());
+    std::cerr << error.what() << '\n';
     return 2;
   }
 }

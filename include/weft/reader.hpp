@@ -23,20 +23,20 @@ public:
 };
 
 // One function as the user sees it, however many binaries and processes hold a copy. Its texts are
-// as they were recorded, so escape them for wherever they are going.
+// as they were recorded, so escape them for wherever they are going. They live as the trace does.
 struct Function {
   std::uint32_t index = 0; // in Trace::functions()
   std::uint32_t line = 0;
-  std::string name;       // shop::Cart<int>::add
-  std::string parameters; // (int) const
-  std::string symbol;     // _ZNK4shop4CartIiE3addEi
-  std::string className;  // shop::Cart<int>
-  std::string classes;    // that class and then its bases, each followed by a line end
-  std::string file;
-  std::string module;
-  std::string binary;
-  std::string signature; // describes recorded values
-  bool isLocal = false;  // to one object file
+  std::string_view name;       // shop::Cart<int>::add
+  std::string_view parameters; // (int) const
+  std::string_view symbol;     // _ZNK4shop4CartIiE3addEi
+  std::string_view className;  // shop::Cart<int>
+  std::string_view classes;    // that class and then its bases, each followed by a line end
+  std::string_view file;
+  std::string_view module;
+  std::string_view binary;
+  const char *signature = ""; // describes recorded values
+  bool isLocal = false;       // to one object file
   // Some object file has an unwoven copy of this inline function.
   bool callsMayBeMissing = false;
 };
@@ -59,8 +59,9 @@ struct Process {
   std::uint64_t endNs = 0;
   std::uint64_t fileBytes = 0;
   std::uint64_t lostEvents = 0;
-  bool finished = false; // or else it died, called exec, or is still running
-  bool isRing = false;   // only each thread's latest events were kept
+  bool finished = false;  // or else it died, called exec, or is still running
+  bool isRunning = false; // known only on its own machine; it then ends when the trace was opened
+  bool isRing = false;    // only each thread's latest events were kept
   bool usesCycleCounter = false;
 };
 
@@ -95,7 +96,7 @@ std::string_view exitName(Exit exit);
 // The parts of a Call that most calls lack.
 struct CallDetails {
   std::string entryData, exitData;
-  const std::string *signature = nullptr; // if it is not the function's
+  const char *signature = nullptr; // if it is not the function's
   std::uint64_t firstStartNs = 0;
   std::uint64_t earlierNs = 0;
   bool visited = false;
@@ -130,8 +131,8 @@ struct Call {
   std::uint64_t wholeNs() const { return origin == Origin::Earlier ? runningNs() : durationNs(); }
 
   // The bytes that were recorded with the entry and the exit, and what describes them.
-  const std::string &signature() const {
-    return details && details->signature ? *details->signature : function->signature;
+  const char *signature() const {
+    return details && details->signature ? details->signature : function->signature;
   }
   std::string_view entryData() const { return details ? details->entryData : std::string_view(); }
   std::string_view exitData() const { return details ? details->exitData : std::string_view(); }
@@ -157,12 +158,6 @@ public:
   virtual void beginThread(const Thread & /*thread*/) {}
   virtual void enter(const Call & /*call*/) {}
   virtual void leave(const Call & /*call*/) {}
-  // Stands in for those two for some plain calls, which returned with no callees and no data.
-  // Override it only for speed.
-  virtual void enterAndLeave(const Call &call) {
-    enter(call);
-    leave(call);
-  }
   // A call that was left as Suspended will not be entered again. This is its last stretch, of no
   // length.
   virtual void abandon(const Call & /*call*/) {}
@@ -172,10 +167,31 @@ public:
   virtual void endThread(const Thread & /*thread*/) {}
 };
 
-// Indexed by Function::index.
-using FunctionSet = std::vector<bool>;
+// Some of a trace's functions, and some of its exceptions' events. Use it while the trace lives.
+class FunctionSet {
+public:
+  // Indexed by Function::index. The events are those in these functions.
+  explicit FunctionSet(std::vector<bool> members) : members_(std::move(members)) {}
 
-// Which calls to visit. The time of a call that is left out counts as its caller's own.
+  bool has(const Function &function) const { return members_[function.index]; }
+  // For an event in a function that the trace lacks, give Trace::functions()[0].
+  bool has(const Function &function, const NoteFields &exception) const;
+
+  // A line for each term of its pointcut that has matched nothing. Ask after walking, since that is
+  // when exceptions are met.
+  std::vector<std::string> unmatchedTerms() const;
+
+  // The number of functions that it knows of, members or not.
+  std::size_t range() const { return members_.size(); }
+
+private:
+  friend class Trace;
+  struct Source;
+  std::vector<bool> members_;
+  std::shared_ptr<Source> source_;
+};
+
+// Which calls and notes to visit. The time of a call that is left out counts as its caller's own.
 struct Selection {
   static constexpr std::uint64_t Unlimited = std::numeric_limits<std::uint64_t>::max();
 
@@ -195,6 +211,9 @@ struct Selection {
   bool includes(const Thread &thread) const;
 };
 
+// It is told of each further part of the work that is done, as a share of the whole.
+using Progress = std::function<void(double)>;
+
 struct TraceData;
 
 // The files of any number of processes, on one time line. Opening reads only what describes them.
@@ -211,17 +230,17 @@ public:
 
   const std::vector<Process> &processes() const; // in the order in which they began
   const std::vector<Thread> &threads() const;    // by process
+  // The first is "(unknown)".
   const std::vector<Function> &functions() const;
   // The paths of snapshots that were not opened, because another file of their process was.
   const std::vector<std::string> &snapshotsLeftOut() const;
+  bool hasSeveralHosts() const;
 
-  // The functions that a pointcut selects. `unmatched` gets a line for each term that names none.
-  FunctionSet match(std::string_view pointcut, std::vector<std::string> *unmatched = nullptr) const;
+  // What a pointcut selects.
+  FunctionSet match(std::string_view pointcut) const;
 
-  // Visits one thread after another. `progress` is told the share that is done, from 0 to 1.
-  // Returns whether anything was selected.
-  bool walk(const Selection &selection, Visitor &visitor,
-            const std::function<void(double)> &progress = {}) const;
+  // Visits one thread after another. Returns whether any call was selected.
+  bool walk(const Selection &selection, Visitor &visitor, const Progress &progress = {}) const;
 
   // What is lost or damaged, a line each. Walking may find more.
   const std::vector<std::string> &problems() const;
@@ -232,11 +251,11 @@ private:
 };
 
 // Walks one thread a little at a time, so that several can be followed side by side. The arguments
-// must outlive it.
+// must outlive it. The whole, for `progress`, is all of every thread.
 class ThreadCursor {
 public:
   ThreadCursor(const Trace &trace, const Thread &thread, const Selection &selection,
-               Visitor &visitor);
+               Visitor &visitor, Progress progress = {});
   ~ThreadCursor();
 
   // Reads on by a bounded number of events. False once the thread is over.
@@ -268,9 +287,9 @@ public:
                                                      : std::string_view();
   }
 
-  // For data that was kept. `signature` must be the object that Call::signature() gave.
-  std::string_view arguments(const std::string &signature, std::string_view entryData);
-  std::string_view result(const std::string &signature, std::string_view exitData);
+  // For data that was kept. `signature` is what Call::signature() gave.
+  std::string_view arguments(const char *signature, std::string_view entryData);
+  std::string_view result(const char *signature, std::string_view exitData);
 
 private:
   struct State;

@@ -4,7 +4,7 @@
 // RUN: trace-dump objects --format=json | python3 -c 'import json, sys; \
 // RUN:   [print(o["class"], o["calls"], "born" * o["constructed"] + "gone" * o["destroyed"]) \
 // RUN:    for o in json.load(sys.stdin)["objects"]]' | FileCheck %s
-// RUN: trace-dump objects -F class:shop::Cart | FileCheck %s --check-prefix=LIST
+// RUN: trace-dump objects -f class:shop::Cart | FileCheck %s --check-prefix=LIST
 // RUN: trace-dump replay --bare --object 'Cart#2' | FileCheck %s --check-prefix=SECOND
 // RUN: not trace-dump replay --object 'Cart#9' 2>&1 | grep 'no Cart#9: the trace has 2 objects'
 // RUN: not trace-dump replay --object Cart 2>&1 | grep 'a name such as Cart#3'

@@ -1,152 +1,18 @@
-// Fuzzes the trace reader and the visitors that trace-dump's commands share.
-//
-// Random bytes would never pass a checksum, so the input is a recipe: it makes blocks that are well
-// formed outside and arbitrary inside, and then damages the file.
-#include "common/trace/BlockBuilder.h"
-#include "tools/trace-dump/CallTree.h"
-#include "tools/trace-dump/Lines.h"
-#include "tools/trace-dump/Statistics.h"
+// Fuzzes the trace reader and trace-dump's commands. An input is a trace file, and its checksum
+// chooses the filters and the command. `diff` compares it with $OTHER_TRACE. Link it with
+// TraceMutator.cpp.
+#include "common/trace/Format.h"
+#include "test/fuzz/MemoryFile.h"
+#include "tools/trace-dump/Commands.h"
+
+#include <weft/reader.hpp>
 
 #include <cassert>
-#include <sys/mman.h>
-#include <unistd.h>
-
-#include <fuzzer/FuzzedDataProvider.h>
+#include <random>
+#include <ranges>
 
 namespace weft::fuzz {
 namespace {
-
-using namespace format;
-
-class Recipe {
-public:
-  explicit Recipe(FuzzedDataProvider &input) : input_(input) {}
-
-  std::string makeFile() {
-    FileHeader header = newFileHeader();
-    header.state = below(2) == 0 ? FileState::Recording : FileState::Finished;
-    append(bytesOf(header));
-    using Step = void (Recipe::*)();
-    constexpr Step steps[] = {&Recipe::addChunk,     &Recipe::addChunk, &Recipe::addBuffer,
-                              &Recipe::addFunctions, &Recipe::addClock, &Recipe::addProcess,
-                              &Recipe::addAnyBlock,  &Recipe::damage};
-    for (int count = 0; count < 24 && input_.remaining_bytes() > 0; ++count) {
-      (this->*input_.PickValueInArray(steps))();
-      append(builder_.bytes());
-      builder_.clear();
-    }
-    return file_;
-  }
-
-private:
-  std::uint32_t below(std::uint32_t limit) {
-    return input_.ConsumeIntegralInRange<std::uint32_t>(0, limit - 1);
-  }
-  // Usually small.
-  std::uint64_t number() {
-    return below(16) == 15 ? input_.ConsumeIntegral<std::uint64_t>() : below(256);
-  }
-  std::string text() { return input_.ConsumeRandomLengthString(64); }
-  void append(std::span<const std::uint8_t> bytes) { file_.append(bytes.begin(), bytes.end()); }
-
-  std::vector<RawEvent> events() {
-    std::vector<RawEvent> events(below(32));
-    for (RawEvent &event : events) {
-      const std::uint32_t kind = below(16), place = below(256);
-      const std::uintptr_t address =
-          (std::uintptr_t{place / 64 + 1} << 24) - place % 64 * std::uintptr_t{16};
-      const std::uint64_t elapsed = number();
-      event = {RawEvent::describe(static_cast<RawKind>(kind > 12 ? 1 : kind), below(6), address),
-               elapsed == 0 ? 0 : tick_ += elapsed};
-    }
-    return events;
-  }
-
-  void addChunk() {
-    const std::uint32_t thread = below(Threads);
-    const std::vector<RawEvent> raw = events();
-    const std::span<const RawEvent> run = raw;
-    EncodedChunk chunk{};
-    encodeChunk(histories_[thread], {&run, 1}, chunk);
-    chunk.header.thread.number = thread + 1;
-    chunk.header.sequence = sequences_[thread] += below(8) == 7 ? number() : 1;
-    chunk.header.nextBuffer = buffers_[thread];
-    chunk.header.flags = below(8) == 7 ? std::uint32_t{ThreadEnded} : 0;
-    while (below(4) == 3) {
-      const std::uint32_t column = below(ColumnCount + 1);
-      if (column == ColumnCount) {
-        reinterpret_cast<std::uint8_t *>(&chunk.header)[below(sizeof chunk.header)] = below(256);
-        continue;
-      }
-      Array<std::uint8_t> &bytes = chunk.columns[column];
-      bytes.resize(below(bytes.size() + 1));
-      for (const char byte : text())
-        bytes.push(byte);
-      chunk.header.rawSize[column] = bytes.size();
-    }
-    builder_.addChunk(chunk);
-  }
-
-  void addBuffer() {
-    const std::uint32_t thread = below(Threads);
-    const std::size_t padding = -(file_.size() + sizeof(BlockHeader)) % 4096;
-    append(bytesOf(buffersBlockHeader(padding + BufferBytes)));
-    const std::size_t end = file_.append(padding, '\0').size() + BufferBytes;
-    append(bytesOf(BufferHeader{{thread + 1}, buffers_[thread]}));
-    buffers_[thread] += below(3);
-    for (const RawEvent &event : events())
-      append(bytesOf(event));
-    file_.resize(end);
-  }
-
-  void addFunctions() {
-    const std::string symbol = text(), name = text(), signature = text();
-    builder_.beginFunctions("/program", true);
-    builder_.addFunction(number(), {.symbol = symbol.c_str(),
-                                    .name = name.c_str(),
-                                    .signature = signature.c_str(),
-                                    .flags = below(1024)});
-    builder_.endFunctions();
-  }
-
-  void addClock() { builder_.addClock({number(), number() << below(40)}); }
-
-  void addProcess() {
-    builder_.addProcess({.start = {number(), number()}, .startUnixNs = number(), .pid = 1}, text());
-  }
-
-  // A zstd frame with one uncompressed block lets any bytes through to the parser of functions.
-  void addAnyBlock() {
-    const auto type = static_cast<BlockType>(below(8));
-    std::string payload = text();
-    if (type == BlockType::Functions) {
-      const std::size_t size = payload.size(), block = size << 3 | 1;
-      payload.insert(0, {'\x28', '\xb5', '\x2f', '\xfd', '\x20', static_cast<char>(size),
-                         static_cast<char>(block), static_cast<char>(block >> 8), '\0'});
-    }
-    const std::span bytes(reinterpret_cast<const std::uint8_t *>(payload.data()), payload.size());
-    BlockHeader header{BlockMarker, type,
-                       static_cast<std::uint32_t>(below(8) == 7 ? number() : bytes.size()),
-                       checksum(bytes)};
-    header.headerChecksum = headerChecksum(header);
-    append(bytesOf(header));
-    append(bytes);
-  }
-
-  void damage() {
-    const std::size_t at = below(file_.size() + 1), size = number();
-    file_.replace(at, size, text());
-  }
-
-  static constexpr std::uint32_t Threads = 2;
-
-  FuzzedDataProvider &input_;
-  BlockBuilder builder_;
-  std::string file_;
-  ThreadHistory histories_[Threads];
-  std::uint32_t sequences_[Threads] = {}, buffers_[Threads] = {};
-  std::uint64_t tick_ = 0;
-};
 
 // Checks what Visitor promises.
 class Checker : public reader::Visitor {
@@ -169,6 +35,7 @@ public:
     unfinished_ -= call.isLastStretch();
     values_.result(call);
   }
+  void note(const reader::Note &note) override { assert(note.depth == open_.size()); }
   void endThread(const reader::Thread & /*thread*/) override {
     assert(open_.empty() && unfinished_ == 0);
     nowNs_ = 0;
@@ -181,50 +48,80 @@ private:
   std::int64_t unfinished_ = 0;
 };
 
-reader::Selection selectionFrom(std::uint32_t bits, const reader::Trace &trace) {
-  const auto take = [&](unsigned limit) { return std::exchange(bits, bits / limit) % limit; };
+reader::Selection randomSelection(std::mt19937 &random, const reader::Trace &trace) {
+  constexpr const char *Pointcuts[] = {"shop,main", "*::sell,yield", "exception:*",
+                                       "*e*,-exception:*"};
+  const auto sometimes = [&](std::uint64_t limit, std::uint64_t otherwise) {
+    return random() % 4 == 0 ? random() % (limit + 1) : otherwise;
+  };
+  const std::uint64_t endNs = trace.processes().front().endNs;
   reader::Selection selection;
   for (auto *set : {&selection.only, &selection.drop, &selection.hide, &selection.pathsTo})
-    if (const unsigned choice = take(4))
-      set->emplace(trace.functions().size())[choice % trace.functions().size()] = true;
-  selection.levels = take(4) - std::uint64_t{1};
-  selection.minNs = take(4) * std::uint64_t{50};
-  selection.fromNs = take(64) * std::uint64_t{100};
-  selection.toNs = take(64) * std::uint64_t{100} - 1;
-  selection.lastCalls = take(4) - std::uint64_t{1};
+    if (random() % 4 == 0)
+      *set = trace.match(Pointcuts[random() % std::size(Pointcuts)]);
+  selection.levels = sometimes(4, selection.levels);
+  selection.minNs = sometimes(2000, 0);
+  selection.fromNs = sometimes(endNs, 0);
+  selection.toNs = sometimes(endNs, selection.toNs);
+  selection.lastCalls = sometimes(4, selection.lastCalls);
   return selection;
 }
 
-void read(const reader::Trace &trace, const reader::Selection &selection) {
-  Checker checker;
-  dump::Statistics statistics(trace);
-  dump::CallTree tree;
-  dump::Lines lines(/*folds=*/true);
-  for (reader::Visitor *visitor :
-       std::initializer_list<reader::Visitor *>{&checker, &statistics, &tree, &lines})
-    trace.walk(selection, *visitor);
-  for (const dump::Statistics::Row &row : statistics.rows())
-    assert(row.durations.percentile(50) <= row.durations.percentile(99));
-  tree.forEachNode([](const auto &node, std::uint32_t) { assert(node.function); });
+void runCommand(std::mt19937 &random, const std::string &path) {
+  constexpr std::string_view Commands[] = {"replay --source --time",
+                                           "replay --where count>1",
+                                           "replay --object Outlet#1",
+                                           "replay --exception std::exception+",
+                                           "report",
+                                           "report --by thread --format=json",
+                                           "report -f all",
+                                           "graph",
+                                           "graph -f all",
+                                           "stack --all",
+                                           "objects",
+                                           "objects -D 4",
+                                           "info",
+                                           "diff",
+                                           "export --format=perfetto",
+                                           "export --format=chrome",
+                                           "export --format=folded",
+                                           "export --format=pprof",
+                                           "export --format=callgrind",
+                                           "export --format=dot",
+                                           "export --format=events",
+                                           "export --format=jsonl",
+                                           "export --format=csv",
+                                           "export --format=html"};
+  const std::string_view command = Commands[random() % std::size(Commands)];
+  std::vector<std::string> words{"trace-dump"};
+  for (const auto word : std::views::split(command, ' '))
+    words.emplace_back(word.begin(), word.end());
+  if (command == "diff")
+    words.emplace_back(std::getenv("OTHER_TRACE") ? std::getenv("OTHER_TRACE") : path);
+  words.push_back(path);
+  std::vector<char *> arguments;
+  arguments.reserve(words.size());
+  for (std::string &word : words)
+    arguments.push_back(word.data());
+  cli::runProgram(dump::program(), arguments);
 }
 
 } // namespace
 } // namespace weft::fuzz
 
 extern "C" int LLVMFuzzerTestOneInput(const std::uint8_t *data, std::size_t size) {
-  static const int descriptor = memfd_create("trace", 0);
-  FuzzedDataProvider input(data, size);
-  const auto selectionBits = input.ConsumeIntegral<std::uint32_t>();
-  const std::string file = weft::fuzz::Recipe(input).makeFile();
-  if (ftruncate(descriptor, 0) != 0 ||
-      pwrite(descriptor, file.data(), file.size(), 0) != std::ssize(file))
-    std::abort();
+  using namespace weft;
+  const std::string path = fuzz::pathOfFileWith({data, size});
+  std::mt19937 random(format::checksum({data, size}));
   try {
-    const weft::reader::Trace trace({"/proc/self/fd/" + std::to_string(descriptor)});
-    weft::fuzz::read(trace, {});
-    weft::fuzz::read(trace, weft::fuzz::selectionFrom(selectionBits, trace));
-  } catch (const weft::reader::Error &error) {
+    const reader::Trace trace({path});
+    fuzz::Checker checker;
+    trace.walk({}, checker);
+    for (int round = 0; round < 3; ++round)
+      trace.walk(fuzz::randomSelection(random, trace), checker);
+  } catch (const reader::Error &error) {
     assert(*error.what() != '\0');
   }
+  fuzz::runCommand(random, path);
   return 0;
 }

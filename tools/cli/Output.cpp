@@ -109,6 +109,12 @@ void Output::openFile(const std::string &path) {
     fchmod(descriptor_, earlier.st_mode & ACCESSPERMS);
 }
 
+bool Output::mayReachTerminal() const {
+  struct stat status{};
+  return isTerminal_ || (descriptor_ == STDOUT_FILENO && fstat(descriptor_, &status) == 0 &&
+                         (S_ISFIFO(status.st_mode) || S_ISSOCK(status.st_mode)));
+}
+
 void Output::finish() {
   flush();
   if (pager_) {

@@ -37,6 +37,8 @@ public:
   void finish();
 
   bool isTerminal() const { return isTerminal_; }
+  // Also by way of a pipe, as to less or grep.
+  bool mayReachTerminal() const;
   bool hasColour() const { return hasColour_; }
 
   Output &operator<<(std::string_view text) {

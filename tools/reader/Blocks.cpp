@@ -3,8 +3,8 @@
 #include <cstring>
 #include <memory>
 
+#define ZSTD_STATIC_LINKING_ONLY
 #include <zstd.h>
-#include <zstd_errors.h>
 
 namespace weft::reader {
 namespace {
@@ -87,16 +87,13 @@ bool decompress(std::span<const std::uint8_t> frame, std::span<std::uint8_t> out
 }
 
 std::optional<Bytes> decompress(std::span<const std::uint8_t> frame) {
-  for (std::size_t room = frame.size() * 16 + 64;; room *= 4) {
-    Bytes out(std::min<std::size_t>(room, MaxBlockBytes));
-    const std::size_t size = decompressInto(frame, out);
-    if (!ZSTD_isError(size)) {
-      out.resize(size);
-      return out;
-    }
-    if (ZSTD_getErrorCode(size) != ZSTD_error_dstSize_tooSmall || room >= MaxBlockBytes)
-      return {};
-  }
+  const std::uint64_t bound = ZSTD_decompressBound(frame.data(), frame.size());
+  if (bound == ZSTD_CONTENTSIZE_ERROR)
+    return {};
+  const std::size_t room = std::min<std::uint64_t>(bound, MaxBlockBytes);
+  const auto out = std::make_unique_for_overwrite<std::uint8_t[]>(room);
+  const std::size_t size = decompressInto(frame, {out.get(), room});
+  return ZSTD_isError(size) ? std::nullopt : std::optional(Bytes(out.get(), out.get() + size));
 }
 
 } // namespace weft::reader

@@ -1,15 +1,12 @@
 #include "tools/reader/CallStack.h"
 
+#include "common/trace/Notes.h"
 #include "tools/reader/Chunk.h"
 
 #include <fmt/core.h>
 
 namespace weft::reader {
 namespace {
-
-bool has(const std::optional<FunctionSet> &set, const Call &call) {
-  return set && (*set)[call.function->index];
-}
 
 bool selectsAll(const Selection &selection) {
   return !selection.only && !selection.drop && !selection.hide && !selection.pathsTo &&
@@ -24,9 +21,9 @@ bool selectsAll(const Selection &selection) {
 
 } // namespace
 
-CallStack::CallStack(const Selection &selection, Visitor &visitor)
-    : selection_(selection), visitor_(visitor), visitsAll_(selectsAll(selection)), frames_(16),
-      top_(frames_.data()) {
+CallStack::CallStack(const Selection &selection, const Function &unknown, Visitor &visitor)
+    : selection_(selection), unknown_(unknown), visitor_(visitor),
+      visitsAll_(selectsAll(selection)), frames_(16), top_(frames_.data()) {
   top_->call.depth = UINT32_MAX;
   top_->inside = !selection.only;
 }
@@ -52,36 +49,32 @@ void CallStack::start(std::uint64_t ns) {
 }
 
 void CallStack::enter(const Callee &callee, const Moment &moment) {
-  Call call{.function = callee.function, .startNs = moment.ns, .estimated = moment.estimated};
+  Call &call = prepare(callee, moment, Origin::Called, /*inherited=*/false);
   if (!moment.data.empty())
     detailsOf(call).entryData = moment.data;
-  push(call, callee.signature);
+  push();
 }
 
 void CallStack::enterMidway(const Callee &callee, const Moment &moment, bool inherited) {
-  push({.function = callee.function,
-        .startNs = moment.ns,
-        .origin = Origin::Earlier,
-        .inherited = inherited,
-        .estimated = moment.estimated},
-       callee.signature);
+  prepare(callee, moment, Origin::Earlier, inherited);
+  push();
 }
 
 void CallStack::enterBeforeWindow(const Callee &callee, std::uint64_t startNs,
                                   std::uint64_t windowNs, bool inherited) {
-  Call call{.function = callee.function,
-            .startNs = windowNs,
-            .origin = Origin::Earlier,
-            .inherited = inherited};
-  CallDetails &details = detailsOf(call);
+  CallDetails &details = detailsOf(prepare(callee, {windowNs}, Origin::Earlier, inherited));
   details.firstStartNs = startNs;
   details.earlierNs = windowNs - std::min(windowNs, std::max(startNs, selection_.fromNs));
-  push(call, callee.signature);
+  push();
 }
 
 void CallStack::leave(Exit exit, const Moment &moment) {
-  if (!moment.data.empty())
+  if (!moment.data.empty()) {
     detailsOf(top_->call).exitData = moment.data;
+    // Exceptions from unwoven code have no event but this one before they are caught.
+    if (exit == Exit::Throw && selection_.pathsTo && started_)
+      selectsException(*top_->call.function, format::decodeNote(moment.data));
+  }
   release(pop(exit, moment));
 }
 
@@ -99,25 +92,23 @@ bool CallStack::resume(const Function &function, std::uint64_t position, const M
   const auto found = suspended_.find(position);
   if (found == suspended_.end() || found->second.function != &function)
     return false;
-  Call call = found->second;
+  const Call &earlier = found->second;
+  Call &call =
+      prepare({&function, nullptr}, moment,
+              earlier.details->visited ? Origin::Resumed : Origin::Earlier, earlier.inherited);
+  call.details = earlier.details;
+  call.estimated |= earlier.estimated;
   suspended_.erase(found);
-  call.origin = call.details->visited ? Origin::Resumed : Origin::Earlier;
-  call.startNs = moment.ns;
-  call.estimated |= moment.estimated;
-  push(call);
+  push();
   return true;
 }
 
 void CallStack::note(const Moment &moment) {
   if (!started_)
     return;
-  if (visitsAll_) {
-    visited_ = true;
+  if (visitsAll_)
     return visitor_.note({top_->call.function, moment.ns, top_->call.depth + 1, moment.data});
-  }
-  if (top_->dropped || !top_->inside || path_.size() > selection_.levels)
-    return;
-  if (selection_.pathsTo && (size() == 0 || !isTarget(*top_)))
+  if (!selectsNote(moment.data) || path_.size() > selection_.levels)
     return;
   if (moment.ns - frames_[path_.back()].call.startNs >= selection_.minNs)
     enterPath(path_.size());
@@ -125,6 +116,37 @@ void CallStack::note(const Moment &moment) {
     visitNote(path_.size(), moment.ns, moment.data);
   else
     pendingNotes_.push_back({path_.size(), moment.ns, std::string(moment.data)});
+}
+
+bool CallStack::selectsNote(std::string_view data) {
+  const NoteFields note = format::decodeNote(data);
+  if (!note.isException())
+    return !top_->dropped && top_->inside &&
+           (!selection_.pathsTo || (size() > 0 && selection_.pathsTo->has(*top_->call.function)));
+  // Events are recorded in functions whose calls are not, too.
+  const bool isInTop = size() > 0 && top_->call.function->name == note.function;
+  return selectsException(isInTop ? *top_->call.function : unknown_, note);
+}
+
+// A filter takes an event if it takes it in its own function, or in the call that it took around it.
+// For Selection::pathsTo, this also makes the top a target.
+bool CallStack::selectsException(const Function &function, const NoteFields &exception) {
+  const auto takes = [&](const std::optional<FunctionSet> &set, const Function *around) {
+    return set && (set->has(function, exception) || (around && set->has(*around, exception)));
+  };
+  if (takes(selection_.drop, top_->dropped ? droppedBy_ : nullptr) ||
+      (selection_.only && !takes(selection_.only, top_->inside ? insideOf_ : nullptr)))
+    return false;
+  if (selection_.pathsTo) {
+    const Function *const innermost = top_->call.function;
+    if (!takes(selection_.pathsTo,
+               innermost && selection_.pathsTo->has(*innermost) ? innermost : nullptr))
+      return false;
+    top_->holdsTarget = true;
+    if (selection_.minNs == 0)
+      enterPath(path_.size());
+  }
+  return !takes(selection_.hide, nullptr);
 }
 
 void CallStack::gap(std::uint64_t ns) {
@@ -145,21 +167,32 @@ void CallStack::finish(Exit exit, std::uint64_t ns) {
     abandon(call, Exit::Open, ns);
 }
 
-void CallStack::push(Call call, const std::string *signature) {
-  if (signature)
-    detailsOf(call).signature = signature;
-  if (!hasRoom()) {
-    const std::size_t depth = size();
-    if (depth >= MaxDepth)
-      refuseDepth();
-    frames_.resize(std::min(2 * depth, MaxDepth) + 1);
-    top_ = &frames_[depth];
-  }
+inline Call &CallStack::prepare(const Callee &callee, const Moment &moment, Origin origin,
+                                bool inherited) {
+  if (!hasRoom()) [[unlikely]]
+    grow();
+  Call &call = top_[1].call = {.function = callee.function,
+                               .startNs = moment.ns,
+                               .endNs = moment.ns,
+                               .origin = origin,
+                               .exit = Exit::Open,
+                               .inherited = inherited,
+                               .estimated = moment.estimated};
+  if (callee.signature) [[unlikely]]
+    detailsOf(call).signature = callee.signature;
+  return call;
+}
+
+void CallStack::grow() {
+  const std::size_t depth = size();
+  if (depth >= MaxDepth)
+    refuseDepth();
+  frames_.resize(std::min(2 * depth, MaxDepth) + 1);
+  top_ = &frames_[depth];
+}
+
+inline void CallStack::push() {
   Frame &frame = *++top_;
-  frame.call = call;
-  frame.call.endNs = call.startNs;
-  frame.call.calleesNs = 0;
-  frame.call.exit = Exit::Open;
   if (!visitsAll_)
     return select(frame);
   frame.call.caller = top_[-1].call.function;
@@ -168,13 +201,17 @@ void CallStack::push(Call call, const std::string *signature) {
     visitEnter(frame.call);
 }
 
-void CallStack::select(Frame &frame) {
+inline void CallStack::select(Frame &frame) {
   const Frame &below = (&frame)[-1];
   Call &call = frame.call;
-  frame.dropped = below.dropped || has(selection_.drop, call);
-  frame.inside = below.inside || has(selection_.only, call);
+  const Function &function = *call.function;
+  droppedBy_ = below.dropped ? droppedBy_ : &function;
+  insideOf_ = below.inside ? insideOf_ : &function;
+  frame.dropped = below.dropped || has(selection_.drop, function);
+  frame.inside = below.inside || has(selection_.only, function);
+  frame.holdsTarget = false;
   frame.onPath = !frame.dropped && frame.inside && path_.size() <= selection_.levels &&
-                 !has(selection_.hide, call);
+                 !has(selection_.hide, function);
   if (frame.onPath) {
     call.caller = frames_[path_.back()].call.function;
     call.depth = path_.size() - 1;
@@ -187,10 +224,11 @@ void CallStack::select(Frame &frame) {
 bool CallStack::isTarget(const Frame &frame) const {
   if (!selection_.pathsTo)
     return frame.onPath;
-  return !frame.dropped && frame.inside && has(selection_.pathsTo, frame.call);
+  return frame.holdsTarget ||
+         (!frame.dropped && frame.inside && selection_.pathsTo->has(*frame.call.function));
 }
 
-Call CallStack::pop(Exit exit, const Moment &moment) {
+const Call &CallStack::pop(Exit exit, const Moment &moment) {
   Frame &frame = *top_;
   Call &call = frame.call;
   call.endNs = moment.ns;
@@ -199,7 +237,8 @@ Call CallStack::pop(Exit exit, const Moment &moment) {
 
   Frame *caller = visitsAll() ? top_ - 1 : nullptr;
   if (!visitsAll_) {
-    if (started_ && call.wholeNs() >= selection_.minNs && isTarget(frame))
+    if (entered_ < path_.size() && started_ && call.wholeNs() >= selection_.minNs &&
+        isTarget(frame))
       enterPath(path_.size());
     if (frame.onPath) {
       if (entered_ == path_.size())
@@ -244,7 +283,6 @@ void CallStack::visitEnter(Call &call) {
 }
 
 void CallStack::visitNote(std::size_t pathSize, std::uint64_t ns, std::string_view data) {
-  visited_ = true;
   const Call &call = frames_[path_[pathSize - 1]].call;
   visitor_.note({call.function, ns, call.depth + 1, data});
 }

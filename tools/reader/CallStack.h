@@ -4,7 +4,7 @@
 // that is known. The calls before it have been decided by then, so no events need be kept.
 #pragma once
 
-#include <weft/reader.hpp>
+#include "tools/reader/FunctionTable.h"
 
 #include <deque>
 #include <unordered_map>
@@ -14,47 +14,37 @@ namespace weft::reader {
 class CallStack {
 public:
   // Until start(), calls are followed but not visited.
-  CallStack(const Selection &selection, Visitor &visitor);
+  CallStack(const Selection &selection, const Function &unknown, Visitor &visitor);
 
   void start(std::uint64_t ns);
   bool started() const { return started_; }
-  // Every call is being visited at once, so the quick functions may be used.
+  bool isFiltered() const { return !visitsAll_; }
+  // Every call is being visited at once, so plain events may be played in bulk.
   bool visitsAll() const { return visitsAll_ && visited_; }
+
+  // Whether a call of this function, made now or inside others that are passed over, can only be
+  // visited for the sake of something in it. If in doubt it says no.
+  bool passesOver(const Function &function) const {
+    if (top_->dropped || has(selection_.drop, function))
+      return true;
+    if (selection_.pathsTo)
+      return !selection_.pathsTo->has(function);
+    return top_->inside ? path_.size() > selection_.levels || has(selection_.hide, function)
+                        : !has(selection_.only, function);
+  }
 
   std::size_t size() const { return top_ - frames_.data(); }
   const Call &operator[](std::size_t index) const { return frames_[index + 1].call; }
 
-  void enterQuickly(const Function &function, std::uint64_t ns, bool estimated) {
-    const Frame *caller = top_;
-    Frame &frame = *++top_;
-    frame.call = {&function, caller->call.function,  nullptr,        ns,         ns,
-                  0,         caller->call.depth + 1, Origin::Called, Exit::Open, false,
-                  estimated};
-    visitor_.enter(frame.call);
-  }
-  void callQuickly(const Function &function, std::uint64_t startNs, std::uint64_t endNs,
-                   bool estimated) {
-    Call &caller = top_->call;
-    caller.calleesNs += endNs - startNs;
-    visitor_.enterAndLeave({&function, caller.function, nullptr, startNs, endNs, 0,
-                            caller.depth + 1, Origin::Called, Exit::Return, false, estimated});
-  }
-  // These two say whether the quick functions will do.
-  bool hasRoom() const { return top_ != &frames_.back(); }
-  bool topIsPlain() const { return !top_->call.details; }
-
-  void leaveQuickly(Exit exit, std::uint64_t ns, bool estimated) {
-    Call &call = top_->call;
-    call.endNs = ns;
-    call.exit = exit;
-    call.estimated |= estimated;
-    (--top_)->call.calleesNs += call.durationNs();
-    visitor_.leave(call);
-  }
+  // While visitsAll(), plays entries and exits that have no data, up to the first other event, which
+  // it returns. `visitor` is the stack's own, under any of its types.
+  template <class AnyVisitor>
+  const Event *playPlainEvents(const Function *functions, const Event *next, const Event *end,
+                               AnyVisitor &visitor);
 
   struct Callee {
     const Function *function;
-    const std::string *signature; // null if it is the function's
+    const char *signature; // null if it is the function's
   };
 
   struct Moment {
@@ -78,6 +68,7 @@ public:
   // Ends every call, open or suspended.
   void finish(Exit exit, std::uint64_t ns);
 
+  // Whether any call was.
   bool visited() const { return visited_; }
 
 private:
@@ -87,6 +78,7 @@ private:
     bool dropped; // with its callees
     bool inside;  // one of Selection::only, or below one
     bool onPath;
+    bool holdsTarget; // an exception's event of Selection::pathsTo
   };
 
   struct PendingNote {
@@ -95,8 +87,19 @@ private:
     std::string data;
   };
 
-  void push(Call call, const std::string *signature = nullptr);
-  Call pop(Exit exit, const Moment &moment);
+  static bool has(const std::optional<FunctionSet> &set, const Function &function) {
+    return set && set->has(function);
+  }
+
+  // A call is filled in above the top, and then pushed.
+  Call &prepare(const Callee &callee, const Moment &moment, Origin origin, bool inherited);
+  bool hasRoom() const { return top_ != &frames_.back(); }
+  void grow();
+  void push();
+  // The call stays above the top until the next is prepared.
+  const Call &pop(Exit exit, const Moment &moment);
+  bool selectsNote(std::string_view data);
+  bool selectsException(const Function &function, const NoteFields &exception);
   void select(Frame &frame);
   bool isTarget(const Frame &frame) const;
   void enterPath(std::size_t size);
@@ -107,6 +110,7 @@ private:
   void release(const Call &call);
 
   const Selection &selection_;
+  const Function &unknown_;
   Visitor &visitor_;
   const bool visitsAll_;
   bool started_ = false;
@@ -119,10 +123,59 @@ private:
   std::vector<std::uint32_t> path_{0};
   std::size_t entered_ = 1;
   std::vector<PendingNote> pendingNotes_;
+  // The functions because of which the top is dropped, or inside, if it is.
+  const Function *droppedBy_ = nullptr, *insideOf_ = nullptr;
 
   std::unordered_map<std::uint64_t, Call> suspended_;
   std::deque<CallDetails> details_;
   std::vector<CallDetails *> freeDetails_;
 };
+
+template <class AnyVisitor>
+const Event *CallStack::playPlainEvents(const Function *functions, const Event *next,
+                                        const Event *end, AnyVisitor &visitor) {
+  static_assert(static_cast<int>(EventKind::Return) == static_cast<int>(Exit::Return) &&
+                static_cast<int>(EventKind::Throw) == static_cast<int>(Exit::Throw) &&
+                static_cast<int>(EventKind::Jump) == static_cast<int>(Exit::Jump));
+  Frame *top = top_;
+  const Frame *const lastFrame = &frames_.back();
+  for (; next != end && !next->hasData; ++next) {
+    Call &current = top->call;
+    if (next->kind != EventKind::Enter) {
+      if (next->kind > EventKind::Jump || current.details)
+        break;
+      current.endNs = next->time;
+      current.exit = static_cast<Exit>(next->kind);
+      current.estimated |= next->estimated;
+      (--top)->call.calleesNs += current.durationNs();
+      visitor.leave(current);
+      continue;
+    }
+    if (next->function >= SiteReference || top == lastFrame)
+      break;
+    const auto callUntil = [&](const Event &last, Exit exit) {
+      return Call{.function = &functions[next->function],
+                  .caller = current.function,
+                  .startNs = next->time,
+                  .endNs = last.time,
+                  .depth = current.depth + 1,
+                  .exit = exit,
+                  .estimated = (next->estimated | last.estimated) != 0};
+    };
+    // A call that makes no others needs no frame.
+    if (const Event *exit = next + 1;
+        exit != end && exit->kind == EventKind::Return && !exit->hasData) {
+      const Call call = callUntil(*exit, Exit::Return);
+      current.calleesNs += call.durationNs();
+      visitor.enter(call);
+      visitor.leave(call);
+      next = exit;
+    } else {
+      visitor.enter((++top)->call = callUntil(*next, Exit::Open));
+    }
+  }
+  top_ = top;
+  return next;
+}
 
 } // namespace weft::reader

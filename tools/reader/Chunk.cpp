@@ -14,7 +14,7 @@ static_assert(static_cast<int>(EventKind::Return) == static_cast<int>(Op::Return
               static_cast<int>(EventKind::Note) == static_cast<int>(Op::Note));
 
 // Reads from a padded column. Running past the end, or meeting a number that is too long, leaves
-// it overrun(), and it must then not be read more than twice again.
+// it overrun() for good, and gives the largest number.
 class ColumnReader {
 public:
   explicit ColumnReader(std::span<const std::uint8_t> column)
@@ -24,18 +24,29 @@ public:
   bool startsWith(Op op) const { return *next_ == static_cast<std::uint8_t>(op); }
   bool overrun() const { return next_ > end_; }
 
+  struct Number {
+    std::uint64_t value;
+    const std::uint8_t *after;
+  };
+
   // Numbers of one byte and of two come mixed, so a branch between them would be mispredicted.
-  std::uint64_t number() {
-    const std::uint64_t low = next_[0], high = next_[1];
+  Number numberAt(const std::uint8_t *at) const {
+    const std::uint64_t low = at[0], high = at[1];
     if ((low & high & 0x80) != 0) [[unlikely]] {
       std::uint64_t value = 0;
-      const std::uint8_t *next = next_;
-      next_ = readVarint(next, end_, value) ? next : end_ + 1;
-      return value;
+      return at < end_ && readVarint(at, end_, value) ? Number{value, at}
+                                                      : Number{UINT64_MAX, end_ + 1};
     }
     const std::uint64_t isLong = low >> 7;
-    next_ += 1 + isLong;
-    return (low & 0x7f) | (high << 7 & -isLong);
+    return {(low & 0x7f) | (high << 7 & -isLong), at + 1 + isLong};
+  }
+  const std::uint8_t *place() const { return next_; }
+  void moveTo(const std::uint8_t *place) { next_ = place; }
+
+  std::uint64_t number() {
+    const Number number = numberAt(next_);
+    next_ = number.after;
+    return number.value;
   }
 
   std::string_view text() {
@@ -133,24 +144,26 @@ private:
   [[gnu::noinline]] void parsePlainEvents() {
     const std::span<const EventHead> byOp = ids_->byOp();
     Clock::Stopwatch watch(*line_, tick_, header_.lastTick);
-    ColumnReader ops = ops_, times = times_;
+    const std::uint8_t *ops = ops_.place(), *times = times_.place();
     Event *next = next_;
     std::int64_t depth = depth_;
-    for (; ops.hasMore() && times.hasMore(); ++next) {
-      ColumnReader opsAfter = ops, timesAfter = times;
-      const std::uint64_t op = opsAfter.number(), time = timesAfter.number();
-      if (op >= byOp.size() || byOp[op].depthChange == 0 || depth + byOp[op].depthChange < 0 ||
-          !watch.advance(time - (time != 0))) [[unlikely]]
+    for (;; ++next) {
+      const auto [op, opsAfter] = ops_.numberAt(ops);
+      if (op >= byOp.size()) [[unlikely]]
         break;
-      depth += byOp[op].depthChange;
+      const std::int64_t change = byOp[op].depthChange;
+      const auto [time, timesAfter] = times_.numberAt(times);
+      if (change == 0 || depth + change < 0 || !watch.advance(time - (time != 0))) [[unlikely]]
+        break;
+      depth += change;
       std::memcpy(static_cast<EventHead *>(next), &byOp[op], sizeof(EventHead));
       next->estimated = time == 0;
       next->time = watch.ns();
       ops = opsAfter;
       times = timesAfter;
     }
-    ops_ = ops;
-    times_ = times;
+    ops_.moveTo(ops);
+    times_.moveTo(times);
     next_ = next;
     depth_ = depth;
     tick_ = watch.tick();
@@ -220,8 +233,8 @@ std::vector<std::uint64_t> numbersIn(std::span<const std::uint8_t> column) {
 std::span<std::uint8_t> ChunkColumns::prepare(Column column) {
   const std::size_t size = header.rawSize[column];
   Bytes &bytes = columns[column];
-  bytes.resize(std::max(bytes.size(), size + Padding));
-  std::fill_n(bytes.data() + size, Padding, 0);
+  bytes.resize(std::max(bytes.size(), size + sizeof Padding));
+  std::ranges::copy(Padding, bytes.data() + size);
   return {bytes.data(), size};
 }
 

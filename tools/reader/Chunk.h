@@ -16,8 +16,9 @@ constexpr std::size_t MaxChunkEvents = 1U << 22;
 constexpr std::size_t MaxDepth = 1U << 22;
 
 struct ChunkColumns {
-  // Zeros after each column let numbers be read without looking for its end first.
-  static constexpr std::size_t Padding = 16;
+  // After each column comes what looks like the start of a long number, so short ones can be read
+  // without looking for the column's end first.
+  static constexpr std::uint8_t Padding[] = {0x80, 0x80, 0x80};
 
   format::ChunkHeader header{};
   std::array<Bytes, format::ColumnCount> columns;

@@ -3,6 +3,7 @@
 #include "common/support/Varint.h"
 
 #include <climits>
+#include <cstring>
 
 #include <fmt/core.h>
 
@@ -13,31 +14,28 @@ constexpr std::uint32_t DenseIds = 1U << 21;
 
 bool readText(const std::uint8_t *&next, const std::uint8_t *end, const char *&text) {
   text = reinterpret_cast<const char *>(next);
-  next = std::find(next, end, 0);
-  if (next == end)
+  const std::size_t size = strnlen(text, end - next);
+  if (next + size == end)
     return false;
-  ++next;
+  next += size + 1;
   return true;
 }
 
-// A call join point stays apart from the definition that it calls, or each call would count twice.
-std::string keyOf(const FunctionInfo &info) {
-  return (info.flags & CallJoinPoint ? "call " : "") + info.symbol;
-}
-
-Function describe(const Site &site, std::uint32_t index) {
-  const FunctionInfo &info = site.info;
-  return {.index = index,
-          .line = info.line,
-          .name = info.name.empty() ? info.symbol : info.name,
-          .parameters = info.parameters,
-          .symbol = info.symbol,
-          .className = info.classes.substr(0, info.classes.find('\n')),
-          .classes = info.classes,
-          .file = info.file,
-          .module = info.module,
+Function describe(const Site &site) {
+  const FunctionFacts &facts = site.facts;
+  const std::string_view classes = facts.classes;
+  return {.index = site.function,
+          .line = facts.line,
+          .name = *facts.name == '\0' ? facts.symbol : facts.name,
+          .parameters = facts.parameters,
+          .symbol = facts.symbol,
+          .className = classes.substr(0, classes.find('\n')),
+          .classes = classes,
+          .file = facts.file,
+          .module = facts.module,
           .binary = site.binary,
-          .isLocal = (info.flags & LocalSymbol) != 0};
+          .signature = facts.signature,
+          .isLocal = facts.is(LocalSymbol)};
 }
 
 } // namespace
@@ -64,8 +62,7 @@ void FunctionIds::set(std::uint32_t id, std::uint32_t function) {
 }
 
 FunctionTable::FunctionTable() {
-  sites_.push_back({.info = {.name = "(unknown)"}});
-  functions_.push_back(describe(sites_.back(), 0));
+  firstSites_.push_back(&sites_.emplace_back(Site{{.name = "(unknown)"}}));
 }
 
 std::shared_ptr<const FunctionIds> FunctionTable::load(const File &file, const std::string &program,
@@ -80,26 +77,32 @@ std::shared_ptr<const FunctionIds> FunctionTable::load(const File &file, const s
   const auto ids = std::make_shared<FunctionIds>();
   Bytes payload;
   for (const BlockPlace &block : blocks) {
-    const auto bytes = readPayload(file, block, payload) ? decompress(payload) : std::nullopt;
-    if (!bytes || !parse(*bytes, functionsByProgram_[program], *ids))
+    auto bytes = readPayload(file, block, payload) ? decompress(payload) : std::nullopt;
+    const std::size_t sitesBefore = sites_.size();
+    if (!bytes || !parse(texts_.emplace_back(std::move(*bytes)), hashOf(program), *ids))
       damaged.push_back(block);
+    if (bytes && sites_.size() == sitesBefore)
+      texts_.pop_back();
   }
   if (damaged.empty())
     loaded_[key] = ids;
   return ids;
 }
 
-bool FunctionTable::parse(std::span<const std::uint8_t> bytes, Indexes &bySymbol,
+bool FunctionTable::parse(std::span<const std::uint8_t> bytes, std::uint64_t program,
                           FunctionIds &ids) {
   const std::uint8_t *next = bytes.data(), *const end = next + bytes.size();
   const char *binary = nullptr;
-  if (!readText(next, end, binary) || next == end || std::strlen(binary) > PATH_MAX)
+  if (next == end || !readText(next, end, binary) || next == end || std::strlen(binary) > PATH_MAX)
     return false;
   const bool inProgram = *next++ != 0;
+  const std::uint64_t binaryHash = hashOf(binary);
   while (next != end) {
     std::uint64_t id = 0, flags = 0, line = 0;
-    if (!readVarint(next, end, id) || !readVarint(next, end, flags) ||
-        !readVarint(next, end, line) || id > format::MaxFunctionId)
+    if (!readVarint(next, end, id) || id > format::MaxFunctionId)
+      return false;
+    const auto *const record = reinterpret_cast<const char *>(next);
+    if (!readVarint(next, end, flags) || !readVarint(next, end, line))
       return false;
     FunctionFacts facts{.line = static_cast<std::uint32_t>(line),
                         .flags = static_cast<std::uint32_t>(flags)};
@@ -110,56 +113,54 @@ bool FunctionTable::parse(std::span<const std::uint8_t> bytes, Indexes &bySymbol
       unwovenSymbols_.insert(facts.symbol);
       continue;
     }
-    ids.set(id, addSite(facts, binary, inProgram, bySymbol));
+
+    // A call join point stays apart from the definition that it calls, or each call would count twice.
+    const std::uint64_t symbol = hashOf(facts.symbol) + facts.is(CallJoinPoint);
+    const std::uint32_t site = sitesByRecord_.add(
+        hashOf({record, reinterpret_cast<const char *>(next)}), binaryHash, sites_.size());
+    if (site == sites_.size())
+      addSite({facts, binary, inProgram, functionFor(facts, symbol, program)});
+    if (!facts.is(LocalSymbol))
+      functionsByProgram_.add(symbol, program, sites_[site].function);
+    ids.set(id, referenceTo(site));
   }
   return true;
 }
 
-std::uint32_t FunctionTable::addSite(const FunctionFacts &facts, const char *binary, bool inProgram,
-                                     Indexes &bySymbol) {
-  const auto [entry, isNew] = sitesByIdentity_.try_emplace(
-      fmt::format("{}\n{}\n{}\n{}\n{}\n{}", facts.symbol, facts.file, facts.module, facts.flags,
-                  binary, std::hash<std::string_view>()(facts.signature)),
-      sites_.size());
-  if (isNew) {
-    Site &added = sites_.emplace_back(Site{FunctionInfo::copyOf(facts), binary, inProgram});
-    added.function = functionFor(added, bySymbol);
-  }
-  const Site &site = sites_[entry->second];
-  if (!facts.is(LocalSymbol))
-    bySymbol.try_emplace(keyOf(site.info), site.function);
-  // A light copy has no signature.
-  std::string &signature = functions_[site.function].signature;
-  if (signature.empty())
-    signature = site.info.signature;
-  return site.info.signature.empty() || site.info.signature == signature
-             ? site.function
-             : SiteReference | entry->second;
-}
-
 // Within a program an external symbol is one function. Between programs, and for a local symbol,
 // the file must agree too.
-std::uint32_t FunctionTable::functionFor(const Site &site, Indexes &bySymbol) {
-  const FunctionInfo &info = site.info;
-  const std::string symbol = keyOf(info);
-  if (const auto found = bySymbol.find(symbol);
-      found != bySymbol.end() && !(info.flags & LocalSymbol))
-    return found->second;
+std::uint32_t FunctionTable::functionFor(const FunctionFacts &facts, std::uint64_t symbol,
+                                         std::uint64_t program) {
+  const std::uint32_t *const known =
+      facts.is(LocalSymbol) ? nullptr : functionsByProgram_.find(symbol, program);
+  return known ? *known : functionsByFile_.add(symbol, hashOf(facts.file), firstSites_.size());
+}
 
-  const auto [entry, isNew] =
-      functionsByDefinition_.try_emplace(symbol + '\n' + info.file, functions_.size());
-  if (isNew)
-    functions_.push_back(describe(site, entry->second));
-  return entry->second;
+void FunctionTable::addSite(const Site &site) {
+  Site &added = sites_.emplace_back(site);
+  if (site.function == firstSites_.size())
+    firstSites_.push_back(&added);
+  else
+    added.nextCopy = std::exchange(firstSites_[site.function]->nextCopy, &added);
+}
+
+// What FunctionIds holds for the site. A light copy has no signature, and records no values.
+std::uint32_t FunctionTable::referenceTo(std::uint32_t index) const {
+  const Site &site = sites_[index], &first = *firstSites_[site.function];
+  const bool differs = &site != &first && *site.facts.signature != '\0' &&
+                       std::strcmp(site.facts.signature, first.facts.signature) != 0;
+  return differs ? SiteReference | index : site.function;
 }
 
 void FunctionTable::finish() {
-  for (Function &function : functions_)
-    function.callsMayBeMissing = unwovenSymbols_.contains(function.symbol);
-  sitesByIdentity_ = {};
-  functionsByDefinition_ = {};
+  sitesByRecord_ = {};
+  functionsByFile_ = {};
   functionsByProgram_ = {};
   loaded_ = {};
+  functions_.reserve(firstSites_.size());
+  for (const Site *site : firstSites_)
+    functions_.emplace_back(describe(*site)).callsMayBeMissing =
+        !unwovenSymbols_.empty() && unwovenSymbols_.contains(site->facts.symbol);
 }
 
 } // namespace weft::reader

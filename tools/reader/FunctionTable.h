@@ -1,9 +1,10 @@
 // The functions of all of a trace's files, and what each file's ids stand for.
 #pragma once
 
-#include "common/hosted/FunctionInfo.h"
+#include "common/FunctionFacts.h"
 #include "tools/reader/Blocks.h"
 #include "tools/reader/Event.h"
+#include "tools/reader/TextMap.h"
 
 #include <weft/reader.hpp>
 
@@ -15,10 +16,11 @@ namespace weft::reader {
 
 // One binary's copy of a function.
 struct Site {
-  FunctionInfo info;
-  std::string binary;
+  FunctionFacts facts;
+  const char *binary = "";
   bool inProgram = false;
   std::uint32_t function = 0;
+  const Site *nextCopy = nullptr;
 };
 
 // Two binaries can know different things about one function's types, and so record its values
@@ -42,6 +44,8 @@ private:
   std::unordered_map<std::uint64_t, std::uint32_t> sparse_;
 };
 
+// A trace names every woven function, called or not, and every command waits for this table. So the
+// texts stay where they were decompressed.
 class FunctionTable {
 public:
   FunctionTable();
@@ -51,26 +55,27 @@ public:
   std::shared_ptr<const FunctionIds> load(const File &file, const std::string &program,
                                           std::span<const BlockPlace> blocks,
                                           std::vector<BlockPlace> &damaged);
-  // Call after the last load().
+
+  // The rest is for after the last load().
   void finish();
 
   const std::vector<Function> &functions() const { return functions_; }
   const std::deque<Site> &sites() const { return sites_; }
+  const Site &firstSiteOf(const Function &function) const { return *firstSites_[function.index]; }
 
 private:
-  using Indexes = std::unordered_map<std::string, std::uint32_t>;
-
-  bool parse(std::span<const std::uint8_t> bytes, Indexes &bySymbol, FunctionIds &ids);
-  // Returns what FunctionIds holds for the site.
-  std::uint32_t addSite(const FunctionFacts &facts, const char *binary, bool inProgram,
-                        Indexes &bySymbol);
-  std::uint32_t functionFor(const Site &site, Indexes &bySymbol);
+  bool parse(std::span<const std::uint8_t> bytes, std::uint64_t program, FunctionIds &ids);
+  std::uint32_t functionFor(const FunctionFacts &facts, std::uint64_t symbol,
+                            std::uint64_t program);
+  void addSite(const Site &site);
+  std::uint32_t referenceTo(std::uint32_t index) const;
 
   std::vector<Function> functions_;
+  std::vector<Site *> firstSites_; // of each function
   std::deque<Site> sites_;
-  Indexes sitesByIdentity_;
-  Indexes functionsByDefinition_;
-  std::unordered_map<std::string, Indexes> functionsByProgram_;
+  std::deque<Bytes> texts_;
+
+  TextMap sitesByRecord_, functionsByFile_, functionsByProgram_;
   std::unordered_set<std::string> unwovenSymbols_;
   std::unordered_map<std::string, std::shared_ptr<const FunctionIds>> loaded_;
 };

@@ -3,23 +3,27 @@
 namespace weft::reader {
 namespace {
 
-static_assert(static_cast<int>(EventKind::Return) == static_cast<int>(Exit::Return) &&
-              static_cast<int>(EventKind::Throw) == static_cast<int>(Exit::Throw) &&
-              static_cast<int>(EventKind::Jump) == static_cast<int>(Exit::Jump));
-
-std::uint64_t startOfLastCalls(const ThreadSource &source, std::uint64_t wanted) {
+std::uint64_t startOfLastCalls(const ThreadSource &source, const Selection &selection) {
   const std::vector<ChunkEntry> &chunks = source.record->chunks;
+  const Clock &clock = source.recording->clock;
   // A fiber may have been suspended at any time. The first chunk is read in any case.
-  if (wanted == Selection::Unlimited ||
+  if (selection.lastCalls == Selection::Unlimited ||
       std::any_of(chunks.begin() + 1, chunks.end(), std::mem_fn(&ChunkEntry::switchesStacks)))
     return 0;
   std::uint64_t calls = 0;
   for (std::size_t index = chunks.size() - 1; index > 0; --index) {
+    if (clock.ns(chunks[index].lastTick) > selection.toNs)
+      continue;
     calls += chunks[index].calls;
-    if (calls >= wanted)
-      return source.recording->clock.ns(std::min(chunks[index].firstTick, chunks.back().firstTick));
+    if (calls >= selection.lastCalls)
+      return std::min(clock.ns(std::min(chunks[index].firstTick, chunks.back().firstTick)),
+                      selection.toNs);
   }
   return 0;
+}
+
+CallStack::Moment momentOf(const Event &event, const std::string_view *data) {
+  return {event.time, event.estimated, event.hasData ? *data : std::string_view()};
 }
 
 // When the calls that the chunk lists as open began, in order.
@@ -36,7 +40,7 @@ std::vector<std::uint64_t> startsOfOpenCalls(const File &file, const ChunkEntry 
 
 ThreadPlan::ThreadPlan(const TraceData &trace, const Thread &thread, const Selection &selection)
     : thread(&thread), source(&trace.sources.at(thread.index)),
-      fromNs(std::max(selection.fromNs, startOfLastCalls(*source, selection.lastCalls))) {
+      fromNs(std::max(selection.fromNs, startOfLastCalls(*source, selection))) {
   const std::vector<ChunkEntry> &all = source->record->chunks;
   const Clock &clock = source->recording->clock;
   if (!selection.includes(thread) || fromNs > selection.toNs ||
@@ -67,9 +71,9 @@ ThreadPlan::ThreadPlan(const TraceData &trace, const Thread &thread, const Selec
 
 ThreadWalker::ThreadWalker(TraceData &trace, const ThreadPlan &plan, const Selection &selection,
                            Visitor &visitor)
-    : trace_(trace), plan_(plan), toNs_(selection.toNs),
+    : trace_(trace), plan_(plan), toNs_(selection.toNs), minNs_(selection.minNs),
       functions_(trace.functions.functions().data()), visitor_(visitor),
-      stack_(selection, visitor) {
+      player_(dynamic_cast<EventPlayer *>(&visitor)), stack_(selection, *functions_, visitor) {
   visitor_.beginThread(*plan_.thread);
 }
 
@@ -89,12 +93,12 @@ void ThreadWalker::begin(const ChunkEntry &entry, const DecodedChunk *chunk) {
   next_ = chunk->events.begin();
   nextPlace_ = chunk->places.data();
   nextAttachment_ = chunk->attachments.data();
-  if (isFirst && chunk_)
+  if (isFirst && chunk_ && plan_.thread->process->isRing)
     openWindow();
 }
 
-// A thread in a ring or a forked child starts by resuming its open calls, at their real starts. What
-// a ring's calls did from then until its first reading is not known, so that time is nobody's own.
+// A thread in a ring starts by resuming its open calls, at their real starts. What they did from then
+// until the first reading is not known, so that time is nobody's own.
 void ThreadWalker::openWindow() {
   const Event *const end = chunk_->events.end();
   const Event *const after = std::find_if(next_, end, [](const Event &event) {
@@ -103,9 +107,8 @@ void ThreadWalker::openWindow() {
   if (after == next_)
     return;
   const Process &process = *plan_.thread->process;
-  const bool isRing = process.isRing || after[-1].time > process.startNs;
   const Event *const reading = std::find_if_not(after, end, std::mem_fn(&Event::estimated));
-  if (!reach(std::max(nowNs_, isRing && reading != end ? reading->time : after[-1].time)))
+  if (!reach(std::max(nowNs_, reading != end ? reading->time : after[-1].time)))
     return;
   for (; next_ != after; ++next_, ++nextPlace_)
     stack_.enterBeforeWindow(calleeOf(next_->function), next_->time, nowNs_,
@@ -146,7 +149,7 @@ CallStack::Callee ThreadWalker::calleeOf(std::uint32_t reference) const {
   if (reference < SiteReference)
     return {&functions_[reference], nullptr};
   const Site &site = trace_.functions.sites()[reference - SiteReference];
-  return {&functions_[site.function], &site.info.signature};
+  return {&functions_[site.function], site.facts.signature};
 }
 
 // Moves the time on. False if that leaves the range.
@@ -164,8 +167,15 @@ bool ThreadWalker::play(std::size_t maxEvents) {
   const Event *const end = next_ + std::min<std::size_t>(maxEvents, chunk_->events.end() - next_);
   const bool inRange = chunk_->lastTime <= toNs_;
   while (next_ != end && !pastRange_) {
-    if (inRange && stack_.visitsAll() && next_->time >= nowNs_)
-      next_ = playQuickly(next_, end);
+    if (inRange && stack_.started() && next_->time >= nowNs_) {
+      const Event *const first = next_;
+      if (stack_.visitsAll() && !next_->hasData)
+        next_ = playPlain(next_, end);
+      else if (stack_.isFiltered())
+        next_ = playFiltered(next_, end);
+      if (next_ != first)
+        nowNs_ = next_[-1].time;
+    }
     if (next_ != end)
       playEvent(*next_++);
   }
@@ -180,28 +190,41 @@ bool ThreadWalker::play(std::size_t maxEvents) {
   return false;
 }
 
-// The reader's inner loop. Returns the first event that needs more thought.
-const Event *ThreadWalker::playQuickly(const Event *next, const Event *end) {
-  const Event *const first = next;
-  for (; next != end && !next->hasData; ++next) {
-    if (next->kind != EventKind::Enter) {
-      if (next->kind > EventKind::Jump || !stack_.topIsPlain())
-        break;
-      stack_.leaveQuickly(static_cast<Exit>(next->kind), next->time, next->estimated);
-    } else if (next->function >= SiteReference || !stack_.hasRoom()) {
+// Returns the first event that needs more thought.
+const Event *ThreadWalker::playPlain(const Event *next, const Event *end) {
+  const PlainEvents events{stack_, functions_, next, end};
+  return player_ ? player_->play(events) : events.playTo(visitor_);
+}
+
+// The same under a filter, which most calls may well fail. So entries are held back while they
+// might, and a call that ends without having mattered never reaches the stack.
+const Event *ThreadWalker::playFiltered(const Event *next, const Event *end) {
+  for (; next != end; nextAttachment_ += next++->hasData) {
+    if (next->kind == EventKind::Enter) {
+      const CallStack::Callee callee = calleeOf(next->function);
+      if (minNs_ != 0 || stack_.passesOver(*callee.function)) {
+        held_.push_back({next, nextAttachment_});
+        continue;
+      }
+      enterHeld();
+      stack_.enter(callee, momentOf(*next, nextAttachment_));
+    } else if (next->kind != EventKind::Return) {
       break;
-    } else if (const Event *exit = next + 1;
-               exit != end && exit->kind == EventKind::Return && !exit->hasData) {
-      stack_.callQuickly(functions_[next->function], next->time, exit->time,
-                         next->estimated | exit->estimated);
-      next = exit;
+    } else if (!held_.empty() && (minNs_ == 0 || next->time - held_.back().event->time < minNs_)) {
+      held_.pop_back();
     } else {
-      stack_.enterQuickly(functions_[next->function], next->time, next->estimated);
+      enterHeld();
+      stack_.leave(Exit::Return, momentOf(*next, nextAttachment_));
     }
   }
-  if (next != first)
-    nowNs_ = next[-1].time;
+  enterHeld();
   return next;
+}
+
+inline void ThreadWalker::enterHeld() {
+  for (const auto &[event, data] : held_)
+    stack_.enter(calleeOf(event->function), momentOf(*event, data));
+  held_.clear();
 }
 
 void ThreadWalker::playEvent(const Event &event) {

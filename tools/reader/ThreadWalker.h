@@ -1,7 +1,7 @@
 // Plays one thread's chunks onto a CallStack, across gaps and within a time range.
 #pragma once
 
-#include "tools/reader/CallStack.h"
+#include "tools/reader/Inlined.h"
 #include "tools/reader/TraceData.h"
 
 namespace weft::reader {
@@ -32,22 +32,31 @@ public:
 private:
   void joinOpenCalls(const DecodedChunk &chunk);
   void openWindow();
-  const Event *playQuickly(const Event *next, const Event *end);
+  const Event *playPlain(const Event *next, const Event *end);
+  const Event *playFiltered(const Event *next, const Event *end);
+  void enterHeld();
   void playEvent(const Event &event);
   bool reach(std::uint64_t ns);
   CallStack::Callee calleeOf(std::uint32_t reference) const;
 
   TraceData &trace_;
   const ThreadPlan &plan_;
-  const std::uint64_t toNs_;
+  const std::uint64_t toNs_, minNs_;
   const Function *const functions_;
   Visitor &visitor_;
+  EventPlayer *const player_; // the visitor, if it is one
   CallStack stack_;
 
   const DecodedChunk *chunk_ = nullptr;
   const Event *next_ = nullptr;
   const std::uint64_t *nextPlace_ = nullptr;
   const std::string_view *nextAttachment_ = nullptr;
+
+  struct HeldEntry {
+    const Event *event;
+    const std::string_view *data;
+  };
+  std::vector<HeldEntry> held_;
 
   std::optional<std::uint32_t> lastSequence_;
   std::uint64_t nowNs_ = 0;

@@ -1,6 +1,6 @@
 // Opens a trace's files and puts them on one time line.
-#include "common/pointcut/UnmatchedTerms.h"
 #include "tools/reader/FindTraces.h"
+#include "tools/reader/Liveness.h"
 #include "tools/reader/TraceData.h"
 
 #include <fmt/core.h>
@@ -99,7 +99,10 @@ void reportGaps(const Recording &recording, const ThreadRecord &thread, Problems
 void addProcess(const Recording &recording, TraceData &trace) {
   Process &process = trace.processes.emplace_back(recording.process);
   const Clock &clock = recording.clock;
-  process.endNs = process.startNs;
+  trace.hasSeveralHosts |= process.host != trace.processes.front().host;
+  const std::optional<std::uint64_t> age = ageIfRunning(recording);
+  process.isRunning = age.has_value();
+  process.endNs = process.startNs + age.value_or(0);
   for (const format::ClockSample &sample : recording.samples)
     process.endNs = std::max(process.endNs, clock.ns(sample.ticks));
   if (!clock.isCalibrated() && !recording.threads.empty() &&
@@ -121,6 +124,7 @@ void addProcess(const Recording &recording, TraceData &trace) {
       thread.calls += chunk.calls;
     process.endNs = std::max(process.endNs, thread.endNs);
     trace.threads.push_back(std::move(thread));
+    trace.chunks += record.chunks.size();
     trace.sources.push_back({&recording, &record});
     reportGaps(recording, record, trace.problems);
   }
@@ -135,10 +139,6 @@ void reportOverlaps(TraceData &trace) {
       trace.problems.add(fmt::format("{} and {} are of the same process, so calls that are in both "
                                      "count twice; give one of them",
                                      first->second->path, process.path));
-}
-
-Subject subjectOf(const Site &site) {
-  return {site.info.facts(), site.binary.c_str(), site.inProgram};
 }
 
 } // namespace
@@ -161,28 +161,7 @@ const std::vector<Process> &Trace::processes() const { return data_->processes; 
 const std::vector<Thread> &Trace::threads() const { return data_->threads; }
 const std::vector<Function> &Trace::functions() const { return data_->functions.functions(); }
 const std::vector<std::string> &Trace::snapshotsLeftOut() const { return data_->snapshotsLeftOut; }
+bool Trace::hasSeveralHosts() const { return data_->hasSeveralHosts; }
 const std::vector<std::string> &Trace::problems() const { return data_->problems.lines(); }
-
-FunctionSet Trace::match(std::string_view text, std::vector<std::string> *unmatched) const {
-  Pointcut pointcut;
-  if (Message error; !pointcut.parse(text, {}, error))
-    throw Error(error.text());
-  const std::deque<Site> &sites = data_->functions.sites();
-  FunctionSet set(functions().size());
-  for (const Site &site : sites)
-    if (pointcut.matchesAndTracks(subjectOf(site)))
-      set[site.function] = true;
-
-  if (UnmatchedTerms terms(pointcut); unmatched && terms.size() != 0) {
-    for (const Site &site : sites)
-      terms.consider(subjectOf(site));
-    for (std::size_t index = 0; index < terms.size(); ++index) {
-      Message message;
-      terms.describe(index, message);
-      unmatched->emplace_back(message.text());
-    }
-  }
-  return set;
-}
 
 } // namespace weft::reader

@@ -23,6 +23,8 @@ struct TraceData {
   std::vector<ThreadSource> sources; // one for each thread
   std::vector<std::string> snapshotsLeftOut;
   Problems problems;
+  std::size_t chunks = 0;
+  bool hasSeveralHosts = false;
 };
 
 } // namespace weft::reader

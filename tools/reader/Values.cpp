@@ -9,13 +9,13 @@ namespace weft::reader {
 
 struct Values::State {
   weft::ValueStyle style;
-  std::unordered_map<const std::string *, ValuePlan> plans;
+  std::unordered_map<const char *, ValuePlan> plans;
   Array<char> text;
 
-  std::string_view render(const std::string &signature, Moment moment, std::string_view data) {
+  std::string_view render(const char *signature, Moment moment, std::string_view data) {
     if (data.empty())
       return {};
-    const auto [entry, isNew] = plans.try_emplace(&signature);
+    const auto [entry, isNew] = plans.try_emplace(signature);
     if (isNew)
       entry->second.compile(signature);
     text.clear();
@@ -34,11 +34,11 @@ Values::Values(Style style) : state_(new State{static_cast<ValueStyle>(style)}) 
 
 Values::~Values() = default;
 
-std::string_view Values::arguments(const std::string &signature, std::string_view entryData) {
+std::string_view Values::arguments(const char *signature, std::string_view entryData) {
   return state_->render(signature, Moment::Entry, entryData);
 }
 
-std::string_view Values::result(const std::string &signature, std::string_view exitData) {
+std::string_view Values::result(const char *signature, std::string_view exitData) {
   return state_->render(signature, Moment::Return, exitData);
 }
 

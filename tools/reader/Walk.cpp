@@ -7,7 +7,7 @@ namespace {
 
 void checkSets(const Selection &selection, const TraceData &trace) {
   for (const auto *set : {&selection.only, &selection.drop, &selection.hide, &selection.pathsTo})
-    if (set->has_value() && (*set)->size() != trace.functions.functions().size())
+    if (set->has_value() && (*set)->range() != trace.functions.functions().size())
       throw Error("a selection's function set is not from this trace; make it with Trace::match");
 }
 
@@ -22,8 +22,7 @@ bool Selection::includes(const Thread &thread) const {
   return tids.empty() || std::ranges::find(tids, thread.tid) != tids.end();
 }
 
-bool Trace::walk(const Selection &selection, Visitor &visitor,
-                 const std::function<void(double)> &progress) const {
+bool Trace::walk(const Selection &selection, Visitor &visitor, const Progress &progress) const {
   checkSets(selection, *data_);
   std::vector<ThreadPlan> plans;
   std::vector<ChunkQueue::Job> jobs;
@@ -34,7 +33,6 @@ bool Trace::walk(const Selection &selection, Visitor &visitor,
   }
 
   const auto total = static_cast<double>(jobs.size());
-  double done = 0;
   bool visited = false;
   ChunkQueue queue(std::move(jobs));
   for (const ThreadPlan &plan : plans) {
@@ -45,7 +43,7 @@ bool Trace::walk(const Selection &selection, Visitor &visitor,
       walker.begin(*entry, queue.next());
       walker.play(SIZE_MAX);
       if (progress)
-        progress(++done / total);
+        progress(1 / total);
     }
     visited |= walker.finish();
   }
@@ -54,6 +52,8 @@ bool Trace::walk(const Selection &selection, Visitor &visitor,
 
 struct ThreadCursor::State {
   ThreadPlan plan;
+  Progress progress;
+  double shareOfChunk;
   std::optional<ThreadWalker> walker;
   DecodedChunk chunk;
   std::size_t nextChunk = 0;
@@ -61,8 +61,9 @@ struct ThreadCursor::State {
 };
 
 ThreadCursor::ThreadCursor(const Trace &trace, const Thread &thread, const Selection &selection,
-                           Visitor &visitor)
-    : state_(new State{ThreadPlan(*trace.data_, thread, selection)}) {
+                           Visitor &visitor, Progress progress)
+    : state_(new State{ThreadPlan(*trace.data_, thread, selection), std::move(progress),
+                       1 / static_cast<double>(trace.data_->chunks)}) {
   checkSets(selection, *trace.data_);
   if (!state_->plan.chunks.empty())
     state_->walker.emplace(*trace.data_, state_->plan, selection, visitor);
@@ -71,7 +72,7 @@ ThreadCursor::ThreadCursor(const Trace &trace, const Thread &thread, const Selec
 ThreadCursor::~ThreadCursor() = default;
 
 bool ThreadCursor::advance() {
-  auto &[plan, walker, chunk, nextChunk, playing] = *state_;
+  auto &[plan, progress, shareOfChunk, walker, chunk, nextChunk, playing] = *state_;
   if (!walker)
     return false;
   if (!playing && nextChunk == plan.chunks.size()) {
@@ -82,6 +83,8 @@ bool ThreadCursor::advance() {
   if (!playing) {
     const ChunkEntry &entry = *plan.chunks[nextChunk++];
     walker->begin(entry, plan.source->decode(entry, chunk) ? &chunk : nullptr);
+    if (progress)
+      progress(shareOfChunk);
   }
   constexpr std::size_t EventsAtOnce = 256;
   playing = walker->play(EventsAtOnce);

@@ -1,6 +1,5 @@
 #include "tools/trace-dump/CallFinder.h"
 
-#include "common/pointcut/Pointcut.h"
 #include "common/values/Condition.h"
 #include "tools/trace-dump/ObjectIndex.h"
 
@@ -10,19 +9,22 @@ namespace {
 // Every option that is given must hold.
 class Finder : public reader::Visitor {
 public:
-  Finder(const FindOptions &options, const reader::Trace &trace)
-      : found_(trace.threads().size(), {.withCallees = options.exceptions.empty()}) {
+  Finder(const FindOptions &options, Query &query)
+      : unknown_(query.trace().functions().front()),
+        found_(query.trace().threads().size(), {.withCallees = options.exceptions.empty()}) {
     Message error;
     for (const std::string &condition : options.where)
       where_ += (where_.empty() ? "" : " && ") + condition;
     if (!options.where.empty() && !condition_.emplace().parse(where_, error))
       throw cli::Failure(fmt::format("--where: {}", error.text()));
-    for (const std::string &type : options.exceptions)
-      if (!exceptions_.parse(type.starts_with("exception:") ? type : "exception:" + type, {},
-                             error))
-        throw cli::Failure(fmt::format("--exception: {}", error.text()));
+    std::vector<std::string> terms = options.exceptions;
+    for (std::string &term : terms)
+      if (!term.starts_with("exception:"))
+        term.insert(0, "exception:");
+    if (!terms.empty())
+      exceptions_ = query.match("--exception", terms);
     if (!options.object.empty())
-      object_ = findObject(trace, options.object);
+      object_ = findObject(query.trace(), options.object);
   }
 
   void beginThread(const reader::Thread &thread) override {
@@ -39,7 +41,8 @@ public:
   }
 
   void note(const reader::Note &note) override {
-    if (!condition_ && !object_ && isSought(note.fields()))
+    if (!condition_ && !object_ &&
+        isSought(note.fields(), note.function ? *note.function : unknown_))
       found_[thread_->index].targets.push_back(number_);
     ++number_;
   }
@@ -68,20 +71,18 @@ private:
         return false;
     }
     return (!object_ || isCallOn(*object_, *thread_, call, plans_)) &&
-           (exceptions_.empty() || isSought(call.exception()));
+           (!exceptions_ || isSought(call.exception(), *call.function));
   }
 
-  bool isSought(const NoteFields &note) const {
-    if (!note.isException())
-      return false;
-    const std::string types = fmt::format("{}\n{}", note.name, note.bases);
-    return exceptions_.matches({.exceptionTypes = types.c_str()});
+  bool isSought(const NoteFields &note, const reader::Function &function) const {
+    return exceptions_ && note.isException() && exceptions_->has(function, note);
   }
 
+  const reader::Function &unknown_;
   std::string where_;
   std::optional<ValueCondition> condition_;
   std::optional<TracedObject> object_;
-  Pointcut exceptions_;
+  std::optional<reader::FunctionSet> exceptions_;
   ValuePlans plans_;
   bool sawValues_ = false;
 
@@ -103,7 +104,7 @@ void FindOptions::addOptions(std::vector<cli::Option> &options) {
 }
 
 std::vector<Found> findCalls(const FindOptions &options, Query &query) {
-  Finder finder(options, query.trace());
+  Finder finder(options, query);
   query.walk(finder);
   return finder.finish();
 }

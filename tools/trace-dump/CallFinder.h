@@ -19,14 +19,14 @@ inline Payload payloadOf(std::string_view data) {
 class ValuePlans {
 public:
   const ValuePlan &of(const reader::Call &call) {
-    const auto [entry, isNew] = plans_.try_emplace(&call.signature());
+    const auto [entry, isNew] = plans_.try_emplace(call.signature());
     if (isNew)
       entry->second.compile(call.signature());
     return entry->second;
   }
 
 private:
-  std::unordered_map<const std::string *, ValuePlan> plans_;
+  std::unordered_map<const char *, ValuePlan> plans_;
 };
 
 struct FindOptions {

@@ -5,25 +5,9 @@
 
 namespace weft::dump {
 
-[[gnu::noinline]] std::uint32_t CallTree::addChild(const reader::Function &function) {
+std::uint32_t CallTree::addChild(const reader::Function &function) {
   nodes_.push_back({&function, current_});
   return children_.add(current_, function.index) + 1;
-}
-
-void CallTree::enter(const reader::Call &call) {
-  const std::uint32_t child = children_.find(current_, call.function->index);
-  current_ = child == PairIndex::Absent ? addChild(*call.function) : child + 1;
-  nodes_[current_].calls += call.isFirstStretch();
-}
-
-void CallTree::leave(const reader::Call &call) {
-  Node &node = nodes_[current_];
-  node.totalNs += call.durationNs();
-  node.selfNs += call.selfNs();
-  node.estimated |= call.estimated;
-  current_ = node.parent;
-  if (current_ == 0)
-    nodes_[0].totalNs += call.durationNs();
 }
 
 void CallTree::forEachNode(const std::function<void(const Node &, std::uint32_t)> &visit) const {

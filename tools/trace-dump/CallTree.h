@@ -19,8 +19,21 @@ public:
     std::uint64_t selfNs = 0;
   };
 
-  void enter(const reader::Call &call) override;
-  void leave(const reader::Call &call) override;
+  [[gnu::always_inline]] void enter(const reader::Call &call) override {
+    const std::uint32_t child = children_.find(current_, call.function->index);
+    current_ = child == PairIndex::Absent ? addChild(*call.function) : child + 1;
+    nodes_[current_].calls += call.isFirstStretch();
+  }
+
+  [[gnu::always_inline]] void leave(const reader::Call &call) override {
+    Node &node = nodes_[current_];
+    node.totalNs += call.durationNs();
+    node.selfNs += call.selfNs();
+    node.estimated |= call.estimated;
+    current_ = node.parent;
+    if (current_ == 0)
+      nodes_[0].totalNs += call.durationNs();
+  }
 
   const std::vector<Node> &nodes() const { return nodes_; }
 

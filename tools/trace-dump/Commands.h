@@ -14,4 +14,13 @@ cli::Command diffCommand();
 cli::Command infoCommand();
 cli::Command exportCommand();
 
+inline cli::Program program() {
+  return {.name = "trace-dump",
+          .summary =
+              "Shows Weft's traces. With no arguments, replays the newest run in this directory.",
+          .commands = {replayCommand(), reportCommand(), graphCommand(), stackCommand(),
+                       objectsCommand(), diffCommand(), infoCommand(), exportCommand()},
+          .defaultCommand = "replay"};
+}
+
 } // namespace weft::dump

@@ -1,4 +1,5 @@
 // `trace-dump graph`: the merged call tree, or the callers and callees of some functions.
+#include "tools/reader/Inlined.h"
 #include "tools/trace-dump/CallTree.h"
 #include "tools/trace-dump/Commands.h"
 #include "tools/trace-dump/LinePrinter.h"
@@ -41,7 +42,7 @@ private:
 };
 
 void showTree(const Options &options, Query &query) {
-  CallTree tree;
+  reader::Inlined<CallTree> tree;
   query.walk(tree);
   cli::Output out(options.text.terminal);
   Table table(out, query.trace(), options.text.fullNames);
@@ -55,7 +56,7 @@ void showTree(const Options &options, Query &query) {
 
 void showNeighbours(const Options &options, Query &query) {
   const reader::FunctionSet wanted = query.match("--function", options.function);
-  Statistics statistics(query.trace());
+  reader::Inlined<Statistics> statistics(query.trace());
   query.walk(statistics);
   const std::deque<Statistics::Row> &rows = statistics.rows();
 
@@ -71,7 +72,7 @@ void showNeighbours(const Options &options, Query &query) {
   }
   std::vector<std::uint32_t> shown;
   for (std::uint32_t index = 0; index < rows.size(); ++index)
-    if (wanted[rows[index].function->index])
+    if (wanted.has(*rows[index].function))
       shown.push_back(index);
   std::ranges::sort(shown, std::greater(),
                     [&](std::uint32_t index) { return std::pair(rows[index].totalNs, ~index); });

@@ -1,6 +1,7 @@
 #include "tools/trace-dump/Latency.h"
 
 #include "tools/cli/Text.h"
+#include "tools/trace-dump/Names.h"
 #include "tools/trace-dump/Units.h"
 
 namespace weft::dump {
@@ -23,18 +24,21 @@ bool Latency::isSlower(const SlowCall &one, const SlowCall &other) {
 }
 
 void Latency::add(const reader::Call &call) {
-  if (!functions_[call.function->index] || !call.isLastStretch())
+  if (!functions_.has(*call.function) || !call.isLastStretch())
     return;
   durations_.add(call.runningNs());
   estimated_ |= call.estimated;
-  const SlowCall slow{call.runningNs(), call.firstStartNs(), call.endNs, thread_, call.estimated};
+  SlowCall slow{call.runningNs(), call.firstStartNs(), call.endNs,      thread_,
+                call.estimated,   call.function,       call.signature()};
   if (slowest_.size() == slowestKept_) {
     if (!isSlower(slow, slowest_.front()))
       return;
     std::ranges::pop_heap(slowest_, isSlower);
     slowest_.pop_back();
   }
-  slowest_.push_back(slow);
+  slow.entryData = call.entryData();
+  slow.resultData = call.exit == reader::Exit::Return ? call.exitData() : "";
+  slowest_.push_back(std::move(slow));
   std::ranges::push_heap(slowest_, isSlower);
 }
 
@@ -65,9 +69,18 @@ void Latency::printText(cli::Output &out, const QueryOptions &options) const {
     out.print("{} {:11}{}{}\n", DurationText(fromNs, estimated_).aligned(), count,
               count == 0 ? "" : "  ", std::string((count * LongestBar + most - 1) / most, '#'));
   out << "\nThe slowest calls:\n";
-  for (const SlowCall &call : slowestFirst())
-    out << DurationText(call.durationNs, call.estimated).aligned() << "  "
-        << cli::terminalText(replayCommand(call, options)) << '\n';
+  reader::Values values(reader::Values::Text);
+  for (const SlowCall &call : slowestFirst()) {
+    out << DurationText(call.durationNs, call.estimated).aligned() << "  ";
+    if (!call.entryData.empty() || !call.resultData.empty()) {
+      out << cli::terminalText(shortenTemplates(call.function->name)) << '('
+          << values.arguments(call.signature, call.entryData) << ')';
+      if (!call.resultData.empty())
+        out << " = " << values.result(call.signature, call.resultData);
+      out.print("\n{:{}}  ", "", DurationText::Width);
+    }
+    out << cli::terminalText(replayCommand(call, options)) << '\n';
+  }
 }
 
 std::string Latency::jsonMembers(const QueryOptions &options) const {
@@ -76,13 +89,21 @@ std::string Latency::jsonMembers(const QueryOptions &options) const {
     json += fmt::format(R"({}{{"from_ns": {}, "calls": {}}})", std::exchange(separator, ", "),
                         fromNs, count);
   json += "],\n \"slowest\": [";
-  for (std::string_view separator; const SlowCall &call : slowestFirst())
-    json +=
-        fmt::format("{}\n  {{\"pid\": {}, \"tid\": {}, \"start_ns\": {}, \"duration_ns\": {}, "
-                    "{}\"replay\": {}}}",
-                    std::exchange(separator, ","), call.thread->process->pid, call.thread->tid,
-                    call.startNs, call.durationNs, call.estimated ? "\"estimated\": true, " : "",
-                    cli::jsonString(replayCommand(call, options)));
+  reader::Values values(reader::Values::Json);
+  const auto addMember = [&](std::string_view key, std::string_view value) {
+    if (!value.empty())
+      json += fmt::format(", \"{}\": {}", key, value);
+  };
+  for (std::string_view separator; const SlowCall &call : slowestFirst()) {
+    json += fmt::format("{}\n  {{\"pid\": {}, \"tid\": {}, \"start_ns\": {}, \"duration_ns\": {}",
+                        std::exchange(separator, ","), call.thread->process->pid, call.thread->tid,
+                        call.startNs, call.durationNs);
+    addMember("estimated", call.estimated ? "true" : "");
+    addMember("args", values.arguments(call.signature, call.entryData));
+    addMember("result", values.result(call.signature, call.resultData));
+    addMember("replay", cli::jsonString(replayCommand(call, options)));
+    json += '}';
+  }
   return json + "]";
 }
 

@@ -26,6 +26,9 @@ private:
     std::uint64_t durationNs, startNs, endNs;
     const reader::Thread *thread;
     bool estimated;
+    const reader::Function *function;
+    const char *signature;
+    std::string entryData, resultData;
   };
 
   void add(const reader::Call &call);

@@ -40,21 +40,26 @@ void indent(cli::Output &out, std::uint32_t depth) {
   out << std::string_view(spaces.data(), std::size_t{2} * (depth % Levels));
 }
 
-std::string describeThread(const reader::Thread &thread) {
-  const std::string &program = thread.process->program;
-  return cli::terminalText(fmt::format("thread {} ({}) of process {} ({})", thread.tid, thread.name,
-                                       thread.process->pid,
-                                       program.substr(program.rfind('/') + 1)));
+std::string describeThread(const reader::Trace &trace, const reader::Thread &thread) {
+  const reader::Process &process = *thread.process;
+  return cli::terminalText(fmt::format("thread {} ({}) of process {} ({}){}", thread.tid,
+                                       thread.name, process.pid, baseName(process.program),
+                                       trace.hasSeveralHosts() ? " on " + process.host : ""));
 }
 
 LinePrinter::LinePrinter(cli::Output &out, const reader::Trace &trace, bool fullNames,
                          Columns columns)
     : out_(out), columns_(columns), names_(terminalNames(trace, fullNames)),
-      sources_(trace, sourceOf) {}
+      sources_(trace, sourceOf) {
+  if (trace.hasSeveralHosts())
+    for (const reader::Process &process : trace.processes())
+      hostWidth_ = std::max({hostWidth_, process.host.size() + 2, sizeof " HOST"});
+}
 
 void LinePrinter::printHeading() {
-  paint(Dim,
-        fmt::format("#{}  DURATION      TID   FUNCTION", columns_.time ? "           TIME " : ""));
+  paint(Dim, fmt::format("#{}  DURATION{:>{}}      TID   FUNCTION",
+                         columns_.time ? "           TIME " : "", hostWidth_ == 0 ? "" : "HOST",
+                         hostWidth_));
   out_ << '\n';
 }
 
@@ -72,7 +77,7 @@ void LinePrinter::print(const Line &line, const reader::Thread &thread) {
 
 void LinePrinter::printColumns(const Line &line, const reader::Thread &thread) {
   if (columns_.time)
-    out_.print("{:5}.{:09}s ", line.ns / 1'000'000'000, line.ns % 1'000'000'000);
+    out_.print("{:>16} ", timeText(line.ns));
   if (columns_.duration &&
       (line.kind == Kind::Leaf || line.kind == Kind::Close || line.durationNs != 0))
     paint(colourOf(line.durationNs), DurationText(line.durationNs, line.estimated).aligned());
@@ -80,7 +85,9 @@ void LinePrinter::printColumns(const Line &line, const reader::Thread &thread) {
     out_ << std::string_view("                ", DurationText::Width);
   if (thread_ != &thread) {
     thread_ = &thread;
-    threadColumn_ = columns_.tid ? fmt::format(" {:8} | ", thread.tid) : " | ";
+    const std::string host = hostWidth_ == 0 ? "" : cli::terminalText(thread.process->host);
+    threadColumn_ =
+        columns_.tid ? fmt::format("{:>{}} {:8} | ", host, hostWidth_, thread.tid) : " | ";
   }
   if (columns_.duration)
     paint(Dim, threadColumn_);
@@ -91,18 +98,18 @@ void LinePrinter::printCall(const Line &line) {
     out_ << '}';
   } else {
     out_ << names_[*line.function] << '(';
-    if (line.data)
-      out_ << values_.arguments(*line.data->signature, line.data->entry);
+    if (line.data && columns_.values)
+      out_ << values_.arguments(line.data->signature, line.data->entry);
     out_ << ')';
     if (line.origin != reader::Origin::Called)
       paint(Cyan, line.origin == reader::Origin::Resumed ? " resumed" : " began earlier");
   }
   if (line.exit != reader::Exit::Return)
     paint(line.exit <= reader::Exit::Jump ? Red : Cyan, endingOf(line.exit));
-  else if (line.data && !line.data->exit.empty())
-    out_ << " = " << values_.result(*line.data->signature, line.data->exit);
+  else if (line.data && !line.data->exit.empty() && columns_.values)
+    out_ << " = " << values_.result(line.data->signature, line.data->exit);
   if (line.exit == reader::Exit::Throw && line.data)
-    if (const NoteFields thrown = format::decodeNote(line.data->exit); thrown.isException())
+    if (const NoteFields thrown = noteIn(line.data->exit); thrown.isException())
       out_ << ' ' << notes_.exception(thrown);
   if (line.repeats > 1)
     paint(Yellow, " x " + std::to_string(line.repeats));
@@ -111,9 +118,20 @@ void LinePrinter::printCall(const Line &line) {
   printRemarks(line);
 }
 
+NoteFields LinePrinter::noteIn(std::string_view data) const {
+  NoteFields note = format::decodeNote(data);
+  if (!columns_.values) {
+    note.message = {};
+    note.hasMessage = false;
+  }
+  return note;
+}
+
 void LinePrinter::printNote(const Line &line) {
-  const NoteFields note = line.data ? format::decodeNote(line.data->entry) : NoteFields();
-  paint(note.isException() ? Red : Cyan, notes_.event(note));
+  const NoteFields note = line.data ? noteIn(line.data->entry) : NoteFields();
+  const std::string_view text = notes_.event(note);
+  const bool hidesValue = note.kind == NoteKind::Counter && !columns_.values;
+  paint(note.isException() ? Red : Cyan, hidesValue ? text.substr(0, text.rfind(" = ")) : text);
   if (line.repeats > 1)
     paint(Yellow, " x " + std::to_string(line.repeats));
 }

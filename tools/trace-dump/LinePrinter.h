@@ -12,8 +12,8 @@ namespace weft::dump {
 // of deep recursion stays in proportion.
 void indent(cli::Output &out, std::uint32_t depth);
 
-// "thread 12 (worker) of process 10 (server)"
-std::string describeThread(const reader::Thread &thread);
+// "thread 12 (worker) of process 10 (server)", and its host if the trace has several.
+std::string describeThread(const reader::Trace &trace, const reader::Thread &thread);
 
 class LinePrinter {
 public:
@@ -22,6 +22,7 @@ public:
     bool tid = true;
     bool time = false;
     bool source = false;
+    bool values = true; // with messages and counters' values
   };
 
   LinePrinter(cli::Output &out, const reader::Trace &trace, bool fullNames, Columns columns);
@@ -32,6 +33,7 @@ public:
 private:
   void printColumns(const Line &line, const reader::Thread &thread);
   void printCall(const Line &line);
+  NoteFields noteIn(std::string_view data) const;
   void printNote(const Line &line);
   void printRemarks(const Line &line);
   void paint(std::string_view colour, std::string_view text);
@@ -43,6 +45,7 @@ private:
   NoteText notes_{ValueStyle::Text};
   const reader::Thread *thread_ = nullptr;
   std::string threadColumn_;
+  std::size_t hostWidth_ = 0; // of a column that only a trace of several hosts has
 };
 
 } // namespace weft::dump

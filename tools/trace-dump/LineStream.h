@@ -9,10 +9,11 @@ namespace weft::dump {
 
 class LineStream {
 public:
-  LineStream(Query &query, const reader::Thread &thread, bool folds, const Found *only = nullptr)
+  LineStream(Query &query, const reader::Thread &thread, bool folds, reader::Progress progress,
+             const Found *only = nullptr)
       : lines_(folds), focus_(only ? std::make_unique<Focus>(*only, lines_) : nullptr),
         cursor_(query.trace(), thread, query.selection(),
-                focus_ ? *focus_ : static_cast<reader::Visitor &>(lines_)) {}
+                focus_ ? *focus_ : static_cast<reader::Visitor &>(lines_), std::move(progress)) {}
 
   const Line *front() {
     while (!lines_.hasReady() && cursor_.advance()) {

@@ -7,7 +7,7 @@
 namespace weft::dump {
 namespace {
 
-std::unique_ptr<Line::Data> dataOf(const std::string *signature, std::string_view entry,
+std::unique_ptr<Line::Data> dataOf(const char *signature, std::string_view entry,
                                    std::string_view exit) {
   if (entry.empty() && exit.empty())
     return nullptr;
@@ -25,7 +25,7 @@ bool looksTheSame(const Line &one, const Line &other) {
 void Lines::enter(const reader::Call &call) {
   levels_.push_back({.opening = end_});
   add({.function = call.function,
-       .data = dataOf(&call.signature(), call.entryData(), {}),
+       .data = dataOf(call.signature(), call.entryData(), {}),
        .ns = call.startNs,
        .depth = call.depth,
        .kind = Line::Kind::Open,
@@ -46,7 +46,7 @@ void Lines::leave(const reader::Call &call) {
   line.exit = call.exit;
   line.estimated = call.estimated;
   if (!exitData.empty())
-    line.data = dataOf(&call.signature(), isLeaf ? call.entryData() : std::string_view(), exitData);
+    line.data = dataOf(call.signature(), isLeaf ? call.entryData() : std::string_view(), exitData);
   endChild(opening);
 }
 

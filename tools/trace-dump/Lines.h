@@ -13,7 +13,7 @@ struct Line {
 
   // A note's bytes are its entry data.
   struct Data {
-    const std::string *signature;
+    const char *signature;
     std::string entry, exit;
     bool operator==(const Data &) const = default;
   };

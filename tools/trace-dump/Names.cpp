@@ -1,8 +1,7 @@
 #include "tools/trace-dump/Names.h"
 
 #include "tools/cli/Text.h"
-
-#include <unordered_map>
+#include "tools/reader/TextMap.h"
 
 #include <fmt/core.h>
 
@@ -25,12 +24,58 @@ std::size_t operatorLength(std::string_view name, std::size_t at) {
   return 0;
 }
 
-std::string withParameters(const Function &function) { return function.name + function.parameters; }
-
-std::string withFile(const Function &function) {
-  return fmt::format("{} ({}:{})", function.name,
-                     function.file.substr(function.file.rfind('/') + 1), function.line);
+// The compiler makes several functions of one destructor or coroutine.
+std::string_view jobOf(const Function &function) {
+  if (function.symbol.ends_with(".resume"))
+    return " (resumption)";
+  const bool isDeleting =
+      function.symbol.ends_with("D0Ev") && function.name.find('~') != std::string_view::npos;
+  return isDeleting ? " (deleting)" : "";
 }
+
+// What may follow a name, from the easiest to read to the most exact.
+using Ending = std::string (*)(const Function &);
+constexpr Ending Endings[] = {
+    [](const Function &function) { return std::string(function.parameters); },
+    [](const Function &function) {
+      return fmt::format(" ({}:{})", baseName(function.file), function.line);
+    },
+    [](const Function &function) { return fmt::format(" ({})", function.file); }};
+
+class DistinctNames {
+public:
+  explicit DistinctNames(const reader::Trace &trace) : namesakes_(trace.functions().size()) {
+    reader::TextMap firsts;
+    for (const Function &function : trace.functions())
+      if (const std::uint32_t first =
+              firsts.add(reader::hashOf(function.name), jobOf(function).size(), function.index);
+          first != function.index)
+        namesakes_[first] = namesakes_[function.index] = true;
+    for (const Function &function : trace.functions())
+      if (namesakes_[function.index])
+        for (const Ending ending : Endings)
+          if (const std::uint64_t hash = reader::hashOf(spell(function, ending));
+              firsts.add(hash, UINT64_MAX, function.index) != function.index)
+            repeated_.add(hash, 0, 0);
+  }
+
+  std::string operator()(const Function &function) const {
+    if (!namesakes_[function.index])
+      return std::string(function.name).append(jobOf(function));
+    for (const Ending ending : Endings)
+      if (std::string text = spell(function, ending); !repeated_.find(reader::hashOf(text)))
+        return text;
+    return fmt::format("{} ({})", function.name, function.symbol);
+  }
+
+private:
+  static std::string spell(const Function &function, Ending ending) {
+    return std::string(function.name).append(ending(function)).append(jobOf(function));
+  }
+
+  reader::TextMap repeated_;
+  std::vector<bool> namesakes_;
+};
 
 // Replaces each outermost list of template arguments that, with its brackets, is too long.
 std::string replaceTemplates(std::string_view name, std::size_t longestKept,
@@ -64,31 +109,14 @@ std::string withoutTemplates(std::string_view name) { return replaceTemplates(na
 
 NameCache terminalNames(const reader::Trace &trace, bool full) {
   return {trace, [full](const Function &function) {
-            return cli::terminalText(full ? function.name : shortenTemplates(function.name));
+            return cli::terminalText(full ? std::string(function.name)
+                                          : shortenTemplates(function.name));
           }};
 }
 
 NameCache distinctNames(const reader::Trace &trace) {
-  std::unordered_map<std::string_view, unsigned> byName;
-  for (const Function &function : trace.functions())
-    ++byName[function.name];
-  std::unordered_map<std::string, unsigned> byText;
-  for (const Function &function : trace.functions())
-    if (byName[function.name] > 1) {
-      ++byText[withParameters(function)];
-      ++byText[withFile(function)];
-    }
-  return {trace,
-          [byName = std::move(byName), byText = std::move(byText)](const Function &function) {
-            if (byName.at(function.name) == 1)
-              return function.name;
-            for (const auto spell : {withParameters, withFile})
-              if (std::string text = spell(function); byText.at(text) == 1)
-                return text;
-            // A destructor has several symbols, and two directories can have files of one name.
-            return function.symbol == function.name || function.symbol.starts_with("_ZL")
-                       ? fmt::format("{} ({})", function.name, function.file)
-                       : fmt::format("{} ({})", function.name, function.symbol);
+  return {trace, [names = std::make_shared<DistinctNames>(trace)](const Function &function) {
+            return (*names)(function);
           }};
 }
 

@@ -10,6 +10,9 @@ std::string shortenTemplates(std::string_view name);
 // Removes every list, as a pointcut may.
 std::string withoutTemplates(std::string_view name);
 
+// The last part of a path.
+inline std::string_view baseName(std::string_view path) { return path.substr(path.rfind('/') + 1); }
+
 // One text for each function, made when it is first needed.
 class NameCache {
 public:
@@ -33,8 +36,8 @@ private:
 // Names that are safe on a terminal, and short unless `full`.
 NameCache terminalNames(const reader::Trace &trace, bool full);
 
-// Names that tell the trace's functions apart: an overload gets its parameters, and a local
-// function its file. They are not escaped.
+// Names that tell the trace's functions apart: an overload gets its parameters, a local function its
+// file, and one of a destructor's several bodies its job. They are not escaped.
 NameCache distinctNames(const reader::Trace &trace);
 
 // distinctNames, made safe on a terminal, and short unless `full`.

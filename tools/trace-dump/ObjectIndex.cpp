@@ -4,6 +4,7 @@
 #include "tools/trace-dump/Units.h"
 
 #include <deque>
+#include <map>
 #include <queue>
 
 namespace weft::dump {
@@ -37,7 +38,7 @@ struct Census {
   ValuePlans plans;
 
   std::uint32_t methodOf(const reader::Call &call, const ValueType &self) {
-    const auto signature = reinterpret_cast<std::uintptr_t>(&call.signature());
+    const auto signature = reinterpret_cast<std::uintptr_t>(call.signature());
     if (const std::uint32_t *const known = methods.find(call.function->index, signature))
       return *known;
     functions.push_back(call.function);
@@ -51,8 +52,9 @@ struct Census {
 // One thread's calls of methods, read only as they are asked for.
 class Steps : public reader::Visitor {
 public:
-  Steps(const reader::Trace &trace, const reader::Thread &thread, Census &census)
-      : census_(census), cursor_(trace, thread, everything_, *this) {}
+  Steps(const reader::Trace &trace, const reader::Thread &thread, Census &census,
+        cli::Progress &progress)
+      : census_(census), cursor_(trace, thread, everything_, *this, std::ref(progress)) {}
 
   void enter(const reader::Call &call) override {
     if (CapturedThis self; call.isFirstStretch() && readThis(call, census_.plans, self))
@@ -101,17 +103,19 @@ private:
 };
 
 // Threads share objects, so their calls are taken in order of time.
-void takeCensus(const reader::Trace &trace, const reader::Process &process, Census &census) {
+void takeCensus(const reader::Trace &trace, const reader::Process &process, Census &census,
+                cli::Progress &progress) {
   using Turn = std::pair<std::uint64_t, std::uint32_t>;
   std::priority_queue<Turn, std::vector<Turn>, std::greater<>> turns;
-  for (const reader::Thread &thread : trace.threads())
-    if (thread.process == &process)
-      turns.emplace(thread.startNs, thread.index);
+  for (const reader::Thread &thread :
+       std::ranges::equal_range(trace.threads(), &process, {}, &reader::Thread::process))
+    turns.emplace(thread.startNs, thread.index);
   std::unordered_map<std::uint32_t, Steps> open;
   while (!turns.empty()) {
     const std::uint32_t index = turns.top().second;
     turns.pop();
-    Steps &steps = open.try_emplace(index, trace, trace.threads()[index], census).first->second;
+    Steps &steps =
+        open.try_emplace(index, trace, trace.threads()[index], census, progress).first->second;
     if (const auto next = steps.applyUntil(turns.empty() ? UINT64_MAX : turns.top().first))
       turns.emplace(*next, index);
     else
@@ -122,6 +126,43 @@ void takeCensus(const reader::Trace &trace, const reader::Process &process, Cens
     throw std::bad_alloc();
 }
 
+// Counts each call for the latest object that its method ran on at that address.
+class Recount : public reader::Visitor {
+public:
+  explicit Recount(std::vector<TracedObject> &objects) {
+    for (TracedObject &object : objects) {
+      object.calls = 0;
+      for (TracedObject::Method &method : object.methods) {
+        method.calls = 0;
+        uses_[{{object.process, method.function, method.address}, object.firstNs}] = {&object,
+                                                                                      &method};
+      }
+    }
+  }
+
+  void beginThread(const reader::Thread &thread) override { process_ = thread.process; }
+
+  void enter(const reader::Call &call) override {
+    CapturedThis self;
+    if (!call.isFirstStretch() || !readThis(call, plans_, self))
+      return;
+    const Place place{process_, call.function, self.address};
+    auto use = uses_.upper_bound({place, call.firstStartNs()});
+    if (use == uses_.begin() || (--use)->first.first != place)
+      return;
+    ++use->second.first->calls;
+    ++use->second.second->calls;
+  }
+
+private:
+  using Place = std::tuple<const reader::Process *, const reader::Function *, std::uint64_t>;
+
+  std::map<std::pair<Place, std::uint64_t>, std::pair<TracedObject *, TracedObject::Method *>>
+      uses_;
+  const reader::Process *process_ = nullptr;
+  ValuePlans plans_;
+};
+
 } // namespace
 
 std::string TracedObject::name() const {
@@ -131,11 +172,12 @@ std::string TracedObject::name() const {
 std::vector<TracedObject> findObjects(const reader::Trace &trace) {
   std::vector<TracedObject> objects;
   std::unordered_map<std::string_view, std::uint64_t> counts;
+  cli::Progress progress;
   for (const reader::Process &process : trace.processes()) {
     Census census;
-    takeCensus(trace, process, census);
+    takeCensus(trace, process, census, progress);
     for (const ObjectTable::Object &object : census.table.objects()) {
-      const std::string &className = census.functions[object.method]->className;
+      const std::string_view className = census.functions[object.method]->className;
       objects.push_back({&process, className, ++counts[shortName(className)], object.address,
                          object.firstTime, object.lastTime, object.calls, object.constructed,
                          object.destroyed});
@@ -148,6 +190,15 @@ std::vector<TracedObject> findObjects(const reader::Trace &trace) {
     throw cli::Failure("the trace has no objects, since no method's values were recorded; use "
                        "'weft run --values', or values=class:NAME in WEFT");
   return objects;
+}
+
+void keepSelectedCalls(std::vector<TracedObject> &objects, Query &query) {
+  Recount recount(objects);
+  query.walk(recount);
+  const auto isUnused = [](const auto &each) { return each.calls == 0; };
+  std::erase_if(objects, isUnused);
+  for (TracedObject &object : objects)
+    std::erase_if(object.methods, isUnused);
 }
 
 TracedObject findObject(const reader::Trace &trace, std::string_view name) {

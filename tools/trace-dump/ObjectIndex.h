@@ -29,6 +29,9 @@ struct TracedObject {
 // Throws cli::Failure if there are none.
 std::vector<TracedObject> findObjects(const reader::Trace &trace);
 
+// Counts only the calls that the query selects, and drops the methods and objects that have none.
+void keepSelectedCalls(std::vector<TracedObject> &objects, Query &query);
+
 // For "Cart#3" or "shop::Cart#3". Throws cli::Failure if there is no such object.
 TracedObject findObject(const reader::Trace &trace, std::string_view name);
 

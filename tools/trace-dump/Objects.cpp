@@ -9,14 +9,11 @@ namespace weft::dump {
 namespace {
 
 struct Options {
-  std::vector<std::string> only, paths;
+  QueryOptions query;
+  std::vector<std::string> function;
   TextOptions text;
   std::string format = "text";
 };
-
-std::string timeOf(std::uint64_t ns) {
-  return fmt::format("{}.{:09}s", ns / 1'000'000'000, ns % 1'000'000'000);
-}
 
 void printText(const reader::Trace &trace, std::span<const TracedObject> objects, bool fullNames,
                cli::Output &out) {
@@ -28,9 +25,11 @@ void printText(const reader::Trace &trace, std::span<const TracedObject> objects
               object.address);
     if (trace.processes().size() > 1)
       out << " in process " << object.process->pid;
+    if (trace.hasSeveralHosts())
+      out << " on " << cli::terminalText(object.process->host);
     out.print(", {} {}, {} {}\n", object.constructed ? "constructed" : "first seen",
-              timeOf(object.firstNs), object.destroyed ? "destroyed" : "last seen",
-              timeOf(object.lastNs));
+              timeText(object.firstNs), object.destroyed ? "destroyed" : "last seen",
+              timeText(object.lastNs));
     for (const TracedObject::Method &method : object.methods)
       out.print("{:10}  {}\n", method.calls, names[*method.function]);
   }
@@ -57,17 +56,20 @@ void printJson(const reader::Trace &trace, std::span<const TracedObject> objects
   out << "]}\n";
 }
 
-int listObjects(const Options &options) {
-  Query query({}, options.paths);
+int listObjects(Options &options) {
+  Query query(options.query);
   std::vector<TracedObject> objects = findObjects(query.trace());
-  if (!options.only.empty()) {
-    const reader::FunctionSet wanted = query.match("-F", options.only);
+  if (options.query.filters.choosesCalls() || !query.selection().tids.empty())
+    keepSelectedCalls(objects, query);
+  if (!options.function.empty()) {
+    const reader::FunctionSet wanted = query.match("--function", options.function);
     std::erase_if(objects, [&](const TracedObject &object) {
       return std::ranges::none_of(object.methods, [&](const TracedObject::Method &method) {
-        return wanted[method.function->index];
+        return wanted.has(*method.function);
       });
     });
   }
+  options.text.terminal.noPager |= options.format == "json";
   cli::Output out(options.text.terminal);
   if (options.format == "json")
     printJson(query.trace(), objects, out);
@@ -87,15 +89,15 @@ cli::Command objectsCommand() {
       .name = "objects",
       .summary = "List the objects whose methods were recorded with values",
       .examples =
-          "  trace-dump objects -F class:shop::Cart   the carts, their lifetimes and methods\n"
+          "  trace-dump objects -f class:shop::Cart   the carts, their lifetimes and methods\n"
+          "  trace-dump objects -F '*::checkout'      every object that a checkout touched\n"
           "  trace-dump replay --object 'Cart#3'      the calls on one of them",
-      .options = {{"-F,--only POINTCUT", &options->only,
+      .options = {{"-f,--function POINTCUT", &options->function,
                    "Only objects on which one of these methods ran"},
-                  {"--format", &options->format, "What to write", {"text", "json"}},
-                  {"TRACE", &options->paths,
-                   "Trace files, or directories of them; by default the newest run here"}},
+                  {"--format", &options->format, "text by default", {"text", "json"}}},
       .run = [options] { return listObjects(*options); }};
   options->text.addOptions(command.options);
+  options->query.addOptions(command.options);
   return command;
 }
 

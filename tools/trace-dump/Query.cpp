@@ -1,6 +1,5 @@
 #include "tools/trace-dump/Query.h"
 
-#include "tools/cli/Progress.h"
 #include "tools/cli/Text.h"
 #include "tools/trace-dump/Units.h"
 
@@ -107,23 +106,15 @@ reader::FunctionSet Query::match(std::string_view option,
   for (const std::string &pointcut : pointcuts)
     text += (text.empty() ? "" : "\n") + pointcut;
   try {
-    std::vector<std::string> unmatched;
-    reader::FunctionSet set = trace_.match(text, &unmatched);
-    for (const std::string &line : unmatched)
-      warnings_.push_back(fmt::format("{}: {}", option, line));
-    return set;
+    return matches_.emplace_back(option, trace_.match(text)).second;
   } catch (const reader::Error &error) {
     throw cli::Failure(fmt::format("{}: {}", option, error.what()));
   }
 }
 
 void Query::walk(reader::Visitor &visitor, const cli::Output *streamsTo) {
-  cli::Progress progress;
-  const bool showsProgress = !streamsTo || !streamsTo->isTerminal();
-  isEmpty_ = !trace_.walk(selection_, visitor, [&](double share) {
-    if (showsProgress)
-      progress.show(share);
-  });
+  cli::Progress progress(streamsTo);
+  isEmpty_ = !trace_.walk(selection_, visitor, std::ref(progress));
 }
 
 void Query::finish(bool allProblems) const {
@@ -134,20 +125,27 @@ void Query::finish(bool allProblems) const {
   if (problems.size() > most)
     warn(fmt::format("and {} more; 'trace-dump info --verify' lists them all",
                      problems.size() - most));
+  for (const auto &[option, set] : matches_)
+    for (const std::string &line : set.unmatchedTerms())
+      warn(fmt::format("{}: {}", option, line));
   for (const std::string &warning : warnings_)
     warn(warning);
-  if (isEmpty_)
-    warn(trace_.threads().empty()
-             ? "the trace has no calls; 'weft sites PROGRAM' shows what was woven"
-             : "no calls are selected; loosen the filters, or see 'trace-dump report'");
+  if (isEmpty_ && trace_.threads().empty())
+    warn(fmt::format("the trace has no calls: nothing that 'trace:{}' selects was called while it "
+                     "recorded; 'weft sites PROGRAM' shows what can be selected",
+                     trace_.processes().front().options));
+  else if (isEmpty_)
+    warn("no calls are selected; loosen the filters, or see 'trace-dump report'");
 }
 
 std::string_view describeState(const reader::Process &process) {
   if (process.snapshot != 0)
     return "a snapshot";
+  if (process.isRunning)
+    return "still running";
   return process.finished
              ? "finished"
-             : "unfinished: it crashed, was killed, called _exit or exec, or still runs";
+             : "unfinished: it crashed, was killed, called _exit or exec, or runs elsewhere";
 }
 
 std::string problemsAsJson(const reader::Trace &trace) {

@@ -2,7 +2,7 @@
 #pragma once
 
 #include "tools/cli/Command.h"
-#include "tools/cli/Output.h"
+#include "tools/cli/Progress.h"
 
 #include <weft/reader.hpp>
 
@@ -19,8 +19,10 @@ struct Filters {
   void addOptions(std::vector<cli::Option> &options);
   // The options that leave out whole functions or levels, as words of a shell command.
   std::string functionWords() const;
+  // Whether they leave out calls other than by thread or place on the time line.
+  bool thinsCalls() const { return !(functionWords() + minTime).empty(); }
   // Whether any but --tid was given.
-  bool choosesCalls() const { return !(functionWords() + minTime + from + to).empty(); }
+  bool choosesCalls() const { return thinsCalls() || !(from + to).empty(); }
 };
 
 // The filters and the TRACE arguments.
@@ -52,10 +54,9 @@ public:
   // As Trace::match, and finish() names the terms that matched nothing.
   reader::FunctionSet match(std::string_view option, const std::vector<std::string> &pointcuts);
 
-  // Visits the selected calls. The progress bar stays away if the visitor writes to `streamsTo`,
-  // and that is the terminal.
+  // Visits the selected calls, under a progress bar. `streamsTo` is where the visitor writes.
   void walk(reader::Visitor &visitor, const cli::Output *streamsTo = nullptr);
-  // For a command that uses cursors instead.
+  // For a command that uses cursors instead, or that shows more or less than the calls.
   void setSelectedAny(bool any) { isEmpty_ = !any; }
 
   // For finish() to say.
@@ -66,6 +67,7 @@ public:
 private:
   reader::Selection selection_;
   reader::Trace trace_;
+  std::vector<std::pair<std::string_view, reader::FunctionSet>> matches_; // with their options
   std::vector<std::string> warnings_;
   std::uint64_t endNs_ = 0;
   bool isEmpty_ = false;

@@ -1,5 +1,4 @@
 // `trace-dump replay`: every call, in the order in which they happened.
-#include "tools/cli/Progress.h"
 #include "tools/trace-dump/CallFinder.h"
 #include "tools/trace-dump/Commands.h"
 #include "tools/trace-dump/LinePrinter.h"
@@ -44,19 +43,19 @@ private:
   }
 
   void printEachThread() {
-    cli::Progress progress;
+    cli::Progress progress(&out_);
     for (const reader::Thread &thread : threads()) {
-      LineStream stream(query_, thread, !options_.noFold, foundIn(thread));
+      LineStream stream(query_, thread, !options_.noFold, std::ref(progress), foundIn(thread));
       if (threads().size() > 1 && stream.front())
-        out_ << (printed_ > 0 ? "\n# " : "# ") << describeThread(thread) << '\n';
+        out_ << (printed_ > 0 ? "\n# " : "# ") << describeThread(query_.trace(), thread) << '\n';
       for (; const Line *line = stream.front(); stream.pop())
-        print(*line, thread, progress);
+        print(*line, thread);
     }
   }
 
   // A thread is opened when its time comes, and closed at its end.
   void printInOrderOfTime() {
-    cli::Progress progress;
+    cli::Progress progress(&out_);
     using Turn = std::pair<std::uint64_t, std::uint32_t>;
     std::priority_queue<Turn, std::vector<Turn>, std::greater<>> turns;
     for (const reader::Thread &thread : threads())
@@ -67,11 +66,12 @@ private:
       turns.pop();
       std::unique_ptr<LineStream> &stream = streams[thread.index];
       if (!stream)
-        stream = std::make_unique<LineStream>(query_, thread, !options_.noFold, foundIn(thread));
+        stream = std::make_unique<LineStream>(query_, thread, !options_.noFold, std::ref(progress),
+                                              foundIn(thread));
       const Line *line = stream->front();
       for (; line && (turns.empty() || Turn(line->ns, thread.index) < turns.top());
            stream->pop(), line = stream->front())
-        print(*line, thread, progress);
+        print(*line, thread);
       if (line)
         turns.emplace(line->ns, thread.index);
       else
@@ -79,12 +79,10 @@ private:
     }
   }
 
-  void print(const Line &line, const reader::Thread &thread, cli::Progress &progress) {
+  void print(const Line &line, const reader::Thread &thread) {
     if (printed_++ == 0 && !options_.bare)
       printer_.printHeading();
     printer_.print(line, thread);
-    if (printed_ % 4096 == 0 && !out_.isTerminal())
-      progress.show(static_cast<double>(line.ns) / static_cast<double>(query_.endNs() + 1));
   }
 
   const Options &options_;

@@ -1,10 +1,10 @@
 // `trace-dump report`: counts and times for each function.
+#include "tools/reader/Inlined.h"
+#include "tools/reader/TextMap.h"
 #include "tools/trace-dump/Commands.h"
 #include "tools/trace-dump/Latency.h"
 #include "tools/trace-dump/ReportTable.h"
 #include "tools/trace-dump/TinyFunctions.h"
-
-#include <unordered_map>
 
 namespace weft::dump {
 namespace {
@@ -17,13 +17,13 @@ struct Options {
 };
 
 std::vector<std::uint32_t> groupsOf(const reader::Trace &trace, const ReportStyle &style) {
-  std::unordered_map<std::string_view, std::uint32_t> firstByName;
+  reader::TextMap firstByName;
   std::vector<std::uint32_t> groups;
   for (const reader::Function &function : trace.functions())
     groups.push_back(
         style.by == "function"
             ? function.index
-            : firstByName.try_emplace(groupName(style, function), function.index).first->second);
+            : firstByName.add(reader::hashOf(groupName(style, function)), 0, function.index));
   return groups;
 }
 
@@ -74,7 +74,7 @@ void reportThreads(const Options &options, Query &query) {
 }
 
 template <class Collector> void reportAll(const Options &options, Query &query) {
-  Collector statistics(groupsOf(query.trace(), options.style));
+  reader::Inlined<Collector> statistics(groupsOf(query.trace(), options.style));
   query.walk(statistics);
   cli::Output out(options.text.terminal);
   ReportTable table(out, query.trace(), options.style);
@@ -98,7 +98,7 @@ int report(Options &options) {
   else if (options.style.format == "json")
     reportAll<Statistics>(options, query);
   else
-    reportAll<QuickRowStatistics>(options, query);
+    reportAll<RowStatistics>(options, query);
   query.finish();
   return 0;
 }

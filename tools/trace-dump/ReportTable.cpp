@@ -48,7 +48,7 @@ ReportTable::ReportTable(cli::Output &out, const reader::Trace &trace, const Rep
         style_.by == "class" ? "classes" : (style_.by == "file" ? "files" : "functions");
     out_.print("{{\"lost_events\": {},\n \"{}\": [", lostEvents, rows);
   } else if (style_.format == "csv") {
-    out_ << (style_.by == "thread" ? "pid,tid," : "") << "name";
+    out_ << (style_.by == "thread" ? "pid,tid,host," : "") << "name";
     for (std::size_t column = 0; column < ReportColumns.size(); ++column)
       out_ << ',' << columnKey(column);
     out_ << ",throws,estimated" << (isGrouped() ? "\n" : ",symbol,file,line\n");
@@ -61,7 +61,7 @@ std::vector<ReportTable::Entry> ReportTable::sorted(const RowStatistics &statist
   for (std::uint32_t index = 0; index < statistics.rows().size(); ++index) {
     const Statistics::Row &row = statistics.rows()[index];
     const Histogram &durations = row.durations;
-    if (!only || (*only)[row.function->index])
+    if (!only || only->has(*row.function))
       entries.push_back({index,
                          &row,
                          {row.calls, row.totalNs, row.selfNs, durations.min(),
@@ -96,7 +96,7 @@ void ReportTable::add(const RowStatistics &statistics, const reader::Thread *thr
 
 void ReportTable::addText(const std::vector<Entry> &entries, const reader::Thread *thread) {
   if (thread)
-    out_ << (hasRows_ ? "\n# " : "# ") << describeThread(*thread) << '\n';
+    out_ << (hasRows_ ? "\n# " : "# ") << describeThread(trace_, *thread) << '\n';
   for (const std::string_view column : ReportColumns)
     out_.print("{:>11} ", column);
   out_ << ' ' << (isGrouped() ? style_.by : "function") << '\n';
@@ -118,7 +118,8 @@ void ReportTable::addCsv(const std::vector<Entry> &entries, const reader::Thread
   for (const auto &[index, row, numbers] : entries) {
     const reader::Function &function = *row->function;
     if (thread)
-      out_ << thread->process->pid << ',' << thread->tid << ',';
+      out_ << thread->process->pid << ',' << thread->tid << ',' << csvField(thread->process->host)
+           << ',';
     out_ << names_[function];
     for (const std::uint64_t number : numbers)
       out_ << ',' << number;
@@ -148,7 +149,8 @@ void ReportTable::addJson(const std::vector<Entry> &entries, const Statistics &s
       out_ << ", \"" << columnKey(column) << "\": " << numbers[column];
     out_ << ", \"throws\": " << row->throws << (row->estimated ? ", \"estimated\": true" : "");
     if (thread)
-      out_ << ", \"pid\": " << thread->process->pid << ", \"tid\": " << thread->tid;
+      out_ << ", \"pid\": " << thread->process->pid << ", \"tid\": " << thread->tid
+           << ", \"host\": " << jsonString(thread->process->host);
     if (!isGrouped())
       out_ << ", \"file\": " << jsonString(function.file) << ", \"line\": " << function.line
            << (function.callsMayBeMissing ? ", \"calls_may_be_missing\": true" : "");

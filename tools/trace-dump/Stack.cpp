@@ -89,7 +89,7 @@ private:
 class StackPrinter {
 public:
   StackPrinter(cli::Output &out, const reader::Trace &trace, bool fullNames)
-      : out_(out), names_(terminalNames(trace, fullNames)),
+      : out_(out), trace_(trace), names_(terminalNames(trace, fullNames)),
         lines_(out, trace, fullNames, {.tid = false}) {}
 
   void print(const reader::Thread &thread, const Ending &ending) {
@@ -98,8 +98,8 @@ public:
            << describeState(*thread.process) << '\n';
       process_ = thread.process;
     }
-    out_.print("\n{}, {} {}\n", describeThread(thread), thread.ended ? "ended at" : "last seen at",
-               DurationText(thread.endNs).trimmed());
+    out_.print("\n{}, {} {}\n", describeThread(trace_, thread),
+               thread.ended ? "ended at" : "last seen at", DurationText(thread.endNs).trimmed());
     out_ << (ending.open.empty() ? "no open calls\n" : "open calls, innermost first:\n");
     for (std::uint32_t level = 0; const Ending::KeptCall &kept : ending.open) {
       printDuration(kept.call, kept.call.endNs - kept.call.firstStartNs());
@@ -133,6 +133,7 @@ private:
   }
 
   cli::Output &out_;
+  const reader::Trace &trace_;
   NameCache names_;
   LinePrinter lines_;
   reader::Values values_{reader::Values::Text};
@@ -143,7 +144,7 @@ int stack(const Options &options) {
   if (options.lines < 0)
     throw cli::Failure("--lines needs a number from 0 up");
   Query query(options.query);
-  if (!options.query.filters.choosesCalls())
+  if (!options.query.filters.thinsCalls())
     query.selection().lastCalls = options.lines;
   const std::vector<reader::Thread> &threads = query.trace().threads();
   const bool showsEnded = options.all || !query.selection().tids.empty() ||
@@ -152,6 +153,7 @@ int stack(const Options &options) {
 
   cli::Output out(options.text.terminal);
   StackPrinter printer(out, query.trace(), options.text.fullNames);
+  cli::Progress progress(&out);
   std::uint64_t shown = 0, leftOut = 0;
   for (const reader::Thread &thread : threads) {
     if (thread.ended && !showsEnded) {
@@ -159,7 +161,8 @@ int stack(const Options &options) {
       continue;
     }
     Ending ending(options.lines);
-    reader::ThreadCursor cursor(query.trace(), thread, query.selection(), ending);
+    reader::ThreadCursor cursor(query.trace(), thread, query.selection(), ending,
+                                std::ref(progress));
     while (cursor.advance()) {
     }
     if (ending.open.empty() && ending.suspended.empty() && ending.lastLines.empty())
@@ -167,6 +170,7 @@ int stack(const Options &options) {
     printer.print(thread, ending);
     ++shown;
   }
+  progress.wipe();
   if (leftOut != 0)
     out.print("\n{} had ended; --all shows every thread\n", counted(leftOut, "thread"));
   out.finish();

@@ -30,8 +30,27 @@ public:
   explicit RowStatistics(std::vector<std::uint32_t> groups);
   RowStatistics(const RowStatistics &) = delete;
 
-  void enter(const reader::Call &call) override;
-  void leave(const reader::Call &call) override;
+  [[gnu::always_inline]] void enter(const reader::Call &call) override {
+    if (!rowOfFunction_[call.function->index] || top_ == lastOpen_) [[unlikely]]
+      prepareFor(*call.function);
+    Row *const row = rowOfFunction_[call.function->index];
+    *++top_ = {row, row->totalNs};
+  }
+
+  [[gnu::always_inline]] void leave(const reader::Call &call) override {
+    const OpenCall open = *top_--;
+    Row &row = *open.row;
+    const std::uint64_t ns = call.durationNs();
+    row.totalNs = open.totalNsBefore + ns;
+    row.selfNs += ns - call.calleesNs;
+    row.estimated |= call.estimated;
+    // A call that was suspended, or began before a ring's window, has details.
+    if (call.details || call.exit == reader::Exit::Throw || call.inherited) [[unlikely]]
+      return finishUnusualCall(call, row);
+    ++row.calls;
+    row.durations.add(ns);
+  }
+
   void abandon(const reader::Call &call) override;
 
   // In the order in which they were first seen.
@@ -41,7 +60,6 @@ public:
   virtual void clear();
 
 protected:
-  void addLeafCall(const reader::Call &call);
   const Row &rowOf(const reader::Function &function) const {
     return *rowOfFunction_[function.index];
   }
@@ -53,23 +71,17 @@ private:
     std::uint64_t totalNsBefore;
   };
 
-  void prepareAndEnter(const reader::Call &call);
-  static void finishUnusualCall(const reader::Call &call, Row &row);
+  // What is rare stays out of enter() and leave(), which take much of a report's time. The call is
+  // copied so that they can keep theirs in registers.
+  void prepareFor(const reader::Function &function);
+  static void finishUnusualCall(reader::Call call, Row &row);
 
   std::vector<std::uint32_t> groups_;
   std::vector<Row *> rowOfGroup_, rowOfFunction_;
   std::vector<std::uint32_t> functionsSeen_;
   std::deque<Row> rows_;
   std::vector<OpenCall> open_{1};
-  OpenCall *top_ = open_.data();
-};
-
-// Takes a shortcut past enter() and leave(), so nothing may add to those.
-class QuickRowStatistics final : public RowStatistics {
-public:
-  using RowStatistics::RowStatistics;
-
-  void enterAndLeave(const reader::Call &call) override { addLeafCall(call); }
+  OpenCall *top_ = open_.data(), *lastOpen_ = top_;
 };
 
 class Statistics : public RowStatistics {
@@ -85,15 +97,32 @@ public:
 
   using RowStatistics::RowStatistics;
 
-  void enter(const reader::Call &call) override;
-  void leave(const reader::Call &call) override;
+  [[gnu::always_inline]] void enter(const reader::Call &call) override {
+    RowStatistics::enter(call);
+    std::uint32_t edge =
+        edgeIndex_.find(call.caller ? call.caller->index : NoCaller, call.function->index);
+    if (edge == PairIndex::Absent) [[unlikely]]
+      edge = addEdge(call.caller, *call.function);
+    openEdges_.emplace_back(edge, edges_[edge].totalNs);
+  }
+
+  [[gnu::always_inline]] void leave(const reader::Call &call) override {
+    const auto [index, totalNsBefore] = openEdges_.back();
+    openEdges_.pop_back();
+    Edge &edge = edges_[index];
+    edge.calls += call.isFirstStretch();
+    edge.totalNs = totalNsBefore + call.durationNs();
+    edge.estimated |= call.estimated;
+    RowStatistics::leave(call);
+  }
+
   void clear() override;
 
   // In the order in which they were first seen. Two groups have an edge for each pair of functions.
   const std::vector<Edge> &edges() const { return edges_; }
 
 private:
-  std::uint32_t addEdge(const reader::Call &call);
+  std::uint32_t addEdge(const reader::Function *caller, const reader::Function &callee);
 
   std::vector<Edge> edges_;
   PairIndex edgeIndex_; // of two functions

@@ -1,6 +1,6 @@
 #include "tools/trace-dump/TinyFunctions.h"
 
-#include "common/pointcut/Pointcut.h"
+#include "common/pointcut/AspectOptions.h"
 #include "tools/cli/Text.h"
 #include "tools/trace-dump/Names.h"
 
@@ -14,39 +14,38 @@ constexpr std::size_t MostNamed = 8;
 
 bool isTiny(const Row &row) { return row.calls != 0 && row.durations.percentile(90) < TinyNs; }
 
-std::string exactTermFor(const reader::Function &function) {
-  Array<char> term;
-  appendTermFor({.symbol = function.symbol.c_str(),
-                 .name = function.name.c_str(),
-                 .parameters = function.parameters.c_str(),
-                 .file = function.file.c_str(),
-                 .flags = function.isLocal ? LocalSymbol : 0U},
-                term);
-  return {term.begin(), term.end()};
+// Whether WEFT would read it as one exclusion and nothing else.
+bool isOneTerm(const std::string &term) {
+  const std::string text = "trace:-" + term + ",next";
+  Array<AspectText> aspects;
+  Array<AspectOption> options;
+  Message error;
+  return !term.starts_with('@') && splitAspects(text, aspects, error) && aspects.size() == 1 &&
+         splitOptions(aspects[0].options, options, error) && options.size() == 2 &&
+         options[0].key.empty();
 }
 
-// The plain name is easier to read, if all that it names in this trace is tiny too.
+// The shortest term that takes the function, and in this trace only tiny ones. Empty if none does.
 std::string termFor(const reader::Function &function, const reader::Trace &trace,
                     const RowStatistics &statistics) {
-  std::string name = withoutTemplates(function.name);
-  // Other characters could mean something in WEFT or in a pointcut.
-  const auto isPlain = [](unsigned char c) {
-    return std::isalnum(c) || c == '_' || c == ':' || c == '~';
-  };
-  if (!std::ranges::all_of(name, isPlain))
-    return exactTermFor(function);
-  reader::FunctionSet named;
-  try {
-    named = trace.match(name);
-  } catch (const reader::Error &) {
-    return exactTermFor(function);
+  const std::string name = withoutTemplates(function.name), parameters(function.parameters),
+                    overload = std::string(function.name) + parameters;
+  Array<char> file;
+  appendQuoted(function.file, file);
+  for (const std::string &term : {name, name + parameters, overload,
+                                  overload + "&file:" + std::string(file.begin(), file.end())}) {
+    if (!isOneTerm(term))
+      continue;
+    try {
+      const reader::FunctionSet named = trace.match(term);
+      if (named.has(function) && std::ranges::all_of(statistics.rows(), [&](const Row &row) {
+            return !named.has(*row.function) || isTiny(row);
+          }))
+        return term;
+    } catch (const reader::Error &) { // NOLINT(bugprone-empty-catch): not every name is a pattern
+    }
   }
-  const auto isHarmless = [&](const Row &row) {
-    return !named[row.function->index] || isTiny(row);
-  };
-  return named[function.index] && std::ranges::all_of(statistics.rows(), isHarmless)
-             ? name
-             : exactTermFor(function);
+  return {};
 }
 
 } // namespace
@@ -61,19 +60,21 @@ void pointOutTinyFunctions(cli::Output &out, const reader::Trace &trace,
     if (row.calls >= std::max(HotCalls, allCalls / 100) && !row.function->symbol.empty() &&
         isTiny(row))
       hot.push_back(&row);
-  if (hot.empty())
-    return;
   std::ranges::sort(hot, std::greater(), &Row::calls);
   hot.resize(std::min(hot.size(), MostNamed));
 
   std::uint64_t calls = 0;
   std::string options = trace.processes().front().options;
   for (const Row *row : hot) {
-    calls += row->calls;
     const std::string term = '-' + termFor(*row->function, trace, statistics);
+    if (term == "-")
+      continue;
+    calls += row->calls;
     if ((',' + options + ',').find(',' + term + ',') == std::string::npos)
       options += (options.empty() ? "" : ",") + term;
   }
+  if (calls == 0)
+    return;
   out.print("\n{}% of the calls are to tiny functions, of under {} ns. To record without them:\n"
             "  WEFT={}\n",
             calls * 100 / allCalls, TinyNs, cli::terminalText(cli::shellWord("trace:" + options)));

@@ -50,6 +50,10 @@ DurationText::DurationText(std::uint64_t ns, bool estimated) : first_(sizeof tex
     text_[--first_] = '~';
 }
 
+std::string timeText(std::uint64_t ns) {
+  return fmt::format("{}.{:09}s", ns / 1'000'000'000, ns % 1'000'000'000);
+}
+
 std::string counted(std::uint64_t count, std::string_view noun) {
   return fmt::format("{} {}{}", count, noun, count == 1 ? "" : noun.ends_with('s') ? "es" : "s");
 }

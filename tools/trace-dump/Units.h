@@ -30,6 +30,9 @@ private:
   std::size_t first_;
 };
 
+// "0.001500000s", a place on the time line in a form that --from and --to take.
+std::string timeText(std::uint64_t ns);
+
 // "1 call", "2 calls".
 std::string counted(std::uint64_t count, std::string_view noun);
 

@@ -159,7 +159,7 @@ private:
   };
 
   Outcome visit(const Node &node, std::uint32_t depth, bool inside) {
-    const auto isIn = [&](const auto &set) { return set && (*set)[node.function]; };
+    const auto isIn = [&](const auto &set) { return set && set->has({.index = node.function}); };
     if (isIn(selection_.drop) || node.end < selection_.fromNs || node.start > selection_.toNs)
       return {};
     const std::uint64_t start = std::max(node.start, selection_.fromNs);
@@ -186,11 +186,17 @@ private:
   const Selection &selection_;
 };
 
+reader::FunctionSet setOf(std::uint32_t function, std::uint32_t functions) {
+  std::vector<bool> members(functions + 1);
+  members[function] = true;
+  return reader::FunctionSet(members);
+}
+
 Selection randomSelection(RandomProgram &program) {
   Selection selection;
   for (auto *set : {&selection.only, &selection.drop, &selection.hide, &selection.pathsTo})
     if (program.below(4) == 0)
-      set->emplace(Functions + 1)[1 + program.below(Functions)] = true;
+      *set = setOf(1 + program.below(Functions), Functions);
   if (program.below(4) == 0)
     selection.levels = 1 + program.below(4);
   if (program.below(4) == 0)
@@ -255,6 +261,43 @@ TEST(Reader, DoesNotCountCallsFromBeforeAFork) {
               ElementsAre("1 f2 20-30 self 10 return", "0 f1 0-40 self 30 return inherited"));
 }
 
+TEST(Reader, OnlyARingCountsTheCallsThatAThreadStartsIn) {
+  const Script script = Script().enter(1, 8, RawKind::Inherit).call(2, 20, 30).leave(40);
+  for (const bool isRing : {false, true}) {
+    TraceBuilder builder({.isRing = isRing});
+    builder.addFunctions(2);
+    builder.addChunk(1, script.events);
+    EXPECT_EQ(logOf(builder).back(),
+              isRing ? "0 f1 20-40 self 10 return" : "0 f1 8-40 self 22 return inherited");
+  }
+}
+
+TEST(Reader, ReadsOnlyTheLastCallsBeforeTheEndOfARange) {
+  TraceBuilder builder;
+  builder.addFunctions(1);
+  for (std::uint64_t ns = 0; ns < 100; ns += 10)
+    builder.addChunk(1, Script().call(1, ns, ns + 5).events);
+  EXPECT_THAT(logOf(builder, {.toNs = 62, .lastCalls = 2}),
+              ElementsAre(HasSubstr("40-45"), HasSubstr("50-55"), HasSubstr("60-62")));
+}
+
+TEST(Reader, RefusesAStackBeyondItsLimit) {
+  constexpr std::size_t Limit = 1 << 22, EventsInChunk = 1 << 17;
+  TraceBuilder builder;
+  builder.addFunctions(1);
+  std::vector<RawEvent> events(EventsInChunk);
+  for (std::uintptr_t depth = 0; depth <= Limit;) {
+    for (RawEvent &event : events)
+      event = {RawEvent::describe(RawKind::Enter, 1, (1UL << 32) - 16 * depth++), FirstTick};
+    builder.addChunk(1, events);
+  }
+  const Folder folder;
+  const reader::Trace trace({folder.write(builder.bytes())});
+  reader::Visitor visitor;
+  EXPECT_THAT([&] { trace.walk({}, visitor); },
+              testing::ThrowsMessage<reader::Error>(HasSubstr("more than 4194304 calls")));
+}
+
 TEST(Reader, KeepsTheNotesOfCallsThatProveLongEnough) {
   Script script;
   script.enter(1, 0).note(1).with("early").enter(2, 2).note(3).with("lost").leave(4).leave(500);
@@ -267,7 +310,7 @@ TEST(Reader, PathsToAFunctionHaveOnlyItsOwnNotes) {
   script.note(0).with("top").enter(1, 0).enter(2, 2).note(3).with("own").leave(4);
   script.note(5).with("caller's").leave(6);
   Selection selection;
-  selection.pathsTo.emplace(10)[2] = true;
+  selection.pathsTo = setOf(2, 9);
   EXPECT_THAT(logOf(script, selection),
               ElementsAre("2 note own", "1 f2 2-4 self 2 return", "0 f1 0-6 self 4 return"));
 }
@@ -328,6 +371,14 @@ TEST(Reader, EstimatesBetweenReadingsAndChargesAStallToTheLastStep) {
   EXPECT_EQ(log[1], "1 f2 273-316 self 43 return estimated");
   // The steps before a stall take their usual time, and no part of it.
   EXPECT_THAT(log[4], testing::MatchesRegex("1 f2 720-5000000 .* estimated"));
+}
+
+TEST(Reader, EstimatesAStepFromStepsBetweenTheSameEvents) {
+  Script script;
+  // f1 takes long before its first call, and 10 ns between calls.
+  script.enter(1, 0).call(2, 1000, 1030).call(2, 1040, 1070).call(2, Untimed, Untimed);
+  script.call(2, 1120, 1150).leave(1200);
+  EXPECT_EQ(logOf(script)[2], "1 f2 1080-1110 self 30 return estimated");
 }
 
 class Damage : public testing::Test {

@@ -79,6 +79,7 @@ public:
     std::uint64_t startMonotonicNs = FirstTick;
     std::string host = "here";
     std::string program = "/bin/program";
+    bool isRing = false;
   };
 
   TraceBuilder() : TraceBuilder(Identity{}) {}
@@ -139,6 +140,7 @@ public:
   // Finished, unless it has buffers.
   std::string bytes() const {
     format::FileHeader header = format::newFileHeader();
+    header.isRing = identity_.isRing;
     std::string file(sizeof header, '\0');
     for (const std::string &block : blocks)
       file += block;

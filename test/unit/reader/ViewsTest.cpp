@@ -1,6 +1,7 @@
 // The parts that trace-dump's commands share.
 #include "test/unit/reader/TraceBuilder.h"
 #include "tools/cli/Text.h"
+#include "tools/reader/Inlined.h"
 #include "tools/trace-dump/CallTree.h"
 #include "tools/trace-dump/LinePrinter.h"
 #include "tools/trace-dump/Statistics.h"
@@ -15,8 +16,8 @@ namespace {
 
 using namespace dump;
 
-reader::Trace traceOf(const Script &script) {
-  TraceBuilder builder;
+reader::Trace traceOf(const Script &script, bool isRing = false) {
+  TraceBuilder builder({.isRing = isRing});
   builder.addFunctions(4);
   builder.addChunk(1, script.events);
   return reader::Trace({Folder().write(builder.bytes())});
@@ -63,6 +64,25 @@ TEST(Names, ShortensLongTemplateArgumentsOnly) {
   EXPECT_EQ(shortenTemplates("Money::operator<=>"), "Money::operator<=>");
 }
 
+TEST(Names, TellsNamesakesApartWithoutSymbols) {
+  TraceBuilder builder;
+  builder.addFunctions({{.symbol = "_ZN1AD2Ev", .name = "A::~A", .parameters = "()"},
+                        {.symbol = "_ZN1AD0Ev", .name = "A::~A", .parameters = "()"},
+                        {.symbol = "_Z1fi", .name = "f", .parameters = "(int)"},
+                        {.symbol = "_Z1fi.resume", .name = "f", .parameters = "(int)"},
+                        {.symbol = "_Z1fd", .name = "f", .parameters = "(double)"},
+                        {.symbol = "g", .file = "/x/a.c", .line = 1, .flags = LocalSymbol},
+                        {.symbol = "g", .file = "/y/a.c", .line = 1, .flags = LocalSymbol},
+                        {.symbol = "g", .file = "/y/b.c", .line = 1, .flags = LocalSymbol}});
+  const reader::Trace trace({Folder().write(builder.bytes())});
+  NameCache names = distinctNames(trace);
+  std::string text;
+  for (const reader::Function &function : trace.functions())
+    text += names[function] + "; ";
+  EXPECT_EQ(text, "(unknown); A::~A; A::~A (deleting); f(int); f (resumption); f(double); "
+                  "g (/x/a.c); g (/y/a.c); g (b.c:1); ");
+}
+
 TEST(Text, ACsvFieldIsNeverAFormula) {
   EXPECT_EQ(cli::csvField("=SUM(A1)"), "'=SUM(A1)");
   EXPECT_EQ(cli::csvField(" @x"), "' @x");
@@ -82,7 +102,7 @@ TEST(Statistics, CountsRecursionOnce) {
   EXPECT_EQ(std::tuple(edge.calls, edge.totalNs), std::tuple(2U, 50U));
 }
 
-TEST(Statistics, RowsAloneAreTheSameRows) {
+TEST(Statistics, InlinedRowsAreTheSameRows) {
   Script script;
   script.enter(1, 0).call(1, 5, 7).call(2, 10, 20).call(2, 30, 45).call(1, 50, 60).leave(100);
   const reader::Trace trace = traceOf(script);
@@ -93,7 +113,7 @@ TEST(Statistics, RowsAloneAreTheSameRows) {
       text += fmt::format("{} {} {} {}; ", row.calls, row.totalNs, row.selfNs, row.durations.min());
     return text;
   };
-  EXPECT_EQ(describe(QuickRowStatistics(trace)), "3 100 75 2; 2 25 25 10; ");
+  EXPECT_EQ(describe(reader::Inlined<RowStatistics>(trace)), "3 100 75 2; 2 25 25 10; ");
   EXPECT_EQ(describe(Statistics(trace)), "3 100 75 2; 2 25 25 10; ");
 }
 
@@ -101,7 +121,7 @@ TEST(Statistics, ACallFromBeforeARingsWindowCountsButOwnsOnlyTheWindow) {
   Script script;
   script.enter(1, -100, RawKind::Inherit).enter(2, 100, RawKind::Inherit);
   script.call(3, Untimed, 9000).call(3, 9010, 9020).leave(9100).leave(9200);
-  const reader::Trace trace = traceOf(script);
+  const reader::Trace trace = traceOf(script, /*isRing=*/true);
   const auto costs = [&](const reader::Selection &selection) {
     Statistics statistics(trace);
     trace.walk(selection, statistics);
@@ -150,7 +170,7 @@ struct Unfolded {
       const Line &line = lines.front();
       durations[{line.depth, line.function->index}] += line.durationNs;
       if (line.kind != Line::Kind::Close)
-        open.emplace_back(line.function->name + "(", line.repeats);
+        open.emplace_back(std::string(line.function->name) + "(", line.repeats);
       if (line.kind == Line::Kind::Open)
         continue;
       const auto [call, repeats] = open.back();

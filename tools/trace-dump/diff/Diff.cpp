@@ -44,15 +44,19 @@ Partings findPartings(const Options &options, Run &first, Run &second) {
 // In the manner of a unified diff of the two replays.
 class PartingPrinter {
 public:
-  PartingPrinter(cli::Output &out, const Run &first, const Run &second, bool fullNames)
-      : out_(out),
-        printers_{LinePrinter(out, first.query.trace(), fullNames, {.duration = false}),
-                  LinePrinter(out, second.query.trace(), fullNames, {.duration = false})} {}
+  PartingPrinter(cli::Output &out, const Run &first, const Run &second, const Options &options)
+      : out_(out), first_(first.query.trace()), second_(second.query.trace()),
+        removed_(out, first_, options.text.fullNames, {.duration = false}),
+        added_(out, second_, options.text.fullNames, {.duration = false}),
+        common_(out, first_, options.text.fullNames,
+                {.duration = false, .values = !options.noValues}) {}
 
   void print(const Parting &parting) {
     out_ << '\n';
-    printPlace('A', parting.sides[0]);
-    printPlace('B', parting.sides[1]);
+    printPlace('A', first_, parting.sides[0]);
+    printPlace('B', second_, parting.sides[1]);
+    if (parting.equalLines > 0)
+      out_ << "@ after " << counted(parting.equalLines, "equal line") << '\n';
     const reader::Thread *const thread = parting.sides[0].thread;
     printOpenCalls(parting);
     for (const Line &line : parting.before)
@@ -68,13 +72,11 @@ public:
   }
 
 private:
-  // The time is in a form that --from and --to take.
-  void printPlace(char run, const Parting::Side &side) {
+  void printPlace(char run, const reader::Trace &trace, const Parting::Side &side) {
     if (!side.thread)
       return out_.print("@ {}: no such thread\n", run);
-    out_.print("@ {}: {} {} {}.{:09}s\n", run, describeThread(*side.thread),
-               side.lines.empty() ? "lacks these lines at" : "at", side.ns / 1'000'000'000,
-               side.ns % 1'000'000'000);
+    out_.print("@ {}: {} {} {}\n", run, describeThread(trace, *side.thread),
+               side.lines.empty() ? "lacks these lines at" : "at", timeText(side.ns));
   }
 
   void printOpenCalls(const Parting &parting) {
@@ -84,11 +86,10 @@ private:
       out_ << "  ... inside " << counted(parting.open.size() - shown, "more call") << '\n';
     for (const Line &line : std::span(parting.open).last(shown))
       printLine(' ', line, *parting.sides[0].thread);
-    const std::uint64_t skipped = parting.equalLines - parting.before.size() - parting.open.size();
-    if (skipped > 0) {
+    if (parting.equalLines > parting.before.size() + parting.open.size()) {
       out_ << "  ";
       indent(out_, parting.open.size());
-      out_ << "... " << counted(skipped, "equal line") << '\n';
+      out_ << "...\n";
     }
   }
 
@@ -97,13 +98,15 @@ private:
     if (paints)
       out_ << (sign == '-' ? "\x1b[31m" : "\x1b[32m");
     out_ << sign << ' ';
-    printers_[sign == '+'].print(line, thread);
+    (sign == ' ' ? common_ : sign == '-' ? removed_ : added_).print(line, thread);
     if (paints)
       out_ << "\x1b[0m";
   }
 
   cli::Output &out_;
-  std::array<LinePrinter, 2> printers_;
+  const reader::Trace &first_, &second_;
+  // Values that were not compared may differ, so the lines that the runs share have none.
+  LinePrinter removed_, added_, common_;
 };
 
 void printRun(cli::Output &out, std::string_view label, const Run &run) {
@@ -118,7 +121,7 @@ void print(const Options &options, const Run &first, const Run &second, const Pa
   cli::Output out(options.text.terminal);
   printRun(out, "--- A", first);
   printRun(out, "+++ B", second);
-  PartingPrinter printer(out, first, second, options.text.fullNames);
+  PartingPrinter printer(out, first, second, options);
   for (const auto &[ns, parting] : partings.earliest)
     printer.print(parting);
   if (partings.count == 0)

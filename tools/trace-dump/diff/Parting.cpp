@@ -12,9 +12,9 @@ constexpr std::size_t LookAhead = 100;
 // A thread that does not exist has no lines.
 class Source {
 public:
-  Source(Run &run, const reader::Thread *thread) {
+  Source(Run &run, const reader::Thread *thread, reader::Progress progress = {}) {
     if (thread)
-      stream_.emplace(run.query, *thread, /*folds=*/false);
+      stream_.emplace(run.query, *thread, /*folds=*/false, std::move(progress));
   }
 
   const Line *front() { return stream_ ? stream_->front() : nullptr; }
@@ -70,7 +70,7 @@ PartingFinder::PartingFinder(Run &first, Run &second, std::size_t context, bool 
 std::optional<Parting> PartingFinder::find(const ThreadPair &pair) {
   pair_ = pair;
   Parting parting{.sides = {{{pair.first}, {pair.second}}}};
-  Source first(first_, pair.first), second(second_, pair.second);
+  Source first(first_, pair.first, std::ref(progress_)), second(second_, pair.second);
   for (; first.front() && second.front() && areSame(*first.front(), *second.front());
        ++parting.equalLines) {
     keepAsContext(first.take(), parting);
@@ -144,12 +144,12 @@ bool PartingFinder::haveSameData(const Line &first, const Line &second) {
     return false;
   if (!withValues_)
     return true;
-  if (!areSameButForIds(firstValues_.arguments(*one.signature, one.entry),
-                        secondValues_.arguments(*other.signature, other.entry)))
+  if (!areSameButForIds(firstValues_.arguments(one.signature, one.entry),
+                        secondValues_.arguments(other.signature, other.entry)))
     return false;
   return first.exit != reader::Exit::Return ||
-         areSameButForIds(firstValues_.result(*one.signature, one.exit),
-                          secondValues_.result(*other.signature, other.exit));
+         areSameButForIds(firstValues_.result(one.signature, one.exit),
+                          secondValues_.result(other.signature, other.exit));
 }
 
 // An empty text was not recorded, and so may have been anything.

@@ -47,6 +47,7 @@ private:
   Run &first_, &second_;
   const std::size_t context_;
   const bool withValues_;
+  cli::Progress progress_;
   ThreadPair pair_{};
   // The two runs' pids, paired in the order in which the processes began.
   std::unordered_multimap<std::uint32_t, std::uint32_t> pids_;

@@ -6,17 +6,18 @@
 #include <bit>
 #include <list>
 #include <optional>
+#include <unordered_map>
 
 namespace weft::dump {
 namespace {
 
 // Statistics wants each group's number to be that of a function.
 std::vector<std::uint32_t> groupsOf(const std::vector<std::uint32_t> &keys) {
-  std::unordered_map<std::uint32_t, std::uint32_t> firstWithKey;
+  reader::TextMap firstWithKey;
   std::vector<std::uint32_t> groups;
   groups.reserve(keys.size());
   for (const std::uint32_t key : keys)
-    groups.push_back(firstWithKey.try_emplace(key, groups.size()).first->second);
+    groups.push_back(firstWithKey.add(key, 0, groups.size()));
   return groups;
 }
 
@@ -125,8 +126,8 @@ std::vector<std::uint32_t> FunctionKeys::of(const reader::Trace &trace) {
   std::vector<std::uint32_t> keys;
   keys.reserve(trace.functions().size());
   for (const reader::Function &function : trace.functions())
-    keys.push_back(
-        keys_.try_emplace(function.name + function.parameters, keys_.size()).first->second);
+    keys.push_back(keys_.add(reader::hashOf(function.name), reader::hashOf(function.parameters),
+                             keys_.size()));
   return keys;
 }
 

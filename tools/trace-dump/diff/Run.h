@@ -1,10 +1,9 @@
 // One side of a diff: a trace, its counts and times, and a fingerprint of what each thread did.
 #pragma once
 
+#include "tools/reader/TextMap.h"
 #include "tools/trace-dump/Query.h"
 #include "tools/trace-dump/Statistics.h"
-
-#include <unordered_map>
 
 namespace weft::dump {
 
@@ -16,7 +15,7 @@ public:
   std::vector<std::uint32_t> of(const reader::Trace &trace);
 
 private:
-  std::unordered_map<std::string, std::uint32_t> keys_;
+  reader::TextMap keys_;
 };
 
 struct Fingerprint {

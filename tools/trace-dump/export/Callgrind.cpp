@@ -48,7 +48,7 @@ private:
 // The format's name compression: "(3) text" the first time, and "(3)" after that.
 class Dictionary {
 public:
-  void write(cli::Output &out, std::string_view key, const std::string &text) {
+  void write(cli::Output &out, std::string_view key, std::string_view text) {
     const auto [entry, isNew] = ids_.try_emplace(text, ids_.size() + 1);
     out << key << "=(" << entry->second << ')';
     if (isNew)
@@ -57,7 +57,7 @@ public:
   }
 
 private:
-  std::unordered_map<std::string, std::uint64_t> ids_;
+  std::unordered_map<std::string_view, std::uint64_t> ids_;
 };
 
 class Writer {
@@ -77,8 +77,8 @@ public:
          << '\n';
   }
 
-  void writeFunction(const reader::Function &function, const std::string &name,
-                     std::uint64_t selfNs, const Edges &callees) {
+  void writeFunction(const reader::Function &function, std::string_view name, std::uint64_t selfNs,
+                     const Edges &callees) {
     out_ << '\n';
     binaries_.write(out_, "ob", function.binary);
     files_.write(out_, "fl", function.file);

@@ -87,6 +87,7 @@ void exportChrome(Query &query, cli::Output &out) {
   out << R"({"displayTimeUnit":"ns","traceEvents":[)";
   Chrome chrome(query.trace(), out);
   query.walk(chrome, &out);
+  query.setSelectedAny(!chrome.isEmpty());
   out << "\n]}\n";
 }
 

@@ -52,7 +52,7 @@ std::vector<std::uint32_t> writeFunctions(const RowStatistics &statistics, Paths
   std::uint32_t place = 0;
   for (const Statistics::Row &row : statistics.rows()) {
     const reader::Function &function = *row.function;
-    const std::string &name = paths.nameOf(function);
+    const std::string_view name = paths.nameOf(function);
     out.print("{}\n[{},{},{},{},{},{},{},{},{},{},{},{:d},{:d}]", place > 0 ? "," : "",
               inertString(name), inertString(shortenTemplates(name)), inertString(function.file),
               function.line, row.calls, row.totalNs, row.selfNs, row.durations.min(),

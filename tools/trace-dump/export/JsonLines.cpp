@@ -7,18 +7,22 @@
 namespace weft::dump {
 namespace {
 
-std::string openingFor(const reader::Thread &thread) {
-  return fmt::format(R"({{"pid": {}, "tid": {}, "depth": )", thread.process->pid, thread.tid);
+std::string openingFor(const reader::Trace &trace, const reader::Thread &thread) {
+  const reader::Process &process = *thread.process;
+  return fmt::format(R"({{{}"pid": {}, "tid": {}, "depth": )",
+                     trace.hasSeveralHosts() ? "\"host\": " + cli::jsonString(process.host) + ", "
+                                             : "",
+                     process.pid, thread.tid);
 }
 
 class JsonLines : public reader::Visitor {
 public:
   JsonLines(const reader::Trace &trace, cli::Output &out)
-      : out_(out), names_(trace, [](const reader::Function &function) {
+      : trace_(trace), out_(out), names_(trace, [](const reader::Function &function) {
           return ", \"name\": " + cli::jsonString(function.name) + ", \"start_ns\": ";
         }) {}
 
-  void beginThread(const reader::Thread &thread) override { opening_ = openingFor(thread); }
+  void beginThread(const reader::Thread &thread) override { opening_ = openingFor(trace_, thread); }
 
   void leave(const reader::Call &call) override {
     if (!call.isLastStretch())
@@ -40,6 +44,7 @@ public:
   void abandon(const reader::Call &call) override { leave(call); }
 
 private:
+  const reader::Trace &trace_;
   cli::Output &out_;
   NameCache names_;
   reader::Values values_{reader::Values::Json};
@@ -49,9 +54,11 @@ private:
 
 class EventLines : public reader::Visitor {
 public:
-  explicit EventLines(cli::Output &out) : out_(out) {}
+  EventLines(const reader::Trace &trace, cli::Output &out) : trace_(trace), out_(out) {}
 
-  void beginThread(const reader::Thread &thread) override { opening_ = openingFor(thread); }
+  bool wroteAny() const { return wroteAny_; }
+
+  void beginThread(const reader::Thread &thread) override { opening_ = openingFor(trace_, thread); }
 
   void leave(const reader::Call &call) override {
     if (call.exit != reader::Exit::Throw)
@@ -65,13 +72,17 @@ public:
 
 private:
   void write(const NoteFields &note, std::uint64_t ns, std::uint32_t depth) {
-    if (note.kind != NoteKind::Unknown)
-      out_ << opening_ << depth << ", \"time_ns\": " << ns << ", " << notes_.event(note) << "}\n";
+    if (note.kind == NoteKind::Unknown)
+      return;
+    wroteAny_ = true;
+    out_ << opening_ << depth << ", \"time_ns\": " << ns << ", " << notes_.event(note) << "}\n";
   }
 
+  const reader::Trace &trace_;
   cli::Output &out_;
   NoteText notes_{ValueStyle::Json};
   std::string opening_;
+  bool wroteAny_ = false;
 };
 
 } // namespace
@@ -82,8 +93,12 @@ void exportJsonLines(Query &query, cli::Output &out) {
 }
 
 void exportEventLines(Query &query, cli::Output &out) {
-  EventLines lines(out);
+  EventLines lines(query.trace(), out);
   query.walk(lines, &out);
+  query.setSelectedAny(true);
+  if (!lines.wroteAny())
+    query.addWarning(
+        "no exceptions, marks, counters or spans are selected; --format=jsonl has the calls");
 }
 
 } // namespace weft::dump

@@ -24,8 +24,8 @@ public:
   // Its index is the one after those of the trace's functions.
   const reader::Function &standIn() const { return standIn_; }
   // Distinct and printable. It takes the stand-in too.
-  const std::string &nameOf(const reader::Function &function) {
-    return &function == &standIn_ ? standIn_.name : names_[function];
+  std::string_view nameOf(const reader::Function &function) {
+    return &function == &standIn_ ? standIn_.name : std::string_view(names_[function]);
   }
 
   bool hasEstimates() const;

@@ -206,6 +206,7 @@ private:
 void exportPerfetto(Query &query, cli::Output &out) {
   Perfetto perfetto(query.trace(), out);
   query.walk(perfetto, &out);
+  query.setSelectedAny(!perfetto.isEmpty());
 }
 
 } // namespace weft::dump

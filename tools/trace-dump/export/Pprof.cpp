@@ -121,7 +121,7 @@ private:
     return typeIndex;
   }
 
-  std::uint64_t mappingOf(const std::string &binary) {
+  std::uint64_t mappingOf(std::string_view binary) {
     const auto [entry, isNew] = mappings_.try_emplace(binary, mappings_.size() + 1);
     if (isNew) {
       const std::uint64_t name = addString(binary);
@@ -186,7 +186,7 @@ private:
   std::string bytes_;
   Message profile_{bytes_};
   std::vector<bool> isDescribed_;
-  std::map<std::string, std::uint64_t> mappings_;
+  std::map<std::string_view, std::uint64_t> mappings_;
   std::uint64_t strings_ = 0, timing_ = 0, estimated_ = 0;
 };
 

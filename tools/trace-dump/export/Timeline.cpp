@@ -1,6 +1,7 @@
 #include "tools/trace-dump/export/Timeline.h"
 
 #include "tools/cli/Text.h"
+#include "tools/trace-dump/Names.h"
 
 #include <array>
 #include <cmath>
@@ -21,7 +22,7 @@ void Timeline::beginProcess(const reader::Process &process) {
   pid_ = claimId(process.pid);
   hasMainThread_ = false;
   counters_.clear();
-  std::string name = process.program.substr(process.program.rfind('/') + 1);
+  std::string name(baseName(process.program));
   if (pid_ != process.pid)
     name += fmt::format(" (pid {} on {})", process.pid, process.host);
   addProcess({++lastTrack_, cli::terminalText(name)}, pid_);

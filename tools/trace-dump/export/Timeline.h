@@ -20,6 +20,8 @@ public:
   void gap(std::uint64_t ns, std::uint32_t depth) final;
   void endThread(const reader::Thread &thread) final;
 
+  bool isEmpty() const { return lastTrack_ == 0; }
+
 protected:
   struct Detail {
     std::string_view name, json;
