@@ -9,7 +9,7 @@ from growth import check_growth
 from harness import LIGHT, WORKLOADS, Bench, Job, Workload, benchmark, build_if_stale, emptier
 
 LOADS = Workload("loads.cpp", [WORKLOADS / "loads.cpp"], ["-std=c++20", "-pthread"])
-SHAPES = Workload("shapes.c", [WORKLOADS / "shapes.c"], ["-pthread"])
+SHAPES = Workload("shapes.cpp", [WORKLOADS / "shapes.cpp"], ["-pthread"])
 # under= takes the route that all advice takes, and the others have shortcuts.
 SETTINGS = {"dormant": "", "trace": "trace:dir=traces", "ring": "trace:ring=1M,dir=traces",
             "min=": "trace:min=1us,dir=traces", "under=": "trace:under=all,dir=traces"}

@@ -30,12 +30,12 @@ class Traces:
     uftrace_calls: int
 
 
-def record(bench: Bench, name: str, command: Words) -> Path:
+def record(bench: Bench, name: str, command: Words, aspect: str = "trace") -> Path:
     """Return the folder of the command's trace, which is kept for later runs of the benchmark."""
     folder = bench.scratch / f"{name}.trace"
     if not any(folder.glob("*.weft")):
         emptier(folder)()
-        run(command, {"WEFT": "trace"}, cwd=folder)
+        run(command, {"WEFT": aspect}, cwd=folder)
     return folder
 
 

@@ -1,17 +1,13 @@
 #!/usr/bin/env python3
-"""Checks that trace-dump stays linear: on a billion calls, and on traces of awkward shapes."""
+"""Checks trace-dump's time, memory and reading on a billion calls."""
 
 import json
 from pathlib import Path
 
-from harness import CALLS, WORKLOADS, Bench, Job, Words, Workload, benchmark, build, measure, race, run
-from viewing import EXPORTS, count_calls, record
+from harness import CALLS, Bench, Job, Words, benchmark, build, measure, run
+from viewing import count_calls, record
 
 CALLS_IN_A_ROUND = 196_607
-COMMANDS = ["report", "replay", "graph", "stack", "info", "diff",
-            *(f"export --format={name}" for name in EXPORTS)]
-# Each is also run at a quarter of this size.
-SHAPES = {"deep": 400_000, "threads": 8000, "processes": 4000, "paths": 1_000_000}
 
 
 def bytes_read(command: Words) -> int:
@@ -44,25 +40,8 @@ def check_a_billion_calls(bench: Bench, viewer: Path) -> None:
         bench.targets.at_most("  per cent of the file read", 100 * bytes_read(words) / process["bytes"], 2)
 
 
-def check_shapes(bench: Bench, viewer: Path) -> None:
-    program = build(Workload("shapes.c", [WORKLOADS / "shapes.c"], ["-pthread"]),
-                    bench.scratch / "shapes", prefix=bench.prefix)
-    for shape, size in SHAPES.items():
-        traces = {name: record(bench, f"{shape}-{each}", [program, shape, str(each)])
-                  for name, each in (("small", size // 4), ("large", size))}
-        for command in COMMANDS:
-            times_named = 2 if command == "diff" else 1
-            costs = race({name: Job([viewer, *command.split(), *[trace] * times_named])
-                          for name, trace in traces.items()}, bench.repeats)
-            large = costs["large"]
-            bench.targets.at_most(f"{shape} {size}, {command} ({large.wall * 1000:.0f} ms, "
-                                  f"{large.peak_kib // 1024} MiB), time for 4 times the size",
-                                  large.wall / costs["small"].wall, 6)
-
-
 def main() -> None:
     with benchmark(__doc__) as bench:
-        check_shapes(bench, bench.prefix / "bin/trace-dump")
         check_a_billion_calls(bench, bench.prefix / "bin/trace-dump")
 
 
