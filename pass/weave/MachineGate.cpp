@@ -228,6 +228,20 @@ bool entryIsFree(const Function &function) {
          !function.hasFnAttribute("patchable-function-prefix");
 }
 
+bool hasFlag(const Module &module, StringRef name, std::uint64_t value) {
+  const auto *flag = mdconst::extract_or_null<ConstantInt>(module.getModuleFlag(name));
+  return flag && flag->getZExtValue() == value;
+}
+
+// For CFI and whole-program vtables, ThinLTO copies vtables, and those of their functions that touch
+// no memory, to a second module. It declares there whatever they refer to, and crashes on a
+// declaration's prefix data.
+bool mayBeDeclaredInSplitModule(const Function &function) {
+  const Module &module = *function.getParent();
+  return hasFlag(module, "EnableSplitLTOUnit", 1) && !hasFlag(module, "ThinLTO", 0) &&
+         (function.hasAddressTaken() || function.onlyAccessesArgMemory());
+}
+
 Constant *makePrefix(Function &function, const Machine &machine, const SiteGlobals &site,
                      int stub) {
   const Align alignment =
@@ -247,7 +261,8 @@ bool addMachineGate(Function &function, const FunctionInfo &info, bool isPatched
                     SiteWriter &sites) {
   const Module &module = *function.getParent();
   const Machine *machine = machineFor(Triple(module.getTargetTriple()), module.getDataLayout());
-  if (!machine || !entryIsFree(function) || !trampolineCanCall(function, *machine))
+  if (!machine || !entryIsFree(function) || !trampolineCanCall(function, *machine) ||
+      mayBeDeclaredInSplitModule(function))
     return false;
   const std::optional<unsigned> stackWords = stackWordsOf(function, *machine);
   if (!stackWords)
