@@ -148,6 +148,9 @@ void findSteadyMemory() {
     return;
   program = {reinterpret_cast<Address>(found.dlfo_map_start),
              reinterpret_cast<Address>(found.dlfo_map_end)};
+  // A static or a sanitized program has its own mprotect, whose calls cannot be watched.
+  if (program.holds(reinterpret_cast<Address>(original<mprotect>)))
+    return;
   // The program's name is the last thing on the stack.
   mainStack = {getauxval(AT_EXECFN) - MainStackBytes, getauxval(AT_EXECFN)};
   arenasKeepPages = sizeof(Address) == 8 && mayOvercommit();

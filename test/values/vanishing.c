@@ -4,6 +4,8 @@
 // RUN: %{run} hidden && %replay --bare | FileCheck %s
 // RUN: %{run} trimmed && %{run} unmapped && %{run} flickering
 // RUN: %{run} trimmed arena && %{run} flickering arena
+// RUN: %weft_cc -O1 -w -pthread -static --weft-scope=show %s -o %t.static
+// RUN: %{run}.static flickering arena
 
 // The heaps, the stack and the program's data are read without the kernel's copy, which is slow.
 // RUN: %if x86_64 %{ %{run} quick && %replay --bare | FileCheck %s --check-prefix=QUICK %}
