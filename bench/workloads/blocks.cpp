@@ -51,6 +51,9 @@ int main(int argc, char **argv) { // NOLINT(bugprone-exception-escape)
     time(1, smallBlock);
   if (kind == "block" || argc > 2)
     smallBlock();
+  // Functions stay armed for some calls after a block, in case another follows.
+  if (argc > 2)
+    cart.fill(200'000);
   if (kind == "block")
     time(100'000, smallBlock);
   if (kind == "call in a block")

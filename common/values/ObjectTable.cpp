@@ -159,6 +159,17 @@ void ObjectTable::count(std::uint32_t number, std::uint32_t method, std::uint64_
   object.lastTime = time;
   object.constructors += methods_[method].role == Role::Constructor;
   object.destructors += methods_[method].role == Role::Destructor;
+  for (std::uint32_t &early : object.earlyUses) {
+    if (early == 0) {
+      early =
+          uses_.push({number, method, address, 1}) ? static_cast<std::uint32_t>(uses_.size()) : 0;
+      return;
+    }
+    if (Use &use = uses_[early - 1]; use.method == method) {
+      ++use.calls;
+      return;
+    }
+  }
   if (const std::uint32_t *const use = useIndex_.find(number, method))
     ++uses_[*use].calls;
   else if (uses_.push({number, method, address, 1}))

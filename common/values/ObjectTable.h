@@ -25,6 +25,8 @@ public:
     std::uint32_t sameAs;
     std::uint32_t constructors, destructors; // that are running
     bool replaced;
+    // Each a use's index plus one. Most objects have no more, and stay out of the slower useIndex_.
+    std::array<std::uint32_t, 4> earlyUses;
   };
 
   struct Use {
