@@ -6,9 +6,9 @@
 #include "runtime/advice/StackChanges.h"
 #include "runtime/aspects/Aspects.h"
 #include "runtime/platform/Loader.h"
-#include "runtime/platform/MainStack.h"
 #include "runtime/platform/Process.h"
 #include "runtime/platform/ServiceThread.h"
+#include "runtime/platform/Stacks.h"
 #include "runtime/platform/WatchedCalls.h"
 #include "runtime/support/Allocator.h"
 #include "runtime/support/Report.h"
@@ -19,9 +19,6 @@
 
 namespace weft {
 namespace {
-
-// About how much more stack a small function needs when it is armed.
-constexpr unsigned StackFactor = 8;
 
 constinit std::atomic<bool> started;
 constinit bool stackIsExtended;
@@ -102,7 +99,7 @@ void startRuntime() {
 
 void prepareForArmedCalls() {
   if (!std::exchange(stackIsExtended, true))
-    platform::extendMainStack(StackFactor);
+    platform::extendMainStack();
   const auto beforeLongJump = [](const void *buffer) {
     if (std::atomic_ref(__weft_active).load(std::memory_order_relaxed))
       __weft_jump(buffer);

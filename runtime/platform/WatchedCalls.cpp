@@ -3,6 +3,7 @@
 #include "runtime/platform/WatchedCalls.h"
 
 #include "runtime/platform/Imports.h"
+#include "runtime/platform/Stacks.h"
 #include "runtime/platform/Threads.h"
 
 #include <pthread.h>
@@ -25,6 +26,14 @@ constinit std::uint64_t loadsCovered;
 template <auto Function> void jump(void *buffer, int value) {
   watchers.beforeLongJump(buffer);
   original<Function>(buffer, value);
+}
+
+int createThread(pthread_t *thread, const pthread_attr_t *attributes, void *(*run)(void *),
+                 void *argument) {
+  if (pthread_attr_t enlarged; enlargeStack(attributes, enlarged) &&
+                               original<pthread_create>(thread, &enlarged, run, argument) == 0)
+    return 0;
+  return original<pthread_create>(thread, attributes, run, argument);
 }
 
 int nameThread(pthread_t thread, const char *name) {
@@ -54,6 +63,7 @@ void watchLibraryCalls(const Watchers &newWatchers) {
       redirection<libcPlainJump>("_longjmp", jump<libcPlainJump>),
       redirection<libcSignalJump>("siglongjmp", jump<libcSignalJump>),
       redirection<libcCheckedJump>("__longjmp_chk", jump<libcCheckedJump>),
+      redirection<pthread_create>("pthread_create", createThread),
       redirection<pthread_setname_np>("pthread_setname_np", nameThread),
       redirection<prctl>("prctl", control),
   };

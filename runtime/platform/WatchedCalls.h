@@ -1,4 +1,4 @@
-// The few calls to the C library that the runtime must hear of even from code that is not woven.
+// The few calls to the C library that the runtime must hear of or adjust, even from code that is not woven.
 #pragma once
 
 #include <cstdint>

@@ -1,4 +1,5 @@
-// A thread has the smallest stack the system allows and uses 4 KiB of it itself.
+// A thread has the smallest stack the system allows and uses 4 KiB of it itself. The stack is the
+// program's own, so Weft cannot enlarge it.
 // FLAGS: -pthread
 // EXIT: 0
 // CALLS: worker 1
@@ -7,6 +8,8 @@
 #include <limits.h>
 #include <pthread.h>
 #include <stdio.h>
+#include <sys/mman.h>
+#include <unistd.h>
 
 enum { SLOTS = 4096 };
 static volatile int total;
@@ -26,7 +29,11 @@ int main(void) {
   pthread_attr_t attributes;
   pthread_t thread;
   pthread_attr_init(&attributes);
-  if (pthread_attr_setstacksize(&attributes, PTHREAD_STACK_MIN) != 0)
+  const size_t guard = getpagesize();
+  char *memory =
+      mmap(NULL, guard + PTHREAD_STACK_MIN, PROT_NONE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
+  if (mprotect(memory + guard, PTHREAD_STACK_MIN, PROT_READ | PROT_WRITE) != 0 ||
+      pthread_attr_setstack(&attributes, memory + guard, PTHREAD_STACK_MIN) != 0)
     return 2;
   if (pthread_create(&thread, &attributes, worker, NULL) != 0)
     return 3;
