@@ -1,6 +1,6 @@
 // The functions of <weft/code.h>. The work needs LLVM and the C++ library, so it is done in a
 // library that only programs which call these ever load.
-#include "runtime/code/CodeLibrary.h"
+#include "common/CodeLibrary.h"
 #include "runtime/platform/Libraries.h"
 
 #include <atomic>

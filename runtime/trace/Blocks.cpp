@@ -28,13 +28,12 @@ int BlockWriter::flush(TraceFile &file) {
   return failure;
 }
 
-int BlockWriter::writePreamble(TraceFile &file, const Preamble &preamble, std::uint32_t snapshot) {
+int BlockWriter::writeProcess(TraceFile &file, const Preamble &preamble, std::uint32_t snapshot) {
   format::ProcessHeader process = preamble.process;
   process.snapshot = snapshot;
   builder_.addProcess(process, {preamble.texts.data(), preamble.texts.size()});
   builder_.addClock(process.start);
-  const int failure = flush(file);
-  return failure ? failure : file.append(preamble.functions.bytes());
+  return flush(file);
 }
 
 int BlockWriter::writeClock(TraceFile &file, const format::ClockSample &sample) {

@@ -32,7 +32,8 @@ struct LogCopy {
 
 class BlockWriter {
 public:
-  int writePreamble(TraceFile &file, const Preamble &preamble, std::uint32_t snapshot);
+  // All of the preamble but the names.
+  int writeProcess(TraceFile &file, const Preamble &preamble, std::uint32_t snapshot);
   int writeClock(TraceFile &file, const format::ClockSample &sample = sampleClock());
   // `header` has the thread, the sequence numbers and the flags.
   int writeChunk(TraceFile &file, format::ThreadHistory &history, EventRuns runs,

@@ -13,13 +13,13 @@ namespace {
 ThreadLog *ownLog() { return thisThread.log ? thisThread.log : openLog(); }
 
 // Null if the event is lost.
-RawEvent *reserve(ThreadLog &log, std::size_t slots) {
+RawEvent *reserve(ThreadLog &log, std::size_t slots, std::uint64_t &resumed) {
   const Cursor reserved = log.cursor.advance(slots);
   if (reserved.room() >= static_cast<std::int64_t>(slots)) [[likely]]
     return reserved.next();
   if (reserved.room() > 0)
     std::fill_n(reserved.next(), reserved.room(), Padding);
-  return refillAndReserve(log, slots);
+  return refillAndReserve(log, slots, resumed);
 }
 
 void fillPayload(RawEvent &slot, Payload bytes) {
@@ -30,16 +30,21 @@ void fillPayload(RawEvent &slot, Payload bytes) {
   fill(slot, event.what, event.ticks);
 }
 
-void append(ThreadLog &log, std::uint64_t what, std::uint64_t ticks, Payload payload = {}) {
+// An entry that had to wait for a buffer is stamped after that, so the wait is no part of its call.
+// Returns that later reading, or zero.
+std::uint64_t append(ThreadLog &log, std::uint64_t what, std::uint64_t ticks,
+                     Payload payload = {}) {
   const std::size_t extra = (payload.size() + RawEvent::PayloadBytes - 1) / RawEvent::PayloadBytes;
-  RawEvent *const slots = reserve(log, 1 + extra);
+  std::uint64_t resumed = 0;
+  RawEvent *const slots = reserve(log, 1 + extra, resumed);
   if (!slots)
-    return;
+    return 0;
   for (std::size_t index = 0; index < extra; ++index) {
     const Payload rest = payload.subspan(index * RawEvent::PayloadBytes);
     fillPayload(slots[1 + index], rest.first(std::min(rest.size(), RawEvent::PayloadBytes)));
   }
-  fill(slots[0], what, ticks);
+  fill(slots[0], what, resumed && RawEvent{what}.kind() == RawKind::Enter ? resumed : ticks);
+  return resumed;
 }
 
 // Takes the call's entry back, if nothing has been recorded since.
@@ -89,7 +94,9 @@ void recordEntry(Frame &frame, Payload payload) {
     return;
   const std::uint64_t ticks =
       traceTiming.adaptive ? adaptiveEntryTicks(*log, frame) : frame.startTicks = readTicks();
-  append(*log, withKind(frame.identity, RawKind::Enter), ticks, payload);
+  if (const std::uint64_t resumed =
+          append(*log, withKind(frame.identity, RawKind::Enter), ticks, payload))
+    frame.startTicks = log->lastReading = resumed;
 }
 
 void recordExit(const Frame &frame, weft_ending ending, Payload payload) {

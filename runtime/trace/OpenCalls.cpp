@@ -92,7 +92,7 @@ Array<OpenCall> openCallsOf(ThreadLog &log, bool isRing) {
       follow(stack, buffer->events, log.history.lastTick);
   follow(stack, log.currentEvents(), log.history.lastTick);
   Array<OpenCall> calls;
-  calls.append(stack.calls());
+  calls.append(log.inherited.empty() ? stack.calls() : log.inherited.span());
   return calls;
 }
 

@@ -12,7 +12,6 @@
 #include "runtime/trace/Refill.h"
 #include "runtime/trace/Writer.h"
 
-#include <cerrno>
 #include <cstdlib>
 
 namespace weft {
@@ -54,7 +53,7 @@ void describeProcess(const RecorderSettings &settings) {
   platform::appendArguments(texts);
 }
 
-bool open(const RecorderSettings &settings, Message &error) {
+bool open(const RecorderSettings &settings, bool expectsCalls, Message &error) {
   void *const memory = platform::mapPagesWipedOnFork(sizeof(Recording));
   if (!memory)
     return error.fail("cannot start a trace: out of memory");
@@ -75,7 +74,7 @@ bool open(const RecorderSettings &settings, Message &error) {
     return true;
   }
   int failure = 0;
-  started->run([&] { failure = started->open(); });
+  started->run([&] { failure = started->open(expectsCalls); });
   if (failure)
     return error.fail("cannot write a trace in %s: %s; choose another directory with dir=",
                       settings.directory, platform::errorText(failure));
@@ -104,7 +103,7 @@ bool start(const RecorderSettings &settings, Message &error) {
   traceTiming.cycleCounter = platform::hasSteadyCycleCounter();
   traceTiming.adaptive = settings.adaptive;
   describeProcess(settings);
-  if (!open(settings, error))
+  if (!open(settings, /*expectsCalls=*/true, error))
     return false;
   const format::ClockSample &start = preamble->process.start;
   traceTiming.brief = ticksFor(BriefNs, start);
@@ -122,22 +121,16 @@ Route shortcut() {
 }
 
 void describe(const Binary &binary, std::span<const Site *const> sites) {
-  Recording *const trace = ownRecording();
-  if (!trace || sites.empty())
+  if (!ownRecording() || sites.empty())
     return;
   writer->run([&] {
     format::BlockBuilder &functions = preamble->functions;
-    const std::size_t written = functions.bytes().size();
     functions.beginFunctions(binary.path, binary.isProgram);
     for (const Site *site : sites)
       if (!std::exchange(stateOf(*site).describedInTrace, true))
         functions.addFunction(binary.idOf(*site), site->facts());
     functions.endFunctions();
-    if (trace->state == Recording::State::Off)
-      return;
-    if (const int failure =
-            functions.failed() ? ENOMEM : trace->file.append(functions.bytes().subspan(written)))
-      trace->stop(failure);
+    writer->noteNewNames();
   });
 }
 
@@ -242,10 +235,11 @@ void afterForkInChild() {
   writer = nullptr;
   if (!bequest->isRecording)
     return;
-  if (Message error; !open(bequest->settings, error))
+  // Most children only call exec.
+  if (Message error; !open(bequest->settings, /*expectsCalls=*/false, error))
     return report(error);
   if (writer)
-    openInheritedLog(bequest->openCalls.span());
+    openInheritedLog(std::move(bequest->openCalls));
 }
 
 } // namespace recorder

@@ -163,10 +163,10 @@ bool refill(Recording &trace, ThreadLog &log) {
     buffer = recycleOldest(log);
   if (!buffer && !(buffer = takeFreeBuffer(trace)))
     return false;
+  const Array<format::OpenCall> inherited = std::move(log.inherited);
   // Any buffer of a ring may become its oldest, so each starts with the calls that are open.
-  startBuffer(log, *buffer,
-              trace.isRing() ? log.history.stack.calls() : std::span<const format::OpenCall>(),
-              carried);
+  const bool restates = trace.isRing() && inherited.empty();
+  startBuffer(log, *buffer, restates ? log.history.stack.calls() : inherited.span(), carried);
   return true;
 }
 
@@ -183,7 +183,7 @@ ThreadLog *openLog() {
   return thisThread.ownLog;
 }
 
-RawEvent *refillAndReserve(ThreadLog &log, std::size_t slots) {
+RawEvent *refillAndReserve(ThreadLog &log, std::size_t slots, std::uint64_t &resumed) {
   while (Recording *const trace = activeRecording()) {
     const RuntimeScope scope;
     // A signal handler may have refilled already.
@@ -193,6 +193,7 @@ RawEvent *refillAndReserve(ThreadLog &log, std::size_t slots) {
       if (!refill(*trace, log))
         continue;
     }
+    resumed = readTicks();
     return log.cursor.advance(slots).next();
   }
   // Failed reservations must not add up until the count wraps.
@@ -201,11 +202,9 @@ RawEvent *refillAndReserve(ThreadLog &log, std::size_t slots) {
   return nullptr;
 }
 
-void openInheritedLog(std::span<const format::OpenCall> calls) {
-  Recording &trace = *recording;
-  ThreadLog *const log = thisThread.ownLog = calls.empty() ? nullptr : newLog(trace);
-  if (RawBuffer *const buffer = log ? takeFreeBuffer(trace) : nullptr)
-    startBuffer(*log, *buffer, calls, {});
+void openInheritedLog(Array<format::OpenCall> calls) {
+  if ((thisThread.ownLog = calls.empty() ? nullptr : newLog(*recording)))
+    thisThread.ownLog->inherited = std::move(calls);
 }
 
 } // namespace weft

@@ -7,9 +7,10 @@ namespace weft {
 
 // Each of these two returns null if the event cannot be recorded, and counts it if that is a loss.
 ThreadLog *openLog();
-RawEvent *refillAndReserve(ThreadLog &log, std::size_t slots);
+// `resumed` gets the clock's reading after the wait, and before any signal handler can record.
+RawEvent *refillAndReserve(ThreadLog &log, std::size_t slots, std::uint64_t &resumed);
 
 // Gives a forked child's thread a log that starts inside these calls. It needs a RuntimeScope.
-void openInheritedLog(std::span<const format::OpenCall> calls);
+void openInheritedLog(Array<format::OpenCall> calls);
 
 } // namespace weft

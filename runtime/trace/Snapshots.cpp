@@ -22,7 +22,8 @@ void Snapshots::begin(const TraceFile &file, const Array<ThreadLog *> &logs) {
 }
 
 int Snapshots::write(BlockWriter &blocks, const Preamble &preamble) {
-  int failure = isWhole_ ? blocks.writePreamble(file_, preamble, taken_) : ENOMEM;
+  int failure = isWhole_ ? blocks.writeProcess(file_, preamble, taken_) : ENOMEM;
+  failure = failure ? failure : file_.append(preamble.functions.bytes());
   for (LogCopy *copy : copies_) {
     format::ThreadHistory fresh;
     failure = failure ? failure : blocks.writeCopy(file_, fresh, *copy);

@@ -72,8 +72,9 @@ struct ThreadLog {
   bool changedStacks = false; // in the current buffer
   bool leftHoles = false;     // ever
   std::uint32_t nextSequence = 0;
-  RawEvent carried[64];          // see Refill.cpp
-  Array<const RawEvent *> peaks; // see OpenCalls.cpp
+  RawEvent carried[64];              // see Refill.cpp
+  Array<const RawEvent *> peaks;     // see OpenCalls.cpp
+  Array<format::OpenCall> inherited; // open at a fork, until the first buffer starts with them
 
   // Guards these four, and where the cursor points.
   alignas(platform::CacheLineBytes) Mutex mutex;

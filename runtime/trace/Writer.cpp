@@ -81,19 +81,35 @@ int Writer::createFile(TraceFile &file, std::uint32_t snapshot) {
   return file.create(directory_, stem.text(), trace_.isRing());
 }
 
-int Writer::open() {
+int Writer::open(bool expectsCalls) {
   directory_ = platform::openDirectory(trace_.settings.directory);
   int failure = directory_ < 0 ? -directory_ : createFile(trace_.file, 0);
   if (failure && !isShortage(failure))
     return failure;
   trace_.state = Recording::State::On;
   failure = failure ? failure : trace_.file.mapHeader();
-  failure = failure ? failure : blocks_.writePreamble(trace_.file, preamble_, 0);
-  failure = failure ? failure : addBuffers(FirstBuffers);
+  failure = failure ? failure : blocks_.writeProcess(trace_.file, preamble_, 0);
+  if (expectsCalls)
+    failure = failure ? failure : addBuffers(FirstBuffers);
   stopIf(failure ? failure : blocks_.writeClock(trace_.file));
   nextClockNs_ = platform::monotonicNs() + FirstClockPeriodNs;
   nextReapNs_ = platform::monotonicNs() + ReapPeriodNs;
   return 0;
+}
+
+void Writer::noteNewNames() {
+  if (trace_.state != Recording::State::Off && buffers_ != 0)
+    stopIf(writeNewNames());
+}
+
+int Writer::writeNewNames() {
+  const format::BlockBuilder &functions = preamble_.functions;
+  const int failure = functions.failed()
+                          ? ENOMEM
+                          : trace_.file.append(functions.bytes().subspan(nameBytesWritten_));
+  if (!failure)
+    nameBytesWritten_ = functions.bytes().size();
+  return failure;
 }
 
 void Writer::drainReadyLogs() {
@@ -168,6 +184,8 @@ void Writer::release(RawBuffer &buffer, std::size_t used) {
 }
 
 int Writer::addBuffers(std::size_t count) {
+  if (const int failure = writeNewNames())
+    return failure;
   std::span<RawBuffer> buffers;
   int failure = trace_.file.addBuffers(count, buffers);
   // The last of the disk is better spent on one buffer than on none.
@@ -204,7 +222,7 @@ void Writer::addBuffersIfShort() {
     if (trace_.isRing())
       wanted = isDry ? std::max(buffers_ / 4, FirstBuffers) : 0;
     else
-      wanted = isBusy_ ? allowed : std::min(allowed, buffers_);
+      wanted = isBusy_ ? allowed : std::min(allowed, std::max(buffers_, FirstBuffers));
   }
   // With a buffer free or on its way, recording can go on in what the file has.
   if (const int failure = wanted ? addBuffers(std::min(wanted, MaxBuffersAtOnce)) : 0) {

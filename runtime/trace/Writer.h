@@ -21,7 +21,10 @@ public:
   // These are for jobs. An int result is zero or an error number.
 
   // A failure for want of space or memory is no error here: it stops the recording.
-  int open();
+  // Unless it `expectsCalls`, the file gets its names and buffers only once there is an event.
+  int open(bool expectsCalls);
+  // The preamble has more functions.
+  void noteNewNames();
   void finish();
   // Adds the new file's name to `name`. A snapshot that the job does not complete is completed
   // after it, and takeUnreportedFailure then tells any thread if that failed.
@@ -35,6 +38,7 @@ private:
   void stopIf(int failure);
   int createFile(TraceFile &file, std::uint32_t snapshot);
 
+  int writeNewNames();
   void drainReadyLogs();
   std::size_t drain(ThreadLog &log);
   void release(RawBuffer &buffer, std::size_t used);
@@ -56,6 +60,7 @@ private:
   void *jobArgument_ = nullptr;
   Event jobDone_;
 
+  std::size_t nameBytesWritten_ = 0;
   std::size_t buffers_ = 0;
   // Some thread keeps filling buffers. It gets all the spare ones at once, so memory is then steady.
   bool isBusy_ = false;
