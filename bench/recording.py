@@ -4,12 +4,13 @@
 import sys
 from statistics import geometric_mean
 
-from harness import (ALL_WORKLOADS, CALLS, EXACT, JSON, LIGHT, SCRIPT, WORKLOADS, XRAY, Bench, Job,
+from harness import (ALL_WORKLOADS, CALLS, EXACT, IMAGE, JSON, LIGHT, SCRIPT, WORKLOADS, XRAY, Bench, Job,
                      Workload, benchmark, build_if_stale, emptier, measure, race, run)
 from tracing import recorded_calls, run_job, trace_bytes, traced
 
-# Each is several million calls, but for image.c, whose few calls are long.
-ROUNDS = {"calls.c": 30, "script.c": 12, "json.cpp": 30, "image.c": 30, "toml.cpp": 20}
+# Each is several million calls. check_short_run has what starting and finishing cost.
+ROUNDS = {"calls.c": 30, "script.c": 12, "json.cpp": 30, "image.c": 600, "toml.cpp": 20}
+SHORT_ROUNDS = 30
 FLOOR = Workload("floor", [WORKLOADS / "clock_floor.c"])
 FLOOR_MILLIONS = 5
 THREADS = Workload("threads.c", [WORKLOADS / "threads.c"], ["-pthread"])
@@ -19,7 +20,7 @@ UFTRACE = {False: ["-pg"], True: ["-finstrument-functions-after-inlining"]}
 COLUMNS = ["exact", "light", "ring", "uftrace", "xray", "floor"]
 
 
-def jobs_for(bench: Bench, workload: Workload) -> dict[str, Job]:
+def jobs_for(bench: Bench, workload: Workload, round_count: int) -> dict[str, Job]:
     stem = bench.scratch / workload.name
     xray_flags = [*XRAY, WORKLOADS / "xray_fdr.cpp", "-lstdc++"]
     programs = {
@@ -29,7 +30,7 @@ def jobs_for(bench: Bench, workload: Workload) -> dict[str, Job]:
         "uftrace": build_if_stale(workload, stem.with_suffix(".uftrace"), UFTRACE[workload.is_cxx]),
         "xray": build_if_stale(workload, stem.with_suffix(".fdr"), xray_flags),
     }
-    rounds = str(ROUNDS[workload.name])
+    rounds = str(round_count)
     peers = bench.scratch / "peers"
     jobs = {
         "plain": Job([programs["plain"], rounds]),
@@ -48,7 +49,7 @@ def jobs_for(bench: Bench, workload: Workload) -> dict[str, Job]:
 
 def added_ns(bench: Bench, workload: Workload) -> dict[str, float]:
     """Wall-clock nanoseconds that each tool adds to a call, and Weft's bytes for one."""
-    jobs = jobs_for(bench, workload)
+    jobs = jobs_for(bench, workload, ROUNDS[workload.name])
     costs = race(jobs, bench.repeats)
     # The peers hook the calls that survive inlining, as light weaving does.
     calls = dict.fromkeys(COLUMNS, recorded_calls(bench, jobs["light"]))
@@ -75,6 +76,18 @@ def check_overhead(bench: Bench) -> None:
     bench.targets.at_most("light, times the faster peer",
                           mean["light"] / min(mean["uftrace"], mean["xray"]), 0.25)
     bench.targets.at_most("light ring, times the clock floor", mean["ring"] / mean["floor"], 0.4)
+
+
+def check_short_run(bench: Bench) -> None:
+    jobs = jobs_for(bench, IMAGE, SHORT_ROUNDS)
+    costs = race(jobs, bench.repeats)
+    added = {name: 1000 * (costs[name].wall - costs["plain"].wall)
+             for name in ("light", "ring", "uftrace", "xray")}
+    print(f"ms added to a run of {1000 * costs['plain'].wall:.0f} ms and "
+          f"{recorded_calls(bench, jobs['light']):,} calls: "
+          + ", ".join(f"{name} {milliseconds:.1f}" for name, milliseconds in added.items()))
+    bench.targets.at_most("a short run, times the faster peer",
+                          added["light"] / min(added["uftrace"], added["xray"]), 0.5)
 
 
 def check_memory(bench: Bench) -> None:
@@ -104,6 +117,7 @@ def main() -> None:
     with benchmark(__doc__) as bench:
         print(run(["uftrace", "--version"]).split(" (")[0])
         check_overhead(bench)
+        check_short_run(bench)
         check_memory(bench)
         check_two_threads(bench)
 
