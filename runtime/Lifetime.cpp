@@ -21,7 +21,7 @@ namespace weft {
 namespace {
 
 constinit std::atomic<bool> started;
-constinit bool stackIsExtended;
+constinit bool stacksArePrepared;
 // A binary that announces itself before any more have been loaded came with the program.
 constinit std::uint64_t loadsAtStart;
 // The process that started the aspects, which alone reports on their terms.
@@ -98,8 +98,8 @@ void startRuntime() {
 }
 
 void prepareForArmedCalls() {
-  if (!std::exchange(stackIsExtended, true))
-    platform::extendMainStack();
+  if (!std::exchange(stacksArePrepared, true))
+    platform::prepareStacks();
   const auto beforeLongJump = [](const void *buffer) {
     if (std::atomic_ref(__weft_active).load(std::memory_order_relaxed))
       __weft_jump(buffer);

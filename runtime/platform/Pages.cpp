@@ -1,5 +1,6 @@
 #include "runtime/platform/Pages.h"
 
+#include "runtime/platform/Files.h"
 #include "runtime/platform/SystemCall.h"
 
 #include <sys/auxv.h>
@@ -28,6 +29,11 @@ char *map(void *address, std::size_t size, int flags, int descriptor, std::uint6
 } // namespace
 
 std::size_t pageBytes() { return getauxval(AT_PAGESZ); }
+
+bool mayOvercommit() {
+  Array<char> mode;
+  return readFile("/proc/sys/vm/overcommit_memory", mode) && !mode.empty() && mode[0] != '2';
+}
 
 void *mapPages(std::size_t size) { return map(nullptr, size, Private, -1, 0); }
 

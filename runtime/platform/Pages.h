@@ -7,6 +7,8 @@
 namespace weft::platform {
 
 std::size_t pageBytes();
+// Whether pages that are mapped and never used cost the system nothing.
+bool mayOvercommit();
 
 // Zero-filled.
 void *mapPages(std::size_t size);

@@ -1,5 +1,6 @@
 #include "runtime/platform/Stacks.h"
 
+#include "runtime/platform/Pages.h"
 #include "runtime/platform/SystemCall.h"
 
 #include <algorithm>
@@ -18,14 +19,20 @@ constexpr std::uint64_t MaxStackBytes = 120 << 20;
 // Covers what lies above the program's name.
 constexpr std::uint64_t SlackBytes = 128 << 10;
 
+constinit bool overcommits;
+
 bool exchangeLimit(int resource, const rlimit64 *next, rlimit64 *previous) {
   return systemCall(SYS_prlimit64, 0, resource, next, previous) == 0;
 }
 
-// If not, the program may need all that it has.
-bool hasAddressSpaceToSpare() {
+bool isUnlimited(int resource) {
   rlimit64 limit{};
-  return exchangeLimit(RLIMIT_AS, nullptr, &limit) && limit.rlim_cur == RLIM64_INFINITY;
+  return exchangeLimit(resource, nullptr, &limit) && limit.rlim_cur == RLIM64_INFINITY;
+}
+
+// If not, the program may need all the address space that it has.
+bool threadsCanSpareRoom() {
+  return sizeof(void *) == 8 && overcommits && isUnlimited(RLIMIT_AS) && isUnlimited(RLIMIT_DATA);
 }
 
 // glibc keeps the top of the stack, or null, and reports that less the size.
@@ -36,8 +43,6 @@ bool hasOwnStack(const pthread_attr_t &attributes) {
   return bottom && reinterpret_cast<std::uintptr_t>(bottom) + size != 0;
 }
 
-} // namespace
-
 // The kernel checks the limit only when the stack's mapping grows, and never shrinks the mapping.
 void extendMainStack() {
   // Valgrind, which hides the vDSO, has a stack of its own and would report the read below.
@@ -45,7 +50,7 @@ void extendMainStack() {
     return;
   rlimit64 stack{};
   if (!exchangeLimit(RLIMIT_STACK, nullptr, &stack) || stack.rlim_cur >= MaxStackBytes ||
-      !hasAddressSpaceToSpare())
+      !isUnlimited(RLIMIT_AS))
     return;
   const rlimit64 raised{
       std::min<std::uint64_t>({stack.rlim_cur * Factor, MaxStackBytes, stack.rlim_max}),
@@ -58,6 +63,13 @@ void extendMainStack() {
   exchangeLimit(RLIMIT_STACK, &stack, nullptr);
 }
 
+} // namespace
+
+void prepareStacks() {
+  overcommits = mayOvercommit();
+  extendMainStack();
+}
+
 bool enlargeStack(const pthread_attr_t *attributes, pthread_attr_t &enlarged) {
   if (attributes)
     enlarged = *attributes;
@@ -65,7 +77,7 @@ bool enlargeStack(const pthread_attr_t *attributes, pthread_attr_t &enlarged) {
     return false;
   std::size_t size = 0;
   pthread_attr_getstacksize(&enlarged, &size);
-  return !hasOwnStack(enlarged) && size < MaxStackBytes && hasAddressSpaceToSpare() &&
+  return !hasOwnStack(enlarged) && size < MaxStackBytes && threadsCanSpareRoom() &&
          pthread_attr_setstacksize(&enlarged,
                                    std::min<std::uint64_t>(size * Factor, MaxStackBytes)) == 0;
 }

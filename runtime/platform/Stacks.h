@@ -6,9 +6,9 @@
 
 namespace weft::platform {
 
-// Lets the main thread's stack grow past its limit, which stays as it is for the program and its
-// children.
-void extendMainStack();
+// Call it once, first. It lets the main thread's stack grow past its limit, which stays as it is for
+// the program and its children.
+void prepareStacks();
 
 // Fills `enlarged` with a new thread's attributes, which may be null, and a larger stack. It must not
 // be destroyed. False if the stack has to stay as it is.

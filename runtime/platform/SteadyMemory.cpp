@@ -3,9 +3,9 @@
 #include "runtime/platform/Clock.h"
 #include "runtime/platform/Cpu.h"
 #include "runtime/platform/Exports.h"
-#include "runtime/platform/Files.h"
 #include "runtime/platform/Imports.h"
 #include "runtime/platform/Memory.h"
+#include "runtime/platform/Pages.h"
 #include "runtime/platform/ServiceThread.h"
 #include "runtime/platform/SystemCall.h"
 
@@ -128,13 +128,6 @@ bool probeCanBeTrusted() {
          isReadable(reinterpret_cast<Address>(&mask)) && probe(sizeof mask) == -EFAULT;
 }
 
-// Otherwise glibc shrinks an arena's heap by hiding its pages, and not just by emptying them.
-bool mayOvercommit() {
-  Array<char> mode;
-  return getauxval(AT_SECURE) == 0 && readFile("/proc/sys/vm/overcommit_memory", mode) &&
-         !mode.empty() && mode[0] != '2';
-}
-
 // glibc exports it for debuggers.
 const unsigned *findThreadCount() {
   const ExportTable libc = exportTableAt(gnu_get_libc_version());
@@ -153,7 +146,8 @@ void findSteadyMemory() {
     return;
   // The program's name is the last thing on the stack.
   mainStack = {getauxval(AT_EXECFN) - MainStackBytes, getauxval(AT_EXECFN)};
-  arenasKeepPages = sizeof(Address) == 8 && mayOvercommit();
+  // Otherwise glibc shrinks an arena's heap by hiding its pages, and not just by emptying them.
+  arenasKeepPages = sizeof(Address) == 8 && getauxval(AT_SECURE) == 0 && mayOvercommit();
   threadCount = findThreadCount();
   anyIsSteady.store(true, std::memory_order_release);
 }
