@@ -123,11 +123,11 @@ struct Call {
   bool isFirstStretch() const { return !inherited && origin != Origin::Resumed; }
   bool isLastStretch() const { return !inherited && exit != Exit::Suspended; }
   // When the call really began, and how long it has run: in its visited stretches so far, and before
-  // a ring's window.
+  // a ring's window or Selection::lastCalls.
   std::uint64_t firstStartNs() const { return details ? details->firstStartNs : startNs; }
   std::uint64_t runningNs() const { return durationNs() + (details ? details->earlierNs : 0); }
 
-  // The stretch's length, with any part before a ring's window.
+  // The stretch's length, with any such earlier part.
   std::uint64_t wholeNs() const { return origin == Origin::Earlier ? runningNs() : durationNs(); }
 
   // The bytes that were recorded with the entry and the exit, and what describes them.

@@ -95,6 +95,10 @@ public:
       append(file, bytesOf(header));
       append(file, payload);
     }
+    // The reader takes what a buffer lacks for zeros, and small inputs run much faster.
+    if (!blocks_.empty() && blocks_.back().type == BlockType::Buffers && below(10) != 0)
+      file.resize(file.size() - BufferBytes +
+                  std::min(blocks_.back().parts[0].size(), BufferBytes));
     if (below(20) == 0)
       mutateBytes(file, /*keepsSize=*/false);
     return file;
@@ -112,10 +116,10 @@ private:
 
   void takeBuffers(const Bytes &payload, std::size_t padding) {
     static const Bytes zeros(256);
-    for (std::size_t at = padding; at + BufferBytes <= payload.size(); at += BufferBytes) {
+    for (std::size_t at = padding; at < payload.size(); at += BufferBytes) {
       Bytes buffer;
-      for (auto rest = std::span(payload).subspan(at, BufferBytes);
-           !rest.empty() && std::memcmp(rest.data(), zeros.data(), 256) != 0;
+      for (auto rest = std::span(payload).subspan(at, std::min(BufferBytes, payload.size() - at));
+           rest.size() >= 256 && std::memcmp(rest.data(), zeros.data(), 256) != 0;
            rest = rest.subspan(256))
         append(buffer, rest.first(256));
       if (objectIn<BufferHeader>(buffer).thread.number != 0)

@@ -32,7 +32,8 @@ void CallStack::start(std::uint64_t ns) {
   started_ = true;
   for (Frame *frame = frames_.data() + 1; frame <= top_; ++frame) {
     Call &call = frame->call;
-    detailsOf(call);
+    // What Selection::lastCalls skips is not cut off.
+    detailsOf(call).earlierNs += ns - std::min(ns, std::max(call.startNs, selection_.fromNs));
     call.startNs = ns;
     call.origin = Origin::Earlier;
     call.estimated = false;

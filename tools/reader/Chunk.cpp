@@ -151,7 +151,7 @@ private:
       const auto [op, opsAfter] = ops_.numberAt(ops);
       if (op >= byOp.size()) [[unlikely]]
         break;
-      const std::int64_t change = byOp[op].depthChange;
+      const std::int8_t change = byOp[op].depthChange;
       const auto [time, timesAfter] = times_.numberAt(times);
       if (change == 0 || depth + change < 0 || !watch.advance(time - (time != 0))) [[unlikely]]
         break;

@@ -40,7 +40,15 @@ constexpr Ending Endings[] = {
     [](const Function &function) {
       return fmt::format(" ({}:{})", baseName(function.file), function.line);
     },
-    [](const Function &function) { return fmt::format(" ({})", function.file); }};
+    [](const Function &function) { return fmt::format(" ({})", function.file); },
+    // A constructor that delegates, or that has virtual bases, has a body for whole objects and one for bases.
+    [](const Function &function) {
+      const auto has = [&](const char *code) {
+        return function.symbol.find(code) != std::string_view::npos;
+      };
+      return fmt::format("{} ({})", function.parameters,
+                         has("C1E") || has("C1I") || has("D1E") ? "complete" : "base");
+    }};
 
 class DistinctNames {
 public:

@@ -68,6 +68,8 @@ TEST(Names, TellsNamesakesApartWithoutSymbols) {
   TraceBuilder builder;
   builder.addFunctions({{.symbol = "_ZN1AD2Ev", .name = "A::~A", .parameters = "()"},
                         {.symbol = "_ZN1AD0Ev", .name = "A::~A", .parameters = "()"},
+                        {.symbol = "_ZN1AC1Ev", .name = "A::A", .parameters = "()"},
+                        {.symbol = "_ZN1AC2Ev", .name = "A::A", .parameters = "()"},
                         {.symbol = "_Z1fi", .name = "f", .parameters = "(int)"},
                         {.symbol = "_Z1fi.resume", .name = "f", .parameters = "(int)"},
                         {.symbol = "_Z1fd", .name = "f", .parameters = "(double)"},
@@ -79,7 +81,8 @@ TEST(Names, TellsNamesakesApartWithoutSymbols) {
   std::string text;
   for (const reader::Function &function : trace.functions())
     text += names[function] + "; ";
-  EXPECT_EQ(text, "(unknown); A::~A; A::~A (deleting); f(int); f (resumption); f(double); "
+  EXPECT_EQ(text, "(unknown); A::~A; A::~A (deleting); A::A() (complete); A::A() (base); "
+                  "f(int); f (resumption); f(double); "
                   "g (/x/a.c); g (/y/a.c); g (b.c:1); ");
 }
 
@@ -158,6 +161,26 @@ TEST(CallTree, MergesEqualPathsAndPutsTheLongestFirst) {
                         node.selfNs);
   });
   EXPECT_EQ(text, "0 f1 1 20 11; 1 f3 1 6 2; 2 f2 1 4 4; 1 f2 2 3 3; ");
+}
+
+TEST(Lines, TheLastLinesCloseCallsWithTheirWholeDurations) {
+  Script script;
+  script.enter(1, 0).enter(2, 5);
+  for (std::uint64_t ns = 10; ns < 100; ns += 10)
+    script.call(3, ns, ns + 5);
+  script.leave(100).leave(110);
+  TraceBuilder builder;
+  builder.addFunctions(3);
+  for (std::size_t first = 0; first < script.events.size(); first += 2)
+    builder.addChunk(1, std::span(script.events).subspan(first, 2));
+  const Folder folder;
+  const reader::Trace trace({folder.write(builder.bytes())});
+  Lines lines(/*folds=*/false);
+  trace.walk({.lastCalls = 1}, lines);
+  std::vector<std::uint64_t> durations;
+  for (; lines.hasReady(); lines.pop())
+    durations.push_back(lines.front().durationNs);
+  EXPECT_EQ(durations, (std::vector<std::uint64_t>{0, 0, 5, 95, 110}));
 }
 
 // Writes every repeat out again. Durations are summed by depth and function.
