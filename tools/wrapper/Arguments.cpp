@@ -145,6 +145,7 @@ private:
     hasLinkerInput_ = true;
     stops_ |= isIn(Relocatable, word);
     mode_.isOrdinaryProgram &= !isIn(NoOrdinaryProgram, word);
+    mode_.partitionsModule |= word.find("lto-partitions") != std::string_view::npos;
     mode_.collectsSections |= word == "--gc-sections" || word == "-gc-sections";
     mode_.hasLinkerScript |= word.starts_with("-T") || word.starts_with("-dT") ||
                              word.starts_with("--script") || word.starts_with("--default-script");

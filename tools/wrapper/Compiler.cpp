@@ -101,6 +101,9 @@ fs::path chooseCompiler() {
 }
 
 bool usesGnuLd(const std::string &compiler, const std::vector<std::string> &flags) {
+  // The usual ways to choose another spare a second start of the compiler.
+  if (flags.size() == 1 && (flags[0] == "-fuse-ld=lld" || flags[0] == "-fuse-ld=mold"))
+    return false;
   std::vector<std::string> command = {compiler, "-Wl,--version", "-o", "/dev/null"};
   command.insert(command.end(), flags.begin(), flags.end());
   return outputOf(command).starts_with("GNU ld ");

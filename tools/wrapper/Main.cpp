@@ -89,6 +89,9 @@ Words runtimeFlags(const fs::path &prefix, const Mode &mode, const Options &opti
   if (!mode.isStatic)
     flags.emplace_back("-Wl,-Bdynamic");
   append(flags, {"-lweft", "-Wl,--pop-state"});
+  // LLVM's module splitting drops the constructor that announces the sites, and crashes on gates.
+  if (mode.partitionsModule && !options.weavingIsOff())
+    flags.emplace_back("-Wl,-plugin-opt=lto-partitions=1");
   return flags;
 }
 
