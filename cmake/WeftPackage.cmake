@@ -49,5 +49,7 @@ string(CONCAT CPACK_DEBIAN_PACKAGE_DESCRIPTION
 set(CPACK_DEBIAN_PACKAGE_SHLIBDEPS ON)
 list(JOIN WEFT_BUILT_LLVM_VERSIONS " | clang-" alternatives)
 set(CPACK_DEBIAN_PACKAGE_DEPENDS "clang-${alternatives}")
+# For programs that link the reader library.
+set(CPACK_DEBIAN_PACKAGE_SUGGESTS "libfmt-dev, libzstd-dev")
 set(CPACK_SOURCE_GENERATOR "")
 include(CPack)

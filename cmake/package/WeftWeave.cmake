@@ -54,7 +54,8 @@ endfunction()
 # Compilers run in the build tree, so a rules file is given by its full path.
 function(_weft_join_terms result terms)
   list(JOIN terms "," text)
-  set(start "(^|[,\n]) *")
+  set(start "(^ *-? *|[,\n] *-? *)")
+  string(REGEX REPLACE "${start}\"(-?)[@]" "\\1\\2@\"" text "${text}")
   string(REGEX REPLACE "${start}[@]\"([^/])" "\\1@\"${CMAKE_CURRENT_SOURCE_DIR}/\\2" text "${text}")
   string(REGEX REPLACE "${start}[@]([^/\",\n]([^,\n]*[^,\n ])?)"
     "\\1@\"${CMAKE_CURRENT_SOURCE_DIR}/\\2\"" text "${text}")
