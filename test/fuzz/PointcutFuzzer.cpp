@@ -19,6 +19,19 @@ void require(bool holds, const char *rule) {
   std::abort();
 }
 
+// The index takes a word in a pattern to be one in the name too, as it is in any real name.
+void compareWithIndex(std::string_view text, const Subject &subject, bool expected) {
+  if (std::strpbrk(subject.function.name, " <#"))
+    return;
+  std::string longList(text);
+  for (int count = 0; count < 33; ++count)
+    longList += "\nnone";
+  Pointcut pointcut;
+  Message error;
+  require(pointcut.parse(longList, {}, error) && pointcut.matches(subject) == expected,
+          "a long list gives the same answer");
+}
+
 void useAsPointcut(std::string_view text, const Subject &subject) {
   Pointcut pointcut;
   Message error;
@@ -26,6 +39,7 @@ void useAsPointcut(std::string_view text, const Subject &subject) {
     return require(!error.empty() && pointcut.empty(), "a failure says why and adds no term");
   require(pointcut.matches(subject) == pointcut.matchesAndTracks(subject),
           "tracking does not change the answer");
+  compareWithIndex(text, subject, pointcut.matches(subject));
   UnmatchedTerms unmatched(pointcut);
   unmatched.consider(subject);
   for (std::size_t index = 0; index < unmatched.size(); ++index)
