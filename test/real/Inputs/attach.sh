@@ -5,7 +5,7 @@ set -euo pipefail
 pointcut=$1 function=$2
 shift 2
 
-WEFT='control;trace:start=off,ring=1M,dir=live' "$@" >/dev/null 2>&1 <&0 &
+WEFT=control "$@" >/dev/null 2>&1 <&0 &
 program=$!
 trap 'kill -KILL $program; wait $program || true' EXIT
 
@@ -23,6 +23,6 @@ was_called() {
 
 retry weft ctl $program status
 weft ctl $program status
-weft ctl $program on "$pointcut"
+weft ctl $program on "$pointcut,ring=1M,dir=live"
 retry was_called
 weft ctl $program off
