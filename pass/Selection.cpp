@@ -86,6 +86,23 @@ FrameLayout plainLayout(const Function &function) {
   return frame;
 }
 
+bool isThunk(const Function &function) {
+  return startsWithAny(function.getName(), {"_ZTh", "_ZTv", "_ZTc"});
+}
+
+// A remark belongs to a body. One about a declaration goes to its first caller.
+const Function *remarkPlace(const Function &function) {
+  if (!function.getContext().getDiagHandlerPtr()->isAnyRemarkEnabled(RemarkPass) &&
+      !function.getContext().getLLVMRemarkStreamer())
+    return nullptr;
+  if (!function.isDeclaration())
+    return &function;
+  for (const llvm::User *user : function.users())
+    if (const auto *instruction = llvm::dyn_cast<llvm::Instruction>(user))
+      return instruction->getFunction();
+  return nullptr;
+}
+
 class Selector {
 public:
   Selector(llvm::Module &module, const Compilation &compilation)
@@ -97,6 +114,9 @@ public:
 
   void consider(Function &function) {
     if (function.isIntrinsic() || (function.isDeclaration() && function.use_empty()))
+      return;
+    // Only a remark would want its name, which the demangler may take exponential time to spell.
+    if (isThunk(function) && !remarkPlace(function))
       return;
     SourceTraits traits;
     Target target{&function, compilation_.describe(function, &traits)};
@@ -134,7 +154,7 @@ private:
       return "it is naked";
     if (resolvers_.contains(&function))
       return "it is an ifunc resolver";
-    if (startsWithAny(function.getName(), {"_ZTh", "_ZTv", "_ZTc"}))
+    if (isThunk(function))
       return "it is a thunk";
     if (compilation_.source ? !traits.isKnown : isNamedLikeHelper(function.getName()))
       return MadeByCompiler;
@@ -206,19 +226,6 @@ private:
   const Options &options_;
   llvm::SmallPtrSet<const llvm::Value *, 4> resolvers_, skipped_;
 };
-
-// A remark belongs to a body. One about a declaration goes to its first caller.
-const Function *remarkPlace(const Function &function) {
-  if (!function.getContext().getDiagHandlerPtr()->isAnyRemarkEnabled(RemarkPass) &&
-      !function.getContext().getLLVMRemarkStreamer())
-    return nullptr;
-  if (!function.isDeclaration())
-    return &function;
-  for (const llvm::User *user : function.users())
-    if (const auto *instruction = llvm::dyn_cast<llvm::Instruction>(user))
-      return instruction->getFunction();
-  return nullptr;
-}
 
 } // namespace
 

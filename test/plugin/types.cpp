@@ -22,6 +22,18 @@ template <> struct Tree<0> {
   using Function = int;
 };
 
+// The second base needs a thunk, which has a symbol but no declaration.
+struct First {
+  virtual void first() {}
+};
+struct Second {
+  virtual void second() {}
+};
+template <class T> struct Both : First, Second {
+  void second() override {}
+};
+template struct Both<Tree<41>::Class>;
+
 int main() {
   auto lambda = [] {};
   // CHECK-DAG: use<void (main::{lambda#1} *)>()
