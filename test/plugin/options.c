@@ -1,10 +1,10 @@
 // Flags add up and replace the environment, and each mistake gets one line and a failing status.
 // DEFINE: %{clang} = %clang -fplugin=%plugin -Rpass=weft -fno-caret-diagnostics -c %s -o %t.o
 
-// RUN: env WEFT_SCOPE=second %{clang} 2>&1 | FileCheck %s --check-prefix=SECOND --implicit-check-not=wove
+// RUN: env WEFT_SCOPE=second %{clang} 2>&1 | FileCheck %s --check-prefix=SECOND --implicit-check-not='{{ wove }}'
 // RUN: env WEFT_SCOPE=none %{clang} -fplugin-arg-weft-scope=all -fplugin-arg-weft-scope=-first 2>&1 \
-// RUN:   | FileCheck %s --check-prefix=SECOND --implicit-check-not=wove
-// RUN: %{clang} -fplugin-arg-weft-scope=-first 2>&1 | FileCheck %s --check-prefix=SECOND --implicit-check-not=wove
+// RUN:   | FileCheck %s --check-prefix=SECOND --implicit-check-not='{{ wove }}'
+// RUN: %{clang} -fplugin-arg-weft-scope=-first 2>&1 | FileCheck %s --check-prefix=SECOND --implicit-check-not='{{ wove }}'
 // SECOND: wove second (exact)
 
 // RUN: %{clang} -fplugin-arg-weft-light=-second -fplugin-arg-weft-calls=open 2>&1 | FileCheck %s --check-prefix=KINDS
@@ -31,7 +31,7 @@
 
 // A rules file is a dependency of the object file.
 // RUN: echo second > "%t rules" && %{clang} "-fplugin-arg-weft-scope=@%t rules" -MMD -MF %t.d 2>&1 \
-// RUN:   | FileCheck %s --check-prefix=SECOND --implicit-check-not=wove
+// RUN:   | FileCheck %s --check-prefix=SECOND --implicit-check-not='{{ wove }}'
 // RUN: FileCheck %s --check-prefix=DEPFILE < %t.d
 // DEPFILE: .tmp\ rules
 

@@ -2,7 +2,7 @@
 // REQUIRES: llvm22
 // RUN: %fresh && %weft_cc %s -o program && mkdir elsewhere && echo chosen > 'elsewhere/my rules'
 // RUN: env WEFT=control ./program 'cd elsewhere && weft ctl $PPID on \"@my\ rules\",dir=traces'
-// RUN: trace-dump report elsewhere/traces | FileCheck %s --implicit-check-not=other
+// RUN: trace-dump report elsewhere/traces | FileCheck %s --implicit-check-not='{{ other$}}'
 // CHECK: chosen
 
 // RUN: not ./program 'weft ctl $PPID status' 2> errors

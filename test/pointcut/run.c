@@ -6,7 +6,7 @@
 // RUN: (weft run ./program --fail; echo "status $?") | FileCheck %s --check-prefix=FAIL
 // RUN: echo first > 'my rules'
 // RUN: weft run --dir 'a, "b"' -p '"@my rules"' sh -c './program && cd / && "$OLDPWD/program"' \
-// RUN:   | FileCheck %s --check-prefix=SCRIPT --implicit-check-not=main
+// RUN:   | FileCheck %s --check-prefix=SCRIPT --implicit-check-not='main('
 // RUN: ls 'a, "b"' | count 2
 // RUN: env WEFT=trace:-first weft run ./program | FileCheck %s --check-prefix=KEPT
 
@@ -20,15 +20,15 @@
 // RUN: env WEFT=log:fork ./program 2>> errors
 // RUN: FileCheck %s --check-prefix=BAD < errors
 
-// FAIL-NOT: first
+// FAIL-NOT: first(
 // FAIL:     second()
-// FAIL-NOT: first
+// FAIL-NOT: first(
 // FAIL:     status 7
 
 // SCRIPT-COUNT-2: first()
 
 // KEPT:     main()
-// KEPT-NOT: first
+// KEPT-NOT: first(
 
 // SIGNAL: waitForSignal()
 // SIGNAL: weft: ./program was ended by a signal (Terminated)

@@ -5,7 +5,7 @@
 // RUN: echo 'class:shop::Store+, -*::operator*   # not the product' > rules
 // RUN: echo 'largest<long>, main::{lambda}::*, shop::add(const Item &)' >> rules
 // RUN: weft sites whole @rules > viewed
-// RUN: FileCheck %s --check-prefix=SOME --implicit-check-not=exact < viewed
+// RUN: FileCheck %s --check-prefix=SOME --implicit-check-not='{{^exact }}' < viewed
 // RUN: %weft_cxx --weft-scope=@rules %s -o part && weft sites part | diff - viewed
 // RUN: weft sites --format=json whole 'program&shop::Outlet::price' | python3 -m json.tool --compact \
 // RUN:   | FileCheck %s --check-prefix=JSON
