@@ -41,17 +41,16 @@ def compiling(bench: Bench, source: Path, *flags: str) -> dict[str, Job]:
 def start_up(bench: Bench) -> None:
     source = write(bench.scratch / "empty.c", ["int main(void) { return 0; }"])
     output, program = source.with_suffix(".o"), source.with_suffix("")
-    # Under --gc-sections the wrapper starts Clang twice, to learn which linker is its default.
-    steps: list[tuple[str, Words, float]] = [
-        ("compile", ["-c", source, "-o", output], 1.3),
-        ("link", [output, "-o", program], 1.3),
-        ("link with --gc-sections", [output, "-Wl,--gc-sections", "-o", program], 2)]
-    for step, words, most in steps:
+    steps: list[tuple[str, Words]] = [
+        ("compile", ["-c", source, "-o", output]),
+        ("link", [output, "-o", program]),
+        ("link with --gc-sections", [output, "-Wl,--gc-sections", "-o", program])]
+    for step, words in steps:
         costs = race({"weft": Job([bench.prefix / "bin/weft-cc", *words]), "clang": Job([CLANG, *words])},
                      max(bench.repeats, 10))
         weft, clang = costs["weft"].wall, costs["clang"].wall
         bench.targets.at_most(f"an empty program's {step}: {weft * 1000:.1f} ms, Clang {clang * 1000:.1f} ms; ratio",
-                              weft / clang, most)
+                              weft / clang, 1.3)
 
 
 def many_functions(bench: Bench, count: int) -> dict[str, Job]:
