@@ -4,7 +4,7 @@
 // RUN: %weft_cc -O2 --weft-light %s -o program
 // RUN: env WEFT=trace:slow=300ms,keep=2,dir=out ./program
 // RUN: ls out | FileCheck %s --check-prefix=FILES
-// RUN: trace-dump replay --bare -t 300ms out/*.snapshot-3.weft | FileCheck %s
+// RUN: trace-dump replay --bare -t 300ms out/*.snapshot-3.weft | tail -8 | FileCheck %s
 
 // FILES:      program.[[#]].snapshot-2.weft
 // FILES-NEXT: program.[[#]].snapshot-3.weft

@@ -38,6 +38,9 @@ public:
 private:
   const std::vector<reader::Thread> &threads() const { return query_.trace().threads(); }
 
+  // Under -t, neighbours may be far apart, and each call's own time is what is asked for.
+  bool folds() const { return !options_.noFold && options_.query.filters.minTime.empty(); }
+
   const Found *foundIn(const reader::Thread &thread) const {
     return found_.empty() ? nullptr : &found_[thread.index];
   }
@@ -45,7 +48,7 @@ private:
   void printEachThread() {
     cli::Progress progress(&out_);
     for (const reader::Thread &thread : threads()) {
-      LineStream stream(query_, thread, !options_.noFold, std::ref(progress), foundIn(thread));
+      LineStream stream(query_, thread, folds(), std::ref(progress), foundIn(thread));
       if (threads().size() > 1 && stream.front())
         out_ << (printed_ > 0 ? "\n# " : "# ") << describeThread(query_.trace(), thread) << '\n';
       for (; const Line *line = stream.front(); stream.pop())
@@ -66,7 +69,7 @@ private:
       turns.pop();
       std::unique_ptr<LineStream> &stream = streams[thread.index];
       if (!stream)
-        stream = std::make_unique<LineStream>(query_, thread, !options_.noFold, std::ref(progress),
+        stream = std::make_unique<LineStream>(query_, thread, folds(), std::ref(progress),
                                               foundIn(thread));
       const Line *line = stream->front();
       for (; line && (turns.empty() || Turn(line->ns, thread.index) < turns.top());
