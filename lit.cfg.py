@@ -6,7 +6,6 @@ lit --param prefix=BUILD_OR_INSTALL_DIR --param llvm=22 [--param features=long,d
 import os
 import platform
 import re
-import shlex
 from pathlib import Path
 from typing import Any
 
@@ -19,6 +18,11 @@ root = Path(__file__).resolve().parent
 prefix = Path(lit_config.params.get("prefix", root / "build")).resolve()
 llvm = lit_config.params.get("llvm", "22")
 features = set(lit_config.params.get("features", "").split(",")) - {""}
+
+# lit puts these into commands unquoted.
+for folder in root, prefix:
+    if re.search(r"[\s'\"$&;()]", str(folder)):
+        lit_config.fatal(f"lit cannot run tests in {folder}; use a path with no spaces or shell syntax")
 
 config.name = f"weft-llvm{llvm}"
 config.test_format = lit.formats.ShTest(execute_external=True)
@@ -37,23 +41,17 @@ config.environment["PATH"] = os.pathsep.join(
     [str(prefix / "bin"), f"/usr/lib/llvm-{llvm}/bin", os.environ["PATH"]]
 )
 
-
-def word(path: Path) -> str:
-    return shlex.quote(str(path))
-
-
 substitutions = {
-    "%prefix": word(prefix),
-    "%root": word(root),
-    "%plugin": word(prefix / "lib/weft/weft.so"),
+    "%prefix": str(prefix),
+    "%root": str(root),
+    "%plugin": f"{prefix}/lib/weft/weft.so",
     "%llvm": llvm,
     "%weft_cc": "weft-cc",
     "%weft_cxx": "weft-c++",
     # The same compiler without Weft, and the flags with which it finds the headers and the runtime.
     "%clang": f"clang-{llvm}",
     "%clangxx": f"clang++-{llvm}",
-    "%runtime": f"-I{word(prefix / 'include')} -L{word(prefix / 'lib')} -lweft "
-    f"-Wl,-rpath,{word(prefix / 'lib')}",
+    "%runtime": f"-I{prefix}/include -L{prefix}/lib -lweft -Wl,-rpath,{prefix}/lib",
     # An empty folder to work in: `RUN: %fresh`, then later lines run there.
     "%fresh": "rm -rf %t.dir && mkdir -p %t.dir && cd %t.dir",
     # The same, holding the parts of the test that follow `//--- NAME` lines.
