@@ -32,11 +32,13 @@ std::set<std::string> symbolsInPassingRun(Project &project, Trials &trials,
   const fs::path traces = workspace / "traces";
   emptyFolder(traces);
   trials.runOnce({{"WEFT", "trace:dir=" + pointcutWord(traces.string())}});
-  if (fs::is_empty(traces))
-    throw cli::Failure("the test wrote no trace; --ran needs a build that weaves and links the "
-                       "runtime, as weft-cc and weft-c++ do");
-  std::set<std::string> symbols = symbolsInTraces(traces, workspace, shell);
+  std::set<std::string> symbols;
+  if (!fs::is_empty(traces))
+    symbols = symbolsInTraces(traces, workspace, shell);
   fs::remove_all(traces);
+  if (symbols.empty())
+    throw cli::Failure("the test recorded no calls; --ran needs a build that weaves and links the "
+                       "runtime, as weft-cc and weft-c++ do");
   return symbols;
 }
 
