@@ -2,6 +2,7 @@
 // REQUIRES: llvm22
 // RUN: %fresh
 // RUN: %weft_cc %s -o program && %clang %s -o plain
+// RUN: weft run --help | grep -F 'Usage: weft run [OPTIONS] PROGRAM [ARG...]'
 // RUN: weft run --no-replay ./program | count 0
 // RUN: (weft run ./program --fail; echo "status $?") | FileCheck %s --check-prefix=FAIL
 // RUN: echo first > 'my rules'

@@ -33,6 +33,13 @@ void addOption(CLI::App &parser, const Option &option) {
     added->check(CLI::IsMember(option.choices));
 }
 
+// The parser leaves a command's `rest` alone, and so knows nothing to say of it.
+struct HelpWithProgram : CLI::Formatter {
+  std::string make_usage(const CLI::App * /*parser*/, std::string invocation) const override {
+    return fmt::format("Usage: {} [OPTIONS] PROGRAM [ARG...]\n", invocation);
+  }
+};
+
 const Command *findCommand(const Program &program, std::string_view name) {
   const auto found = std::ranges::find(program.commands, name, &Command::name);
   return found == program.commands.end() ? nullptr : &*found;
@@ -45,6 +52,8 @@ int runCommand(const Program &program, const Command &command, std::span<char *>
     parser.footer("Examples:\n" + command.examples);
   for (const Option &option : command.options)
     addOption(parser, option);
+  if (command.rest)
+    parser.formatter(std::make_shared<HelpWithProgram>());
   parser.get_formatter()->column_width(34);
   parser.prefix_command(command.rest != nullptr);
   try {
