@@ -4,7 +4,6 @@
 #include "runtime/platform/SystemCall.h"
 
 #include <algorithm>
-#include <cstdint>
 #include <fcntl.h>
 #include <sys/auxv.h>
 #include <sys/resource.h>
@@ -14,8 +13,6 @@ namespace {
 
 // About how much more stack a small function needs when it is armed.
 constexpr unsigned Factor = 8;
-// The kernel keeps other mappings at least 128 MiB below the top.
-constexpr std::uint64_t MaxStackBytes = 120 << 20;
 // Covers what lies above the program's name.
 constexpr std::uint64_t SlackBytes = 128 << 10;
 

@@ -2,9 +2,13 @@
 // take memory.
 #pragma once
 
+#include <cstdint>
 #include <pthread.h>
 
 namespace weft::platform {
+
+// The kernel keeps other mappings at least 128 MiB below the top of the main stack.
+constexpr std::uint64_t MaxStackBytes = 120 << 20;
 
 // Call it once, first. It lets the main thread's stack grow past its limit, which stays as it is for
 // the program and its children.

@@ -7,6 +7,7 @@
 #include "runtime/platform/Memory.h"
 #include "runtime/platform/Pages.h"
 #include "runtime/platform/ServiceThread.h"
+#include "runtime/platform/Stacks.h"
 #include "runtime/platform/SystemCall.h"
 
 #include <dlfcn.h>
@@ -23,8 +24,6 @@ namespace {
 
 using Address = std::uintptr_t;
 
-// The kernel keeps other mappings further than this below the top of the main stack.
-constexpr Address MainStackBytes = 120 << 20;
 // The size and the alignment of an arena's heap, with 64-bit pointers.
 constexpr Address ArenaHeapBytes = 64 << 20;
 
@@ -145,7 +144,7 @@ void findSteadyMemory() {
   if (program.holds(reinterpret_cast<Address>(original<mprotect>)))
     return;
   // The program's name is the last thing on the stack.
-  mainStack = {getauxval(AT_EXECFN) - MainStackBytes, getauxval(AT_EXECFN)};
+  mainStack = {getauxval(AT_EXECFN) - Address{MaxStackBytes}, getauxval(AT_EXECFN)};
   // Otherwise glibc shrinks an arena's heap by hiding its pages, and not just by emptying them.
   arenasKeepPages = sizeof(Address) == 8 && getauxval(AT_SECURE) == 0 && mayOvercommit();
   threadCount = findThreadCount();

@@ -12,7 +12,7 @@ public:
 
   // Copies the rings, which turn fast. Whoever asked for the snapshot need wait for no more.
   void begin(const TraceFile &file, const Array<ThreadLog *> &logs);
-  // Writes the snapshot that was begun, if there is one, or else removes its file.
+  // Writes the snapshot that was begun, if there is one. A failure removes its file.
   int complete(BlockWriter &blocks, const Preamble &preamble, std::size_t mostKept);
 
 private:

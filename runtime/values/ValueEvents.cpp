@@ -1,6 +1,5 @@
 #include "runtime/values/ValueEvents.h"
 
-#include "runtime/support/Allocator.h"
 #include "runtime/trace/Events.h"
 #include "runtime/trace/Shortcuts.h"
 #include "runtime/values/SiteValues.h"
@@ -10,9 +9,8 @@
 namespace weft {
 namespace {
 
-constinit Immortal<ValueOptions> firstOptions;
-// Stored with release. Null stands for the first.
-constinit std::atomic<ValueOptions *> laterOptions;
+// Stored with release, before the trace's advice is attached. Only that advice reads it.
+constinit std::atomic<ValueOptions *> currentOptions;
 
 // The route that the call would take without values, which decides how it is timed.
 Route timingRoute() { return traceTiming.adaptive ? Route::RecordAdaptive : Route::RecordExact; }
@@ -34,13 +32,10 @@ template <class Record> void withPayload(Frame &frame, Moment moment, Record rec
 
 } // namespace
 
-ValueOptions &tracedValues() {
-  ValueOptions *const later = laterOptions.load(std::memory_order_acquire);
-  return later ? *later : *firstOptions;
-}
+ValueOptions &tracedValues() { return *currentOptions.load(std::memory_order_acquire); }
 
 void setTracedValues(ValueOptions &options) {
-  laterOptions.store(&options, std::memory_order_release);
+  currentOptions.store(&options, std::memory_order_release);
 }
 
 void enterWithValues(Frame &frame) {

@@ -3,7 +3,7 @@
 // readings is shared among the steps there in those proportions.
 #include "tools/reader/Estimate.h"
 
-#include "common/support/PairMap.h"
+#include "tools/reader/TextMap.h"
 
 namespace weft::reader {
 namespace {
@@ -81,15 +81,13 @@ private:
   std::uint32_t kindOf(std::uint32_t function, std::uint32_t calleeBefore,
                        std::uint32_t calleeAfter) {
     const std::uint64_t callees = std::uint64_t{calleeBefore} << 32 | calleeAfter;
-    if (const std::uint32_t *const known = numbers_.find(function, callees))
-      return *known;
-    const auto number = static_cast<std::uint32_t>(kinds_.size());
-    numbers_.set(function, callees, number);
-    kinds_.push_back({function});
+    const std::uint32_t number = numbers_.add(function, callees, numbers_.size());
+    if (number == kinds_.size())
+      kinds_.push_back({function});
     return number;
   }
 
-  PairMap<std::uint32_t> numbers_;
+  TextMap numbers_;
   std::vector<Kind> kinds_;
   std::vector<std::uint32_t> kindOfStep_;
 };

@@ -12,7 +12,7 @@ namespace weft::reader {
 
 inline std::uint64_t hashOf(std::string_view text) { return std::hash<std::string_view>()(text); }
 
-// A key is one hash or two.
+// A key is one hash or two, or numbers that stand for themselves.
 class TextMap {
 public:
   const std::uint32_t *find(std::uint64_t first, std::uint64_t second = 0) const {
