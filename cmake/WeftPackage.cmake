@@ -4,7 +4,7 @@
 set(package_folder lib/cmake/Weft)
 
 # The option names have one home, the plugin's table.
-set(option_table "${PROJECT_SOURCE_DIR}/common/CompileOptions.h")
+set(option_table "${PROJECT_SOURCE_DIR}/common/abi/CompileOptions.h")
 set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS "${option_table}")
 file(READ "${option_table}" table)
 string(REGEX MATCHALL "\"[a-z-]+\", \"WEFT_" option_keys "${table}")

@@ -1,7 +1,7 @@
 // Names functions, and tells generated code from what the user wrote.
 #include "codemap/Functions.h"
 
-#include "common/symbols/SymbolFacts.h"
+#include "common/abi/symbols/SymbolFacts.h"
 
 #include <array>
 #include <cctype>

@@ -1,6 +1,6 @@
 #include "codemap/LightStubs.h"
 
-#include "common/Site.h"
+#include "common/abi/Site.h"
 
 #include <cstring>
 

@@ -1,7 +1,7 @@
 // The code map's vocabulary: functions, the regions that their code lies in, and source lines.
 #pragma once
 
-#include "common/hosted/FunctionInfo.h"
+#include "common/abi/hosted/FunctionInfo.h"
 
 #include <algorithm>
 #include <cstdint>

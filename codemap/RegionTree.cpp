@@ -2,7 +2,7 @@
 // then to avoid its neighbours, so regions nest whatever the input says.
 #include "codemap/RegionTree.h"
 
-#include "common/symbols/SymbolFacts.h"
+#include "common/abi/symbols/SymbolFacts.h"
 
 #include <unordered_set>
 

@@ -37,7 +37,7 @@ foreach(version ${WEFT_LLVM_VERSIONS})
   list(APPEND built_versions ${version})
 
   weft_add_plugin_objects(weft_pass_objects_${version} "${headers}" . weave optimiser
-    ../common/symbols)
+    ../common/abi/symbols)
   weft_add_plugin_objects(weft_clang_objects_${version} "${headers}" clang)
   weft_precompile(weft_pass_objects_${version} <llvm/IR/IRBuilder.h> <llvm/IR/InstIterator.h>
     <llvm/IR/IntrinsicInst.h> <llvm/IR/DiagnosticInfo.h> <llvm/IR/Module.h> <llvm/IR/PassManager.h>)

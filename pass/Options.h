@@ -1,7 +1,7 @@
 // The options of one compilation, from flags and the environment.
 #pragma once
 
-#include "common/hosted/OptionTexts.h"
+#include "common/abi/hosted/OptionTexts.h"
 #include "common/pointcut/Pointcut.h"
 #include "pass/optimiser/Rules.h"
 

@@ -1,6 +1,6 @@
 #include "pass/Selection.h"
 
-#include "common/symbols/SymbolFacts.h"
+#include "common/abi/symbols/SymbolFacts.h"
 #include "pass/Compilation.h"
 #include "pass/Remarks.h"
 #include "pass/weave/Survey.h"

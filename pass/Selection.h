@@ -1,7 +1,7 @@
 // Decides which of a module's functions to weave. Nothing here changes them.
 #pragma once
 
-#include "common/hosted/FunctionInfo.h"
+#include "common/abi/hosted/FunctionInfo.h"
 
 #include <vector>
 

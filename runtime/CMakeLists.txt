@@ -1,6 +1,6 @@
 # The runtime is a guest in users' programs: it needs no C++ library and exports only its API.
 file(GLOB folders LIST_DIRECTORIES true CONFIGURE_DEPENDS "*" "aspects/*")
-weft_sources(sources . ${folders})
+weft_sources(sources ${folders})
 list(FILTER sources EXCLUDE REGEX "/Starter.cpp$")
 add_library(weft_runtime_objects OBJECT ${sources})
 # Exceptions pass through hooks and advice, which needs unwind tables and nothing else.
@@ -36,7 +36,7 @@ add_library(weft_static STATIC "${CMAKE_CURRENT_BINARY_DIR}/weft.o")
 
 set_target_properties(weft weft_static PROPERTIES OUTPUT_NAME weft LINKER_LANGUAGE C)
 
-add_library(weft_start STATIC Starter.cpp)
+add_library(weft_start STATIC entry/Starter.cpp)
 target_compile_options(weft_start PRIVATE -fno-exceptions -fno-lto)
 install(TARGETS weft weft_static weft_start DESTINATION lib)
 

@@ -1,7 +1,7 @@
 // libweft-code.so's one export: the table behind the functions of <weft/code.h>.
 #include "codemap/FunctionPointcut.h"
 #include "codemap/process/Process.h"
-#include "common/CodeLibrary.h"
+#include "common/abi/CodeLibrary.h"
 
 #include <cstring>
 

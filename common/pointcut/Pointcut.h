@@ -1,7 +1,7 @@
 // The one language that selects functions. docs/pointcuts.md describes it.
 #pragma once
 
-#include "common/FunctionFacts.h"
+#include "common/abi/FunctionFacts.h"
 #include "common/support/Array.h"
 #include "common/support/Message.h"
 

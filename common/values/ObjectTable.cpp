@@ -1,7 +1,7 @@
 #include "common/values/ObjectTable.h"
 
+#include "common/format/Format.h"
 #include "common/pointcut/Syntax.h"
-#include "common/trace/Format.h"
 
 namespace weft {
 namespace {

@@ -1,4 +1,4 @@
-// Spells functions and types as common/FunctionFacts.h lays down. Each type and scope is spelled
+// Spells functions and types as common/abi/FunctionFacts.h lays down. Each type and scope is spelled
 // once.
 #pragma once
 

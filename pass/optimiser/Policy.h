@@ -2,7 +2,7 @@
 // plan of a running `weft bisect`.
 #pragma once
 
-#include "common/hosted/BisectFiles.h"
+#include "common/abi/hosted/BisectFiles.h"
 
 #include <llvm/ADT/StringMap.h>
 

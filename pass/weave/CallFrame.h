@@ -1,7 +1,7 @@
 // Moves arguments and results in and out of the frame that an armed call shows to advice.
 #pragma once
 
-#include "common/Site.h"
+#include "common/abi/Site.h"
 #include "pass/Selection.h"
 
 #include <llvm/IR/IRBuilder.h>

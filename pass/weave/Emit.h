@@ -1,7 +1,7 @@
 // Small pieces of IR that several parts of weaving emit.
 #pragma once
 
-#include "common/Site.h"
+#include "common/abi/Site.h"
 
 #include <llvm/IR/DebugInfoMetadata.h>
 #include <llvm/IR/IRBuilder.h>

@@ -1,6 +1,6 @@
 #include "pass/weave/Exceptions.h"
 
-#include "common/Site.h"
+#include "common/abi/Site.h"
 #include "pass/weave/Emit.h"
 
 #include <llvm/ADT/SetVector.h>

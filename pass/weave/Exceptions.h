@@ -16,7 +16,7 @@ void labelWithSite(llvm::Function &function, const llvm::GlobalVariable &site);
 // Also labels its throws and catches, which keep the label wherever they are inlined.
 void labelBeforeInlining(llvm::Function &function, const llvm::GlobalVariable &site);
 
-// Adds the exception hooks of runtime/Hooks.h, and removes the labels.
+// Adds the exception hooks of runtime/entry/Hooks.h, and removes the labels.
 void addExceptionHooks(llvm::Module &module);
 
 } // namespace weft

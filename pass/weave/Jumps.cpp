@@ -1,6 +1,6 @@
 #include "pass/weave/Jumps.h"
 
-#include "common/Site.h"
+#include "common/abi/Site.h"
 #include "pass/weave/Emit.h"
 
 using namespace llvm;

@@ -7,7 +7,7 @@ class Module;
 
 namespace weft {
 
-// Adds the jump, land and switch hooks of runtime/Hooks.h to every function of the module.
+// Adds the jump, land and switch hooks of runtime/entry/Hooks.h to every function of the module.
 void addJumpHooks(llvm::Module &module);
 
 } // namespace weft

@@ -1,7 +1,7 @@
-// Emits the site records of common/Site.h, and the calls that show them to the runtime.
+// Emits the site records of common/abi/Site.h, and the calls that show them to the runtime.
 #pragma once
 
-#include "common/Site.h"
+#include "common/abi/Site.h"
 #include "pass/Selection.h"
 
 #include <llvm/ADT/StringMap.h>

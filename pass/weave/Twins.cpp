@@ -253,7 +253,7 @@ void addTokenChecks(Function &function, const MDNode &note) {
       addTokenCheck(*load, *body);
 }
 
-// Writes the two functions of runtime/Hooks.h for one shape.
+// Writes the two functions of runtime/entry/Hooks.h for one shape.
 class TwinWriter {
 public:
   TwinWriter(Function &twin, Shape shape)

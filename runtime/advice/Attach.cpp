@@ -1,19 +1,20 @@
 #include "runtime/advice/Attach.h"
 
-#include "runtime/Hooks.h"
-#include "runtime/Lifetime.h"
-#include "runtime/advice/Arming.h"
-#include "runtime/advice/Coverage.h"
+#include "runtime/advice/DuplicateSites.h"
 #include "runtime/advice/Selection.h"
 #include "runtime/advice/StackChanges.h"
 #include "runtime/advice/ThreadMarks.h"
 #include "runtime/advice/Under.h"
+#include "runtime/capture/ValueOptions.h"
+#include "runtime/core/Arming.h"
+#include "runtime/core/GateFlags.h"
 #include "runtime/platform/Clock.h"
 #include "runtime/platform/Sanitizers.h"
+#include "runtime/platform/Stacks.h"
+#include "runtime/platform/WatchedCalls.h"
 #include "runtime/support/Allocator.h"
 #include "runtime/support/Report.h"
 #include "runtime/support/RuntimeScope.h"
-#include "runtime/values/ValueOptions.h"
 
 namespace weft {
 
@@ -95,6 +96,14 @@ bool selectEverywhere(Slot &slot, const char *pointcut, Message &error) {
 bool armMembersFrom(Slot &slot, std::size_t first, Message &error) {
   const auto sites = slot.members.span().subspan(first);
   return slot.under ? armUnder(slot, sites, error) : arm(slot, sites, error);
+}
+
+// Readies the process, and the binaries that it has now.
+void prepareForArmedCalls() {
+  static constinit bool stacksArePrepared;
+  if (!std::exchange(stacksArePrepared, true))
+    platform::prepareStacks();
+  platform::watchLibraryCalls();
 }
 
 bool publish(Slot &slot, Message &error) {

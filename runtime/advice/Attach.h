@@ -1,7 +1,7 @@
 // The life of advice: attaching, following binaries as they come and go, and detaching.
 #pragma once
 
-#include "runtime/advice/Slot.h"
+#include "runtime/core/Slot.h"
 
 namespace weft {
 

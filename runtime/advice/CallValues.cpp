@@ -1,6 +1,6 @@
 #include "runtime/advice/CallValues.h"
 
-#include "runtime/advice/Description.h"
+#include "runtime/capture/Description.h"
 #include "runtime/support/Report.h"
 
 #include <cstdarg>

@@ -5,7 +5,7 @@
 #pragma once
 
 #include "common/values/Signature.h"
-#include "runtime/Frame.h"
+#include "runtime/core/Frame.h"
 
 namespace weft {
 

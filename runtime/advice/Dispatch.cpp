@@ -4,9 +4,9 @@
 #include "runtime/advice/Dispatch.h"
 
 #include "runtime/advice/CallValues.h"
-#include "runtime/advice/Description.h"
 #include "runtime/advice/ThreadMarks.h"
 #include "runtime/advice/Under.h"
+#include "runtime/capture/Description.h"
 #include "runtime/platform/Sanitizers.h"
 #include "runtime/support/Report.h"
 

@@ -1,8 +1,8 @@
 // Runs a call's advice. Nothing here locks, allocates or writes what another thread writes.
 #pragma once
 
-#include "runtime/Frame.h"
-#include "runtime/Hooks.h"
+#include "runtime/core/Frame.h"
+#include "runtime/core/GateFlags.h"
 
 namespace weft {
 

@@ -1,12 +1,12 @@
 #include "runtime/advice/Selection.h"
 
 #include "common/pointcut/UnmatchedTerms.h"
-#include "runtime/advice/Arming.h"
-#include "runtime/advice/Description.h"
+#include "runtime/capture/Description.h"
+#include "runtime/capture/ValueOptions.h"
+#include "runtime/core/Arming.h"
 #include "runtime/platform/Exports.h"
 #include "runtime/platform/Loader.h"
 #include "runtime/platform/Pages.h"
-#include "runtime/values/ValueOptions.h"
 
 namespace weft {
 namespace {

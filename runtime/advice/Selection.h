@@ -1,7 +1,7 @@
 // Finds the sites that an advice applies to. Everything here needs the registry's lock.
 #pragma once
 
-#include "runtime/advice/Slot.h"
+#include "runtime/core/Slot.h"
 
 namespace weft {
 

@@ -1,6 +1,6 @@
 #include "runtime/advice/StackChanges.h"
 
-#include "common/trace/OpenCall.h"
+#include "common/format/OpenCall.h"
 #include "runtime/advice/Attach.h"
 #include "runtime/advice/Under.h"
 #include "runtime/support/Allocator.h"

@@ -2,7 +2,7 @@
 // line; a thread that detaches advice reads them all.
 #pragma once
 
-#include "runtime/advice/Slot.h"
+#include "runtime/core/Slot.h"
 #include "runtime/support/ThisThread.h"
 
 namespace weft {

@@ -1,9 +1,9 @@
 #include "runtime/advice/Under.h"
 
-#include "runtime/Hooks.h"
-#include "runtime/advice/Arming.h"
 #include "runtime/advice/Attach.h"
 #include "runtime/advice/StackChanges.h"
+#include "runtime/core/Arming.h"
+#include "runtime/core/GateFlags.h"
 #include "runtime/support/Report.h"
 #include "runtime/support/RuntimeScope.h"
 

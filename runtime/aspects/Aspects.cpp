@@ -1,8 +1,8 @@
 #include "runtime/aspects/Aspects.h"
 
 #include "common/pointcut/AspectOptions.h"
-#include "runtime/Binaries.h"
 #include "runtime/aspects/BuiltIn.h"
+#include "runtime/core/Binaries.h"
 #include "runtime/platform/Libraries.h"
 #include "runtime/platform/Process.h"
 #include "runtime/support/Allocator.h"

@@ -8,12 +8,12 @@
 // An Owner may have a method note(fields), for exceptions and the program's own events.
 #pragma once
 
-#include "runtime/Api.h"
-#include "runtime/Lifetime.h"
 #include "runtime/advice/Attach.h"
+#include "runtime/advice/Exceptions.h"
 #include "runtime/advice/ThreadMarks.h"
 #include "runtime/aspects/FunctionNames.h"
-#include "runtime/exceptions/Exceptions.h"
+#include "runtime/support/Fork.h"
+#include "runtime/support/PublicError.h"
 #include "runtime/support/ThreadRecords.h"
 
 namespace weft {

@@ -1,7 +1,7 @@
 // The names of the functions that an aspect has seen, which outlast their libraries.
 #pragma once
 
-#include "runtime/Frame.h"
+#include "runtime/core/Frame.h"
 #include "runtime/support/ByFunction.h"
 #include "runtime/support/Linkage.h"
 

@@ -1,7 +1,7 @@
 // The C API's help with an aspect's options.
 #include "common/support/Array.h"
-#include "runtime/Api.h"
 #include "runtime/support/Allocator.h"
+#include "runtime/support/PublicError.h"
 
 #include <span>
 

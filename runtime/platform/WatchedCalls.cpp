@@ -55,9 +55,9 @@ int control(int option, const char *first, long second, long third, long fourth)
 
 } // namespace
 
-void watchLibraryCalls(const Watchers &newWatchers) {
-  if (!watchers.beforeLongJump)
-    watchers = newWatchers;
+void setWatchers(const Watchers &newWatchers) { watchers = newWatchers; }
+
+void watchLibraryCalls() {
   const Redirection redirections[] = {
       redirection<libcLongJump>("longjmp", jump<libcLongJump>),
       redirection<libcPlainJump>("_longjmp", jump<libcPlainJump>),

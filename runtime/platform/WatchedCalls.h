@@ -10,7 +10,9 @@ struct Watchers {
   void (*afterRename)(std::uint32_t thread, const char *name);
 };
 
+// Call it once, before watchLibraryCalls.
+void setWatchers(const Watchers &watchers);
 // Covers the binaries that are loaded now. Only one thread may call this at a time.
-void watchLibraryCalls(const Watchers &watchers);
+void watchLibraryCalls();
 
 } // namespace weft::platform

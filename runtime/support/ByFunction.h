@@ -1,7 +1,7 @@
 // A pointer for each function id, which any thread reads and sets with no lock.
 #pragma once
 
-#include "common/trace/Format.h"
+#include "common/format/Format.h"
 #include "runtime/support/Allocator.h"
 
 namespace weft {

@@ -1,7 +1,7 @@
 // Fuzzes the trace reader and trace-dump's commands. An input is a trace file, and its checksum
 // chooses the filters and the command. `diff` compares it with $OTHER_TRACE. Link it with
 // TraceMutator.cpp.
-#include "common/trace/Format.h"
+#include "common/format/Format.h"
 #include "test/fuzz/MemoryFile.h"
 #include "tools/trace-dump/Commands.h"
 

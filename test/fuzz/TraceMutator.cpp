@@ -1,6 +1,6 @@
 // Mutates traces for libFuzzer. Changed bytes would never get past a checksum or zstd, so it takes a
 // trace apart, changes one part and puts it together again. Every input is thus a plain trace file.
-#include "common/trace/BlockBuilder.h"
+#include "common/format/BlockBuilder.h"
 #include "test/fuzz/MemoryFile.h"
 #include "tools/reader/Blocks.h"
 

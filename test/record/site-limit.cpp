@@ -5,8 +5,8 @@
 
 // CHECK: is not hooked: {{.*}} woven functions, which is the limit
 // TRACE: after()
-#include "common/trace/Format.h"
-#include "runtime/Hooks.h"
+#include "common/format/Format.h"
+#include "runtime/entry/Hooks.h"
 
 void after() {}
 

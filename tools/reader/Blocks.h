@@ -1,7 +1,7 @@
 // Finds the blocks of a trace file from their headers alone, stepping over damage.
 #pragma once
 
-#include "common/trace/Format.h"
+#include "common/format/Format.h"
 #include "tools/reader/File.h"
 
 #include <optional>

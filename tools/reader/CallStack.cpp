@@ -1,6 +1,6 @@
 #include "tools/reader/CallStack.h"
 
-#include "common/trace/Notes.h"
+#include "common/format/Notes.h"
 #include "tools/reader/Chunk.h"
 
 #include <fmt/core.h>

@@ -1,7 +1,7 @@
 // Turns one process's ticks into nanoseconds on the trace's time line.
 #pragma once
 
-#include "common/trace/Format.h"
+#include "common/format/Format.h"
 
 #include <algorithm>
 #include <vector>

@@ -1,7 +1,7 @@
 // The functions of all of a trace's files, and what each file's ids stand for.
 #pragma once
 
-#include "common/FunctionFacts.h"
+#include "common/abi/FunctionFacts.h"
 #include "tools/reader/Blocks.h"
 #include "tools/reader/Event.h"
 #include "tools/reader/TextMap.h"

@@ -1,5 +1,5 @@
 // What notes say.
-#include "common/trace/Notes.h"
+#include "common/format/Notes.h"
 
 #include <weft/reader.hpp>
 

@@ -1,6 +1,6 @@
 #include "tools/reader/Recovery.h"
 
-#include "common/trace/ChunkEncoder.h"
+#include "common/format/ChunkEncoder.h"
 
 #include <fmt/core.h>
 

@@ -1,7 +1,7 @@
 // Turns the raw buffers of an unfinished file into chunks, with the recorder's own encoder.
 #pragma once
 
-#include "common/trace/RawEvent.h"
+#include "common/format/RawEvent.h"
 #include "tools/reader/Recording.h"
 
 namespace weft::reader {

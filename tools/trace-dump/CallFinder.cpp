@@ -1,6 +1,6 @@
 #include "tools/trace-dump/CallFinder.h"
 
-#include "common/values/Condition.h"
+#include "tools/reader/Condition.h"
 #include "tools/trace-dump/ObjectIndex.h"
 
 namespace weft::dump {

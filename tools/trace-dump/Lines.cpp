@@ -1,6 +1,6 @@
 #include "tools/trace-dump/Lines.h"
 
-#include "common/trace/Notes.h"
+#include "common/format/Notes.h"
 
 #include <algorithm>
 

@@ -1,13 +1,13 @@
 // Exceptions, marks, counters and spans as text that is safe for a terminal, or as JSON.
 #pragma once
 
-#include "common/trace/Notes.h"
+#include "common/format/Notes.h"
 
 #include <new>
 
 namespace weft::dump {
 
-// Each text is valid until the next is asked for. common/trace/Notes.h shows their forms.
+// Each text is valid until the next is asked for. common/format/Notes.h shows their forms.
 class NoteText {
 public:
   explicit NoteText(ValueStyle style) : style_(style) {}

@@ -1,5 +1,5 @@
-// `weft ctl`: steers the tracing in a running process. common/Control.h has the protocol.
-#include "common/Control.h"
+// `weft ctl`: steers the tracing in a running process. common/abi/Control.h has the protocol.
+#include "common/abi/Control.h"
 #include "common/pointcut/AspectOptions.h"
 #include "tools/cli/Text.h"
 #include "tools/weft/Commands.h"

@@ -1,6 +1,6 @@
 #include "tools/weft/WovenBinary.h"
 
-#include "common/Site.h"
+#include "common/abi/Site.h"
 #include "tools/cli/Command.h"
 
 #include <fmt/core.h>

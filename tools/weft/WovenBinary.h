@@ -1,7 +1,7 @@
 // Reads the sites of an executable or a shared library from its file, stripped or not.
 #pragma once
 
-#include "common/FunctionFacts.h"
+#include "common/abi/FunctionFacts.h"
 
 #include <memory>
 #include <string>

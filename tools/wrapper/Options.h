@@ -1,7 +1,7 @@
 // Everything that decides what the plugin does for one command.
 #pragma once
 
-#include "common/hosted/OptionTexts.h"
+#include "common/abi/hosted/OptionTexts.h"
 
 #include <filesystem>
 #include <string>

@@ -1,16 +1,16 @@
 // The `control` aspect: lets the same user steer tracing from outside, by `weft ctl` or a signal.
-#include "common/Control.h"
-#include "runtime/Api.h"
-#include "runtime/Lifetime.h"
+#include "common/abi/Control.h"
 #include "runtime/aspects/BuiltIn.h"
 #include "runtime/aspects/trace/Tracing.h"
 #include "runtime/platform/Clock.h"
 #include "runtime/platform/Files.h"
 #include "runtime/platform/Signals.h"
 #include "runtime/platform/Sockets.h"
+#include "runtime/record/Recorder.h"
+#include "runtime/support/Fork.h"
+#include "runtime/support/PublicError.h"
 #include "runtime/support/Report.h"
 #include "runtime/support/RuntimeScope.h"
-#include "runtime/trace/Recorder.h"
 
 namespace weft {
 namespace {

@@ -1,11 +1,11 @@
 // The `inject` aspect: makes chosen calls fail or stall.
-#include "runtime/Api.h"
-#include "runtime/Lifetime.h"
 #include "runtime/advice/Attach.h"
 #include "runtime/aspects/BuiltIn.h"
 #include "runtime/aspects/inject/ResultText.h"
 #include "runtime/platform/Clock.h"
 #include "runtime/support/ByFunction.h"
+#include "runtime/support/Fork.h"
+#include "runtime/support/PublicError.h"
 #include "runtime/support/Report.h"
 
 #include <cerrno>

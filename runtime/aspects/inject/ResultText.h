@@ -2,7 +2,7 @@
 #pragma once
 
 #include "runtime/advice/CallValues.h"
-#include "runtime/advice/Description.h"
+#include "runtime/capture/Description.h"
 
 #include <optional>
 

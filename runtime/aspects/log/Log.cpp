@@ -1,9 +1,9 @@
 #include "runtime/aspects/log/Log.h"
 
-#include "common/trace/Notes.h"
+#include "common/format/Notes.h"
 #include "common/values/Render.h"
 #include "runtime/aspects/BuiltIn.h"
-#include "runtime/values/SiteValues.h"
+#include "runtime/capture/SiteValues.h"
 
 namespace weft {
 namespace {

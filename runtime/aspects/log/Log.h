@@ -1,10 +1,10 @@
 // The `log` aspect: a line for each entry and exit, written as it happens.
 #pragma once
 
-#include "common/trace/ShadowStack.h"
+#include "common/format/ShadowStack.h"
 #include "runtime/aspects/CallFollower.h"
 #include "runtime/aspects/Output.h"
-#include "runtime/values/ValueOptions.h"
+#include "runtime/capture/ValueOptions.h"
 
 namespace weft {
 

@@ -1,8 +1,8 @@
 // One thread's counts and times. Its hooks only append events, which are added up in batches.
 #pragma once
 
-#include "common/trace/ShadowStack.h"
-#include "runtime/Frame.h"
+#include "common/format/ShadowStack.h"
+#include "runtime/core/Frame.h"
 #include "runtime/platform/Clock.h"
 #include "runtime/platform/Cpu.h"
 #include "runtime/support/Mutex.h"

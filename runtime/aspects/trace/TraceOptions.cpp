@@ -1,10 +1,10 @@
 #include "runtime/aspects/trace/TraceOptions.h"
 
 #include "common/pointcut/AspectOptions.h"
-#include "runtime/Api.h"
 #include "runtime/platform/Files.h"
+#include "runtime/record/AdaptiveClock.h"
 #include "runtime/support/Allocator.h"
-#include "runtime/trace/AdaptiveClock.h"
+#include "runtime/support/PublicError.h"
 
 namespace weft {
 namespace {

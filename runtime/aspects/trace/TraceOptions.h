@@ -1,8 +1,8 @@
 // The options of the `trace` aspect, from WEFT, `weft ctl` or the API.
 #pragma once
 
-#include "runtime/trace/Recorder.h"
-#include "runtime/values/ValueOptions.h"
+#include "runtime/capture/ValueOptions.h"
+#include "runtime/record/Recorder.h"
 
 namespace weft {
 

@@ -1,16 +1,16 @@
 #include "runtime/aspects/trace/Tracing.h"
 
-#include "runtime/Api.h"
-#include "runtime/Lifetime.h"
 #include "runtime/advice/Attach.h"
 #include "runtime/aspects/Aspects.h"
 #include "runtime/aspects/BuiltIn.h"
 #include "runtime/aspects/trace/TraceOptions.h"
+#include "runtime/record/Events.h"
+#include "runtime/record/NoteEvents.h"
+#include "runtime/record/ValueEvents.h"
 #include "runtime/support/Allocator.h"
+#include "runtime/support/Fork.h"
+#include "runtime/support/PublicError.h"
 #include "runtime/support/RuntimeScope.h"
-#include "runtime/trace/Events.h"
-#include "runtime/trace/Notes.h"
-#include "runtime/values/ValueEvents.h"
 
 namespace weft {
 namespace {

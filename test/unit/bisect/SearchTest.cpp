@@ -1,6 +1,6 @@
 // The searches find what was planted in a simulated program, within their bounds on test runs.
 #include "tools/weft/bisect/Search.h"
-#include "common/hosted/BisectFiles.h"
+#include "common/abi/hosted/BisectFiles.h"
 
 #include <algorithm>
 #include <cmath>

@@ -1,7 +1,7 @@
 // The pointcut language, aspect options, and facts from symbols.
+#include "common/abi/symbols/SymbolFacts.h"
 #include "common/pointcut/AspectOptions.h"
 #include "common/pointcut/UnmatchedTerms.h"
-#include "common/symbols/SymbolFacts.h"
 
 #include <gtest/gtest.h>
 

@@ -1,7 +1,7 @@
 // Writes trace files with the recorder's own encoder, from events whose times the test chooses.
 #pragma once
 
-#include "common/trace/BlockBuilder.h"
+#include "common/format/BlockBuilder.h"
 
 #include <cstdlib>
 #include <filesystem>

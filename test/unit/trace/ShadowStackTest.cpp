@@ -1,4 +1,4 @@
-#include "common/trace/ShadowStack.h"
+#include "common/format/ShadowStack.h"
 
 #include <gtest/gtest.h>
 

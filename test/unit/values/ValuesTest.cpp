@@ -1,7 +1,7 @@
 // Signatures, capture, rendering and conditions, on frames built by hand.
-#include "common/values/Capture.h"
-#include "common/values/Condition.h"
 #include "common/values/Render.h"
+#include "runtime/capture/Capture.h"
+#include "tools/reader/Condition.h"
 
 #include <gtest/gtest.h>
 

@@ -1,6 +1,6 @@
 // Makes a trace look as if pid 1 had recorded it on a host that was booted NS earlier:
 //   move_to_host TRACE HOST NS
-#include "common/trace/Format.h"
+#include "common/format/Format.h"
 
 #include <cstring>
 #include <fstream>

@@ -1,6 +1,6 @@
 #include "tools/trace-dump/diff/Parting.h"
 
-#include "common/trace/Notes.h"
+#include "common/format/Notes.h"
 #include "tools/trace-dump/LineStream.h"
 
 namespace weft::dump {

@@ -1,6 +1,6 @@
 #include "tools/trace-dump/diff/Run.h"
 
-#include "common/trace/Notes.h"
+#include "common/format/Notes.h"
 #include "tools/trace-dump/VisitorPair.h"
 
 #include <bit>

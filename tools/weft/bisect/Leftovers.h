@@ -2,7 +2,7 @@
 // long as it is there, so that another process can make it look out of date.
 #pragma once
 
-#include "common/hosted/BisectFiles.h"
+#include "common/abi/hosted/BisectFiles.h"
 #include "tools/weft/bisect/Timestamps.h"
 
 namespace weft::bisect {

@@ -1,6 +1,6 @@
 #include "tools/weft/bisect/Project.h"
 
-#include "common/CompileOptions.h"
+#include "common/abi/CompileOptions.h"
 #include "tools/weft/bisect/Leftovers.h"
 
 #include <algorithm>

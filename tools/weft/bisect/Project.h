@@ -1,7 +1,7 @@
 // The user's project: what it compiles, and how to get it built with some functions optimised.
 #pragma once
 
-#include "common/hosted/BisectFiles.h"
+#include "common/abi/hosted/BisectFiles.h"
 #include "tools/cli/Command.h"
 #include "tools/weft/bisect/ObjectStore.h"
 #include "tools/weft/bisect/Search.h"

@@ -1,6 +1,6 @@
 #include "tools/weft/bisect/Timestamps.h"
 
-#include "common/hosted/BisectFiles.h"
+#include "common/abi/hosted/BisectFiles.h"
 
 #include <thread>
 

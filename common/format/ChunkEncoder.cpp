@@ -1,0 +1,234 @@
+#include "common/format/ChunkEncoder.h"
+
+#include "common/support/Varint.h"
+
+namespace weft::format {
+namespace {
+
+// A chunk lists at least this many open calls, so that a reader who starts there sees a stack.
+constexpr std::size_t MinListedCalls = 1024;
+
+bool isPayload(const RawEvent *event, const RawEvent *end) {
+  return event != end && event->kind() == RawKind::Payload;
+}
+
+// Encodes the payload that starts at `first`, if one does, and returns its end. `data` needs as much
+// room as the payload's slots and their event take.
+[[gnu::always_inline]] inline const RawEvent *
+attachPayload(const RawEvent *first, const RawEvent *end, std::uint8_t *&ops, std::uint8_t *&data) {
+  if (!isPayload(first, end)) [[likely]]
+    return first;
+  const RawEvent *last = first + 1;
+  std::size_t size = first->payload().size();
+  // A few scalars fit in one slot. Its first byte, once it holds only the size, is a varint too.
+  if (size != 0 && !isPayload(last, end)) [[likely]] {
+    *ops++ = static_cast<std::uint8_t>(Op::Attach);
+    std::memcpy(data, first, sizeof *first);
+    *data = static_cast<std::uint8_t>(size);
+    data += 1 + size;
+    return last;
+  }
+  for (; isPayload(last, end); ++last)
+    size += last->payload().size();
+  if (size == 0)
+    return last;
+  *ops++ = static_cast<std::uint8_t>(Op::Attach);
+  data = writeVarint(data, size);
+  for (; first != last; data += first++->payload().size())
+    std::memcpy(data, first->payload().data(), RawEvent::PayloadBytes);
+  return last;
+}
+
+class Encoder {
+public:
+  Encoder(ThreadHistory &history, EncodedChunk &chunk)
+      : history_(history), stack_(history.stack), header_(chunk.header), columns_(chunk.columns),
+        untouched_(stack_.calls().size()) {}
+
+  void begin(std::span<const std::span<const RawEvent>> runs) {
+    for (Array<std::uint8_t> &column : columns_)
+      column.clear();
+    // Events without a reading come after the last one, however long ago that was.
+    const Reading first = firstReading(runs);
+    if (first.isFirstEvent || history_.lastTick == 0)
+      history_.lastTick = std::max(history_.lastTick, first.ticks);
+    header_.firstTick = history_.lastTick;
+    header_.calls = 0;
+    header_.depth = static_cast<std::uint32_t>(untouched_);
+  }
+
+  void encode(std::span<const RawEvent> run) {
+    run = withoutKnownCalls(run, stack_);
+    events_ += run.size();
+    const RawEvent *const end = run.data() + run.size();
+    for (const RawEvent *next = run.data(); next != end && !failed();) {
+      next = encodePlainEvents(next, end);
+      if (next != end)
+        next = encodeAnyEvent(next, end);
+    }
+  }
+
+  bool finish() {
+    header_.lastTick = history_.lastTick;
+    header_.flags = (header_.flags & ~SwitchedAway) |
+                    (stack_.isSwitchedAway() ? std::uint32_t{SwitchedAway} : 0U);
+    const std::size_t first = untouched_ - std::min(untouched_, std::max(events_, MinListedCalls));
+    for (const OpenCall &call : stack_.calls().subspan(first, untouched_ - first))
+      listOpenCall(call);
+    for (std::size_t index = closed_.size(); index-- > 0;)
+      listOpenCall(closed_[index]);
+    for (const OpenCall &call : stack_.calls().subspan(first))
+      appendVarint(columns_[Places], call.place());
+    for (std::size_t column = 0; column < ColumnCount; ++column)
+      header_.rawSize[column] = static_cast<std::uint32_t>(columns_[column].size());
+    return !failed();
+  }
+
+private:
+  struct Reading {
+    std::uint64_t ticks = 0;
+    bool isFirstEvent = true;
+  };
+
+  static Reading firstReading(std::span<const std::span<const RawEvent>> runs) {
+    Reading first;
+    for (const std::span<const RawEvent> run : runs)
+      for (const RawEvent &event : run) {
+        if (event.kind() == RawKind::Empty || event.kind() == RawKind::Payload)
+          continue;
+        if ((first.ticks = event.ticks) != 0)
+          return first;
+        first.isFirstEvent = false;
+      }
+    return first;
+  }
+
+  // A signal handler can take a slot after an event and read the clock before it.
+  static std::uint64_t timeEntry(std::uint64_t ticks, std::uint64_t &lastTick) {
+    if (ticks == 0)
+      return 0;
+    const std::uint64_t previous = std::exchange(lastTick, std::max(lastTick, ticks));
+    return lastTick - previous + 1;
+  }
+
+  // The writer's inner loop. Returns the first event that needs more thought.
+  [[gnu::noinline]] const RawEvent *encodePlainEvents(const RawEvent *next, const RawEvent *end) {
+    const std::size_t room = (end - next) * MaxVarintBytes;
+    if (!columns_[Ops].reserveMore(room) || !columns_[Times].reserveMore(room) ||
+        !columns_[Data].reserveMore((end - next) * sizeof(RawEvent)))
+      return end;
+    std::uint8_t *data = columns_[Data].end();
+    std::uint8_t *ops = columns_[Ops].end();
+    std::uint8_t *times = columns_[Times].end();
+    std::uint64_t lastTick = history_.lastTick;
+    std::uint32_t calls = 0;
+    for (PlainSteps steps(stack_, untouched_); next != end;) {
+      const RawEvent event = *next;
+      if (event.kind() == RawKind::Enter && steps.enter(event, std::max(lastTick, event.ticks))) {
+        next = attachPayload(next + 1, end, ops, data);
+        ops = writeVarint(ops, FirstEnterOp + event.function());
+        ++calls;
+      } else if (event.kind() == RawKind::Return && steps.leave(event)) {
+        next = attachPayload(next + 1, end, ops, data);
+        *ops++ = static_cast<std::uint8_t>(Op::Return);
+      } else {
+        break;
+      }
+      times = writeVarint(times, timeEntry(event.ticks, lastTick));
+    }
+    columns_[Ops].resize(ops - columns_[Ops].data());
+    columns_[Times].resize(times - columns_[Times].data());
+    columns_[Data].resize(data - columns_[Data].data());
+    history_.lastTick = lastTick;
+    header_.calls += calls;
+    return next;
+  }
+
+  // Returns the event after this one and its payload.
+  const RawEvent *encodeAnyEvent(const RawEvent *next, const RawEvent *end) {
+    const RawEvent event = *next++;
+    const RawEvent *const payloadBegin = next;
+    while (isPayload(next, end))
+      ++next;
+    const std::span<const RawEvent> payload(payloadBegin, next);
+    if (event.kind() == RawKind::Note) {
+      attach(payload);
+      addOp(static_cast<std::uint32_t>(Op::Note), event);
+      return next;
+    }
+    std::size_t depth = stack_.calls().size();
+    const auto steps = stack_.apply(event, std::max(history_.lastTick, event.ticks));
+    for (const Step &step : steps) {
+      if (&step == &steps.back())
+        attach(payload);
+      addStep(step, event);
+      depth += step.opens() ? 1 : -1;
+      if (depth < untouched_) {
+        untouched_ = depth;
+        closed_.push(step.call);
+      }
+    }
+    return next;
+  }
+
+  void addStep(const Step &step, const RawEvent &event) {
+    static_assert(static_cast<int>(Step::Resume) == static_cast<int>(Op::Resume));
+    const bool enters = step.kind == Step::Enter;
+    header_.calls += enters;
+    addOp(enters ? FirstEnterOp + step.call.function : static_cast<std::uint32_t>(step.kind),
+          event);
+    if (step.kind == Step::Resume)
+      appendVarint(columns_[Operands], step.call.function);
+    if (step.kind == Step::Resume || step.kind == Step::Suspend)
+      appendVarint(columns_[Operands], step.call.place());
+  }
+
+  void addOp(std::uint32_t op, const RawEvent &event) {
+    appendVarint(columns_[Ops], op);
+    appendVarint(columns_[Times], timeEntry(event.ticks, history_.lastTick));
+  }
+
+  void attach(std::span<const RawEvent> payload) {
+    if (payload.empty() || !columns_[Ops].reserveMore(1) ||
+        !columns_[Data].reserveMore(payload.size_bytes() + sizeof(RawEvent)))
+      return;
+    std::uint8_t *ops = columns_[Ops].end();
+    std::uint8_t *data = columns_[Data].end();
+    attachPayload(payload.data(), payload.data() + payload.size(), ops, data);
+    columns_[Ops].resize(ops - columns_[Ops].data());
+    columns_[Data].resize(data - columns_[Data].data());
+  }
+
+  void listOpenCall(const OpenCall &call) {
+    appendVarint(columns_[OpenCalls], call.function);
+    appendVarint(columns_[OpenCalls],
+                 header_.firstTick - std::min(header_.firstTick, call.startTick));
+  }
+
+  bool failed() const {
+    return stack_.failed() || closed_.failed() ||
+           std::ranges::any_of(columns_, &Array<std::uint8_t>::failed);
+  }
+
+  ThreadHistory &history_;
+  ShadowStack &stack_;
+  ChunkHeader &header_;
+  Columns &columns_;
+  std::size_t events_ = 0;
+  // How many of the calls that were open at the start still are, and the rest, innermost first.
+  std::size_t untouched_;
+  Array<OpenCall> closed_;
+};
+
+} // namespace
+
+bool encodeChunk(ThreadHistory &history, std::span<const std::span<const RawEvent>> runs,
+                 EncodedChunk &chunk) {
+  Encoder encoder(history, chunk);
+  encoder.begin(runs);
+  for (const std::span<const RawEvent> run : runs)
+    encoder.encode(run);
+  return encoder.finish();
+}
+
+} // namespace weft::format

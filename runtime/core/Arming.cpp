@@ -1,0 +1,99 @@
+#include "runtime/core/Arming.h"
+
+#include "runtime/core/Gates.h"
+#include "runtime/support/Allocator.h"
+
+namespace weft {
+namespace {
+
+constinit Plan emptyPlan{};
+
+const Plan &planOf(const Site &site) {
+  const Plan *const plan = stateOf(site).plan.load(std::memory_order_relaxed);
+  return plan ? *plan : emptyPlan;
+}
+
+bool has(const Plan &plan, const Slot *slot) {
+  return std::ranges::find(plan.all(), slot) != plan.all().end();
+}
+
+Plan *childOf(Plan &parent, Slot *slot) {
+  for (Plan *child = parent.firstChild; child; child = child->nextSibling)
+    if (child->slots[parent.size] == slot)
+      return child;
+  Plan *const child = parent.size < MaxAdvicePerFunction ? create<Plan>(parent) : nullptr;
+  if (!child)
+    return nullptr;
+  child->routes[0] = parent.size == 0 ? slot->extras.shortcut : Route::Advice;
+  child->routes[1] = child->routes[0] == Route::Advice ? Route::Advice : Route::RecordValues;
+  child->slots[child->size++] = slot;
+  child->firstSlotIndex = static_cast<std::uint16_t>(child->slots[0]->index);
+  child->firstChild = nullptr;
+  child->nextSibling = std::exchange(parent.firstChild, child);
+  return child;
+}
+
+// The plan with `added` in its place and without `removed`. Null if there is no room.
+const Plan *changed(const Plan &plan, Slot *added, const Slot *removed) {
+  Plan *result = &emptyPlan;
+  const auto append = [&](Slot *slot) { result = result ? childOf(*result, slot) : nullptr; };
+  for (Slot *slot : plan.all()) {
+    if (added && added->since < slot->since)
+      append(std::exchange(added, nullptr));
+    if (slot != removed)
+      append(slot);
+  }
+  if (added)
+    append(added);
+  return result;
+}
+
+template <class Change>
+bool replan(std::span<const Site *const> sites, Change change, Message &error) {
+  const Plan *from = nullptr;
+  const Plan *to = nullptr;
+  bool complete = true;
+  for (const Site *site : sites) {
+    if (&planOf(*site) != from) {
+      from = &planOf(*site);
+      to = change(*from);
+    }
+    if (to && to != from)
+      stateOf(*site).plan.store(to == &emptyPlan ? nullptr : to, std::memory_order_release);
+    complete &= to != nullptr;
+  }
+  return complete || error.fail("no room for more advice; detach some");
+}
+
+} // namespace
+
+bool arm(Slot &slot, std::span<const Site *const> sites, Message &error) {
+  const auto add = [&](const Plan &plan) {
+    return has(plan, &slot) ? &plan : changed(plan, &slot, nullptr);
+  };
+  return connectGates(sites, error) && replan(sites, add, error);
+}
+
+void disarm(Slot &slot, std::span<const Site *const> sites, const Slot *unless) {
+  const auto remove = [&](const Plan &plan) {
+    return has(plan, unless) ? &plan : changed(plan, nullptr, &slot);
+  };
+  // A plan that keeps the slot must not see it reused.
+  if (Message error; !replan(sites, remove, error))
+    slot.lasting = true;
+  disconnectIdleGates(sites);
+}
+
+const char *whyNoRoom(const Site &site, unsigned flags) {
+  const Plan &plan = planOf(site);
+  static_assert(MaxAdvicePerFunction == 16 && Frame::StateWords == 5);
+  if (plan.size == MaxAdvicePerFunction)
+    return "it has 16 pieces of advice, which is the limit";
+  const auto keepsState = [](const Slot *slot) { return slot->spec.flags & WEFT_KEEPS_STATE; };
+  if ((flags & WEFT_KEEPS_STATE) &&
+      std::ranges::count_if(plan.all(), keepsState) == std::ptrdiff_t{Frame::StateWords})
+    return "it has 5 pieces of advice that keep state, which is the limit";
+  return nullptr;
+}
+
+} // namespace weft

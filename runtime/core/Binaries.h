@@ -1,0 +1,45 @@
+// The woven executables and libraries in this process.
+#pragma once
+
+#include "common/abi/Site.h"
+#include "common/pointcut/Pointcut.h"
+#include "runtime/support/Mutex.h"
+
+namespace weft {
+
+struct Binary {
+  std::span<const Site> sites;
+  const char *path;
+  std::uint32_t firstId;
+  bool isProgram;
+
+  bool holds(const Site *site) const {
+    return site >= sites.data() && site < sites.data() + sites.size();
+  }
+  std::uint32_t idOf(const Site &site) const {
+    return firstId + static_cast<std::uint32_t>(&site - sites.data());
+  }
+  Subject subjectOf(const Site &site) const { return {site.facts(), path, isProgram}; }
+};
+
+// Guards the binaries, all advice, and every site's plan. Everything below needs it.
+Mutex &registryMutex();
+
+std::span<const Binary> loadedBinaries();
+// Binaries whose destructors have run but that are still in memory, as all are during exit.
+void forEachFinishedBinary(void (*visit)(const Binary &, void *), void *argument);
+// Ever, and not counting the notes of unwoven copies.
+bool hasLoadedWovenFunctions();
+
+// Null, with the reason, if there is no room for it. An empty path is the main program's.
+const Binary *addBinary(std::span<const Site> sites, const char *path, Message &error);
+void removeBinary(const Binary &binary);
+
+// These two need no lock. What they look for must be loaded; null if it was never added.
+const Binary *findBinary(const Site &site);
+const Site *findSite(std::uint32_t id);
+
+// Needs no lock once the runtime has started.
+const char *programPath();
+
+} // namespace weft

@@ -1,0 +1,67 @@
+// The C API's functions that only hand over or read a field.
+#include "runtime/support/PublicError.h"
+
+#include "runtime/advice/Attach.h"
+#include "runtime/entry/Lifetime.h"
+#include "runtime/support/Report.h"
+#include "runtime/support/RuntimeScope.h"
+
+#include <cstdarg>
+#include <cstdio>
+
+using namespace weft;
+
+bool weft_fail(weft_error *error, const char *format, ...) {
+  if (!error)
+    return false;
+  std::va_list arguments;
+  va_start(arguments, format);
+  std::vsnprintf(error->message, sizeof error->message, format, arguments);
+  va_end(arguments);
+  return false;
+}
+
+void weft_die(const weft_error *error) { reportAndExit(Message().addText(error->message)); }
+
+uint32_t weft_function_id(const weft_function *function) { return stateOf(siteOf(function)).id; }
+
+const char *weft_function_name(const weft_function *function) {
+  return siteOf(function).facts().name;
+}
+
+const char *weft_function_symbol(const weft_function *function) {
+  return siteOf(function).facts().symbol;
+}
+
+const char *weft_function_file(const weft_function *function) {
+  return siteOf(function).facts().file;
+}
+
+uint32_t weft_function_line(const weft_function *function) { return siteOf(function).line; }
+
+const weft_function *weft_call_function(const weft_call *call) {
+  return functionOf(*frameOf(call).site);
+}
+
+weft_ending weft_call_ending(const weft_call *call) {
+  return static_cast<weft_ending>(frameOf(call).ending);
+}
+
+weft_advice *weft_attach(const weft_advice_spec *spec, weft_error *error) {
+  startRuntime();
+  Message message;
+  Slot *const slot = attach(*spec, {}, message);
+  if (!slot)
+    failWith(error, message);
+  return reinterpret_cast<weft_advice *>(slot);
+}
+
+void weft_detach(weft_advice *advice) {
+  if (advice)
+    detach(*reinterpret_cast<Slot *>(advice));
+}
+
+bool weft_start_service(const char *name, void (*run)(void *), void *data, weft_error *error) {
+  Message message;
+  return startService(name, run, data, message) || failWith(error, message);
+}

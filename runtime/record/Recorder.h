@@ -1,0 +1,54 @@
+// The trace of this process, as the rest of the runtime sees it. There is at most one.
+#pragma once
+
+#include "common/support/Message.h"
+#include "runtime/core/Binaries.h"
+#include "runtime/core/Frame.h"
+
+namespace weft {
+
+// The texts must last.
+struct RecorderSettings {
+  const char *directory = ""; // an absolute path
+  const char *options = "";   // as the user gave them
+  std::size_t ringBuffers = 0;
+  std::size_t keptSnapshots = 0;
+  bool adaptive = false;
+  std::uint64_t minNs = 0;
+  std::uint64_t slowNs = 0;
+};
+
+namespace recorder {
+
+// Opens the file and starts the writer. Running short of space or memory is not a failure: the
+// program runs on, and its events are counted as lost. Only one thread may be in this at a time.
+bool start(const RecorderSettings &settings, Message &error);
+
+// How a site may be handled when it is only being recorded.
+Route shortcut();
+
+// Puts the functions' names into the trace. It needs the registry's lock.
+void describe(const Binary &binary, std::span<const Site *const> sites);
+
+// Writes the rings to a file of their own. `result` gets its path, or the reason. A trace that is
+// no ring has everything already, so this gives that trace's path.
+bool snapshot(Message &result);
+// The same, but it waits only until the rings are copied.
+void snapshotForSlowCall();
+
+// Adds the trace's path and how it is doing.
+void describeStatus(Message &status);
+
+// The rest need a RuntimeScope.
+void finish();
+
+// Says that a thread of this process has a new name, of which only 15 bytes are read.
+void renameThread(std::uint32_t thread, const char *name);
+// Deletes the trace of a program that will not be run after all.
+void discard();
+// These two need the registry's lock.
+void beforeFork();
+void afterForkInChild();
+
+} // namespace recorder
+} // namespace weft

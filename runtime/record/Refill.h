@@ -1,0 +1,16 @@
+// Gives a thread its log and its next buffer. These are the only waits on the way to the trace.
+#pragma once
+
+#include "runtime/record/ThreadLog.h"
+
+namespace weft {
+
+// Each of these two returns null if the event cannot be recorded, and counts it if that is a loss.
+ThreadLog *openLog();
+// `resumed` gets the clock's reading after the wait, and before any signal handler can record.
+RawEvent *refillAndReserve(ThreadLog &log, std::size_t slots, std::uint64_t &resumed);
+
+// Gives a forked child's thread a log that starts inside these calls. It needs a RuntimeScope.
+void openInheritedLog(Array<format::OpenCall> calls);
+
+} // namespace weft

@@ -1,0 +1,70 @@
+// The hot path: recording the usual entry or return, with no call, lock or vector register.
+//
+// Each `try` either records the event or leaves it all to record/Events.h.
+// entry/TrampolineX86.cpp does the same in assembly, and must change with this file.
+#pragma once
+
+#include "runtime/core/Slot.h"
+#include "runtime/record/AdaptiveClock.h"
+#include "runtime/support/ThisThread.h"
+
+namespace weft {
+
+// Names the call in its frame, and says how it is to be handled.
+inline Route identify(Frame &frame, const Site &site, const void *frameAddress) {
+  const SiteState &state = stateOf(site);
+  const Plan *const plan = state.plan.load(std::memory_order_acquire);
+  frame.identity = identityOf(state.id, frameAddress);
+  return plan ? plan->routes[state.tracesValues()] : Route::Nothing;
+}
+
+inline bool tryAppendPlain(ThreadLog &log, std::uint64_t what, std::uint64_t ticks) {
+  const Cursor reserved = log.cursor.advance(1);
+  if (reserved.room() <= 0) [[unlikely]]
+    return false;
+  fill(*reserved.next(), what, ticks);
+  return true;
+}
+
+template <class Append>
+[[gnu::always_inline]] inline bool tryEnter(Frame &frame, const Site &site, Route route,
+                                            Append tryAppend) {
+  ThreadLog *const log = thisThread.log;
+  if (!log) [[unlikely]]
+    return false;
+  frame.route = route;
+  const std::uint64_t what = withKind(frame.identity, RawKind::Enter);
+  if (route == Route::RecordExact)
+    return tryAppend(*log, what, platform::readCycleCounter());
+  if (route != Route::RecordAdaptive || --log->callsUntilSample <= 0 ||
+      hasTickedSince(*log, log->lastReading)) [[unlikely]]
+    return false;
+  if (isBrief(stateOf(site))) [[likely]] {
+    frame.timing = Timing::Skipped;
+    frame.startTicks = log->lastReading;
+    return tryAppend(*log, what, 0);
+  }
+  frame.timing = Timing::Read;
+  frame.startTicks = log->lastReading = platform::readCycleCounter();
+  return tryAppend(*log, what, frame.startTicks);
+}
+
+template <class Append>
+[[gnu::always_inline]] inline bool tryLeave(const Frame &frame, Append tryAppend) {
+  ThreadLog *const log = thisThread.log;
+  if (!log) [[unlikely]]
+    return false;
+  const std::uint64_t what = withKind(frame.identity, RawKind::Return);
+  if (frame.route == Route::RecordExact)
+    return tryAppend(*log, what, platform::readCycleCounter());
+  if (frame.route != Route::RecordAdaptive) [[unlikely]]
+    return false;
+  if (frame.timing == Timing::Skipped) [[likely]]
+    return !hasTickedSince(*log, frame.startTicks) && tryAppend(*log, what, 0);
+  if (frame.timing == Timing::Sampled)
+    return false;
+  const std::uint64_t now = log->lastReading = platform::readCycleCounter();
+  return now - frame.startTicks < traceTiming.slow && tryAppend(*log, what, now);
+}
+
+} // namespace weft

@@ -1,0 +1,111 @@
+// Where one thread's events go.
+#pragma once
+
+#include "common/format/ChunkEncoder.h"
+#include "runtime/platform/Cpu.h"
+#include "runtime/support/Mutex.h"
+
+namespace weft {
+
+using format::RawBuffer;
+using format::RawEvent;
+using format::RawKind;
+
+// The next free slot's address, with the number of free slots above it in the same word. One
+// instruction then reserves slots, and a signal handler's events cannot collide with them. A
+// reservation that does not fit leaves the number negative.
+class Cursor {
+public:
+  static constexpr unsigned AddressBits = 48;
+  static constexpr std::uint64_t One = std::uint64_t{1} << AddressBits;
+  static constexpr std::uint64_t Step = sizeof(RawEvent) - One;
+
+  static Cursor at(const RawEvent *next, std::size_t room) {
+    return Cursor(std::uint64_t{room} << AddressBits | reinterpret_cast<std::uintptr_t>(next));
+  }
+
+  constexpr Cursor() = default;
+
+  RawEvent *next() const { return reinterpret_cast<RawEvent *>(word_ & (One - 1)); }
+  std::int64_t room() const { return static_cast<std::int64_t>(word_) >> AddressBits; }
+
+  // Returns the cursor as it was. The slots are there only if that had the room.
+  Cursor advance(std::size_t slots) {
+    return Cursor(platform::addUninterrupted(word_, slots * Step));
+  }
+
+  // Fails if a signal handler has moved the cursor since it was `seen`.
+  bool retreat(Cursor seen, std::size_t slots) {
+    return platform::replaceUninterrupted(word_, seen.word_, seen.word_ - slots * Step);
+  }
+
+  // Other threads may look, under the log's lock.
+  Cursor load() const { return Cursor(__atomic_load_n(&word_, __ATOMIC_RELAXED)); }
+  void store(Cursor cursor) { __atomic_store_n(&word_, cursor.word_, __ATOMIC_RELAXED); }
+
+private:
+  constexpr explicit Cursor(std::uint64_t word) : word_(word) {}
+
+  std::uint64_t word_ = 0;
+};
+
+// The writer and the reader take a slot with a kind to be whole, so that comes last.
+inline void fill(RawEvent &slot, std::uint64_t what, std::uint64_t ticks) {
+  slot.ticks = ticks;
+  __atomic_store_n(&slot.what, what, __ATOMIC_RELEASE);
+}
+
+constexpr std::uint64_t withKind(std::uint64_t identity, RawKind kind) {
+  return identity | static_cast<std::uint64_t>(kind);
+}
+
+// A slot that says nothing. An Empty one would mean that a hook is still to fill it.
+constexpr RawEvent Padding{withKind(0, RawKind::Payload), 0};
+
+// It lives in memory that fork wipes, so a child never writes to its parent's buffers.
+struct ThreadLog {
+  static constexpr std::uint32_t Seal = 0x57ef710d;
+
+  // Only the thread itself writes these.
+  Cursor cursor;
+  std::uint64_t lastReading = 0; // this and the next are the adaptive clock's
+  std::int32_t callsUntilSample = 0;
+  // Anything else means that the log has been wiped or overwritten, and must not be used.
+  std::uint32_t seal = Seal;
+  const std::atomic<std::uint64_t> *coarseTick = nullptr; // see AdaptiveClock.h
+  std::uint64_t lastSlowTicks = 0;
+  bool changedStacks = false; // in the current buffer
+  bool leftHoles = false;     // ever
+  std::uint32_t nextSequence = 0;
+  RawEvent carried[64];              // see Refill.cpp
+  Array<const RawEvent *> peaks;     // see OpenCalls.cpp
+  Array<format::OpenCall> inherited; // open at a fork, until the first buffer starts with them
+
+  // Guards these four, and where the cursor points.
+  alignas(platform::CacheLineBytes) Mutex mutex;
+  format::ThreadIdentity identity{};
+  RawBuffer *current = nullptr;
+  Array<RawBuffer *> full; // oldest first
+  // No longer needed, but an interrupted hook may yet write to them.
+  Array<RawBuffer *> withheld;
+
+  // The state after the buffers that have left `full`; in a ring, after all of `full`. Held while
+  // the two disagree.
+  Mutex historyMutex;
+  format::ThreadHistory history;
+
+  bool queued = false; // the pool's lock guards it
+  // The writer's.
+  bool ended = false;
+  std::uint32_t chunks = 0;
+
+  // The slots of `current` that have been reserved.
+  std::span<RawEvent> currentEvents() const {
+    if (!current)
+      return {};
+    const Cursor seen = cursor.load();
+    return {current->events, seen.room() > 0 ? seen.next() : std::end(current->events)};
+  }
+};
+
+} // namespace weft
