@@ -1,7 +1,9 @@
 """What every benchmark shares: building workloads, timing commands side by side, and targets."""
 
 import argparse
+import ctypes
 import os
+import resource
 import shutil
 import subprocess
 import sys
@@ -16,6 +18,9 @@ ROOT = Path(__file__).resolve().parent.parent
 WORKLOADS = ROOT / "bench/workloads"
 DUKTAPE = Path("/usr/share/duktape")
 CLANG = os.environ.get("WEFT_CLANG", "clang-22")
+
+PR_SET_CHILD_SUBREAPER = 36
+WALL = 0x40000000  # __WALL: wait also for children that send no SIGCHLD, as the trace writer does
 
 Words = Sequence[str | Path]
 
@@ -82,25 +87,48 @@ class Job:
 
 @dataclass(order=True)
 class Cost:
-    wall: float  # seconds
-    cpu: float
-    peak_kib: int
+    wall: float  # seconds until the command ends
+    cpu: float  # seconds of all its descendants, those that outlive it included
+    peak_kib: int  # of the largest process that it waited for, or its own
+
+
+def children() -> set[int]:
+    return set(map(int, Path("/proc/thread-self/children").read_text().split()))
+
+
+@contextmanager
+def awaiting_orphans() -> Iterator[None]:
+    """Adopt the orphans of the commands that run inside, and leave only when all have ended."""
+    prctl = ctypes.CDLL(None).prctl
+    if prctl(PR_SET_CHILD_SUBREAPER, ctypes.c_ulong(1)) != 0:
+        sys.exit("cannot become a subreaper, so the CPU time of orphans would be missing")
+    servers = children()
+    yield
+    while orphans := children() - servers:
+        os.waitpid(orphans.pop(), WALL)
+    prctl(PR_SET_CHILD_SUBREAPER, ctypes.c_ulong(0))
+
+
+def cpu_of_children() -> float:
+    usage = resource.getrusage(resource.RUSAGE_CHILDREN)
+    return usage.ru_utime + usage.ru_stime
 
 
 def measure(job: Job) -> Cost:
     if job.before:
         job.before()
-    with tempfile.NamedTemporaryFile("r") as usage:
+    earlier_cpu = cpu_of_children()
+    with tempfile.NamedTemporaryFile("r") as usage, awaiting_orphans():
         # A child of this process would start from this process's own peak memory.
-        command = ["/usr/bin/time", "-f", "%U %S %M", "-o", usage.name, *map(str, job.command)]
+        command = ["/usr/bin/time", "-f", "%M", "-o", usage.name, *map(str, job.command)]
         start = time.perf_counter()
         done = subprocess.run(command, env={**os.environ, **job.env}, cwd=job.cwd,
                               stdout=subprocess.DEVNULL, stderr=subprocess.PIPE, check=False)
         wall = time.perf_counter() - start
         if done.returncode != 0:
             sys.exit(f"{command[5:]} exited {done.returncode}:\n{done.stderr.decode(errors='replace')}")
-        user, system, peak = usage.read().split()
-    return Cost(wall, float(user) + float(system), int(peak))
+        peak_kib = int(usage.read())
+    return Cost(wall, cpu_of_children() - earlier_cpu, peak_kib)
 
 
 def race(jobs: Mapping[str, Job], repeats: int) -> dict[str, Cost]:
@@ -139,19 +167,24 @@ class Bench:
     scratch: Path
     repeats: int
     targets: Targets
+    against: Path | None = None  # another Weft to race
 
 
 @contextmanager
-def benchmark(description: str | None) -> Iterator[Bench]:
+def benchmark(description: str | None, compares: bool = False) -> Iterator[Bench]:
     """Parse the usual options, give a scratch folder, and exit with 1 if a target was missed."""
     parser = argparse.ArgumentParser(description=description)
     parser.add_argument("--prefix", type=Path, default=ROOT / "build", help="a built or installed Weft")
     parser.add_argument("--repeats", type=int, default=7)
     parser.add_argument("--scratch", type=Path, help="work here and keep the files")
+    if compares:
+        parser.add_argument("--against", type=Path, help="another installed Weft, which must be no faster")
     options = parser.parse_args()
     with tempfile.TemporaryDirectory(prefix="weft-bench-") as temporary:
         scratch = (options.scratch or Path(temporary)).resolve()
         scratch.mkdir(parents=True, exist_ok=True)
         bench = Bench(options.prefix.resolve(), scratch, options.repeats, Targets())
+        if compares and options.against:
+            bench.against = options.against.resolve()
         yield bench
     sys.exit(1 if bench.targets.missed else 0)

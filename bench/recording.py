@@ -2,6 +2,7 @@
 """What recording a call adds, beside uftrace, XRay and two bare reads of the cycle counter."""
 
 import sys
+from dataclasses import dataclass
 from statistics import geometric_mean
 
 from harness import (ALL_WORKLOADS, CALLS, EXACT, IMAGE, JSON, LIGHT, SCRIPT, WORKLOADS, XRAY, Bench, Job,
@@ -18,6 +19,22 @@ RING = "ring=1M"
 # uftrace's -pg build cannot follow the exceptions in the C++ workloads.
 UFTRACE = {False: ["-pg"], True: ["-finstrument-functions-after-inlining"]}
 COLUMNS = ["exact", "light", "ring", "uftrace", "xray", "floor"]
+WEAVINGS = {"exact": EXACT, "light": LIGHT}
+
+Row = dict[str, float]
+
+
+@dataclass
+class CallCosts:
+    """The nanoseconds that each job adds to a call."""
+    wall: Row
+    cpu: Row
+    bytes: float  # in Weft's larger trace
+
+
+def rival(weaving: str) -> str:
+    """The name of the job that the Weft of --against runs."""
+    return f"{weaving}-rival"
 
 
 def jobs_for(bench: Bench, workload: Workload, round_count: int) -> dict[str, Job]:
@@ -44,50 +61,82 @@ def jobs_for(bench: Bench, workload: Workload, round_count: int) -> dict[str, Jo
     }
     if len({run_job(jobs[name]) for name in ("plain", "exact", "light", "ring")}) != 1:
         sys.exit(f"{workload.name} prints something else when it is traced")
+    if bench.against:
+        for weaving, flags in WEAVINGS.items():
+            program = build_if_stale(workload, stem.with_suffix(f".{rival(weaving)}"), flags, bench.against)
+            jobs[rival(weaving)] = traced(bench, rival(weaving), [program, rounds])
     return jobs
 
 
-def added_ns(bench: Bench, workload: Workload) -> dict[str, float]:
-    """Wall-clock nanoseconds that each tool adds to a call, and Weft's bytes for one."""
+def call_costs(bench: Bench, workload: Workload) -> CallCosts:
     jobs = jobs_for(bench, workload, ROUNDS[workload.name])
     costs = race(jobs, bench.repeats)
+    plain, floor = costs.pop("plain"), costs.pop("floor")
     # The peers hook the calls that survive inlining, as light weaving does.
-    calls = dict.fromkeys(COLUMNS, recorded_calls(bench, jobs["light"]))
-    calls["exact"] = recorded_calls(bench, jobs["exact"])
-    row = {name: 1e9 * (costs[name].wall - costs["plain"].wall) / calls[name] for name in COLUMNS}
-    row["floor"] = 1e3 * costs["floor"].wall / FLOOR_MILLIONS
-    row["bytes"] = max(trace_bytes(jobs[name]) / calls[name] for name in ("exact", "light"))
-    print(f"{workload.name:10}" + "".join(f"{row[name]:9.2f}" for name in [*COLUMNS, "bytes"])
-          + f"{calls['light'] / 1e6:9.1f}", flush=True)
-    return row
+    calls = dict.fromkeys(costs, recorded_calls(bench, jobs["light"]))
+    calls["exact"] = calls[rival("exact")] = recorded_calls(bench, jobs["exact"])
+    wall = {name: 1e9 * (cost.wall - plain.wall) / calls[name] for name, cost in costs.items()}
+    cpu = {name: 1e9 * (cost.cpu - plain.cpu) / calls[name] for name, cost in costs.items()}
+    wall["floor"], cpu["floor"] = 1e3 * floor.wall / FLOOR_MILLIONS, 1e3 * floor.cpu / FLOOR_MILLIONS
+    size = max(trace_bytes(jobs[name]) / calls[name] for name in WEAVINGS)
+    print(f"{workload.name}: {calls['light'] / 1e6:.1f} M calls, {size:.2f} bytes a call", flush=True)
+    return CallCosts(wall, cpu, size)
 
 
-def check_overhead(bench: Bench) -> None:
-    print("ns a call " + "".join(f"{name:>9}" for name in [*COLUMNS, "bytes", "M calls"]))
-    rows = {workload.name: added_ns(bench, workload) for workload in ALL_WORKLOADS}
+def print_with_mean(title: str, rows: dict[str, Row]) -> Row:
+    """Print a table with a row for each workload, and return the geometric mean of its rows."""
+    columns = [*COLUMNS, *(name for name in rows[CALLS.name] if name not in COLUMNS)]
+    mean = {name: geometric_mean(row[name] for row in rows.values()) for name in columns}
+    print(f"{title:15}" + "".join(f"{name:>12}" for name in columns))
+    for label, row in {**rows, "mean": mean}.items():
+        print(f"{label:15}" + "".join(f"{row[name]:12.2f}" for name in columns))
+    return mean
+
+
+def check_wall_time(bench: Bench, rows: dict[str, Row]) -> None:
+    mean = print_with_mean("wall ns a call", rows)
     first = rows[CALLS.name]
     bench.targets.at_most("exact on calls.c, times the clock floor", first["exact"] / first["floor"], 1.3)
     bench.targets.at_most("exact on calls.c, times the faster peer",
                           first["exact"] / min(first["uftrace"], first["xray"]), 0.25)
-    for workload in CALLS, SCRIPT, JSON:
-        bench.targets.at_most(f"bytes a call on {workload.name}", rows[workload.name]["bytes"], 1)
-    mean = {name: geometric_mean(row[name] for row in rows.values()) for name in COLUMNS}
     bench.targets.at_most("light, times the clock floor", mean["light"] / mean["floor"], 1.15)
     bench.targets.at_most("light, times the faster peer",
                           mean["light"] / min(mean["uftrace"], mean["xray"]), 0.25)
     bench.targets.at_most("light ring, times the clock floor", mean["ring"] / mean["floor"], 0.4)
+    if bench.against:
+        for weaving in WEAVINGS:
+            bench.targets.at_most(f"{weaving}, times the rival's wall time",
+                                  mean[weaving] / mean[rival(weaving)], 1)
+
+
+def check_cpu_time(bench: Bench, rows: dict[str, Row]) -> None:
+    mean = print_with_mean("CPU ns a call", rows)
+    for weaving in WEAVINGS:
+        bench.targets.at_most(f"{weaving}, CPU with the writer's, times the clock floor",
+                              mean[weaving] / mean["floor"], 1.2)
+
+
+def check_overhead(bench: Bench) -> None:
+    costs = {workload.name: call_costs(bench, workload) for workload in ALL_WORKLOADS}
+    for workload in CALLS, SCRIPT, JSON:
+        bench.targets.at_most(f"bytes a call on {workload.name}", costs[workload.name].bytes, 1)
+    check_wall_time(bench, {name: each.wall for name, each in costs.items()})
+    check_cpu_time(bench, {name: each.cpu for name, each in costs.items()})
 
 
 def check_short_run(bench: Bench) -> None:
     jobs = jobs_for(bench, IMAGE, SHORT_ROUNDS)
     costs = race(jobs, bench.repeats)
     added = {name: 1000 * (costs[name].wall - costs["plain"].wall)
-             for name in ("light", "ring", "uftrace", "xray")}
+             for name in ("light", "ring", "uftrace", "xray", rival("light")) if name in costs}
     print(f"ms added to a run of {1000 * costs['plain'].wall:.0f} ms and "
           f"{recorded_calls(bench, jobs['light']):,} calls: "
           + ", ".join(f"{name} {milliseconds:.1f}" for name, milliseconds in added.items()))
     bench.targets.at_most("a short run, times the faster peer",
                           added["light"] / min(added["uftrace"], added["xray"]), 0.5)
+    if bench.against:
+        bench.targets.at_most("a short run, times what the rival adds",
+                              added["light"] / added[rival("light")], 1)
 
 
 def check_memory(bench: Bench) -> None:
@@ -114,7 +163,7 @@ def check_two_threads(bench: Bench) -> None:
 
 
 def main() -> None:
-    with benchmark(__doc__) as bench:
+    with benchmark(__doc__, compares=True) as bench:
         print(run(["uftrace", "--version"]).split(" (")[0])
         check_overhead(bench)
         check_short_run(bench)
