@@ -41,6 +41,17 @@ config.environment["PATH"] = os.pathsep.join(
     [str(prefix / "bin"), f"/usr/lib/llvm-{llvm}/bin", os.environ["PATH"]]
 )
 
+# scripts/test unpacks these libraries. Without that copy, the tests take the system's.
+libcxx = prefix / "downloads/libcxx/usr/lib"
+libcxx_headers = libcxx / "llvm-22/include/c++/v1"
+libcxx_flags = "-stdlib=libc++"
+if libcxx.exists():
+    libcxx_folder = libcxx / f"{platform.machine()}-linux-gnu"
+    libcxx_flags += (
+        f" -Wno-unused-command-line-argument -Wno-#warnings -nostdinc++ -isystem {libcxx_headers}"
+        f" -L{libcxx_folder} -Wl,--disable-new-dtags,-rpath,{libcxx_folder}"
+    )
+
 substitutions = {
     "%prefix": str(prefix),
     "%root": str(root),
@@ -52,6 +63,7 @@ substitutions = {
     "%clang": f"clang-{llvm}",
     "%clangxx": f"clang++-{llvm}",
     "%runtime": f"-I{prefix}/include -L{prefix}/lib -lweft -Wl,-rpath,{prefix}/lib",
+    "%libcxx": libcxx_flags,
     # An empty folder to work in: `RUN: %fresh`, then later lines run there.
     "%fresh": "rm -rf %t.dir && mkdir -p %t.dir && cd %t.dir",
     # The same, holding the parts of the test that follow `//--- NAME` lines.

@@ -29,37 +29,56 @@ is_debian_12() {
 }
 
 is_installed() {
-  local names
-  IFS='|' read -ra names <<<"$1"
-  grep -qx installed <<<"$(dpkg-query -Wf '${db:Status-Status}\n' "${names[@]}" 2>/dev/null)"
+  grep -qx installed <<<"$(dpkg-query -Wf '${db:Status-Status}\n' "$1" 2>/dev/null)"
+}
+
+as_root() {
+  ((EUID != 0)) || { "$@"; return; }
+  command -v sudo >/dev/null || fail "there is no sudo; as root, run: $*"
+  sudo "$@"
 }
 
 install_packages() {
-  local package missing=() as_root=()
+  local package missing=()
   if ! is_debian_12; then
     echo "This is not Debian 12, so nothing will be installed. You need the equivalents of:"
-    packages_for "$@" | cut -d'|' -f1 | xargs | fold -sw 100
+    packages_for "$@" | xargs | fold -sw 100
     return
   fi
   for package in $(packages_for "$@"); do
-    is_installed "$package" || missing+=("${package%%|*}")
+    is_installed "$package" || missing+=("$package")
   done
   ((${#missing[@]})) || return 0
-  if ((EUID != 0)); then
-    command -v sudo >/dev/null || fail "there is no sudo; as root, run: apt-get install ${missing[*]}"
-    as_root=(sudo)
-  fi
-  echo "Installing with ${as_root[*]:+sudo }apt-get: ${missing[*]}"
+  ((EUID == 0)) || command -v sudo >/dev/null ||
+    fail "there is no sudo; as root, run: apt-get install ${missing[*]}"
+  echo "Installing with apt-get: ${missing[*]}"
   if [[ ${missing[*]} == *:arm64* ]]; then
     echo "Adding arm64 to dpkg's architectures, for the cross-compiling tests."
-    "${as_root[@]}" dpkg --add-architecture arm64
+    as_root dpkg --add-architecture arm64
   fi
-  "${as_root[@]}" apt-get update -qq
+  as_root apt-get update -qq
   if [[ ${missing[*]} == *-22* && -z $(apt-cache madison clang-22) ]]; then
     fail "apt finds no LLVM 22, which Debian 12 has in bookworm-security; add that suite to apt's sources"
   fi
-  "${as_root[@]}" env DEBIAN_FRONTEND=noninteractive \
+  as_root env DEBIAN_FRONTEND=noninteractive \
     apt-get install -y -qq --no-install-recommends --no-remove "${missing[@]}"
+}
+
+# unpack_packages GROUP: puts the group's files in $build/downloads/GROUP, and changes nothing else.
+unpack_packages() {
+  local folder=$build/downloads/$1 packages archive
+  is_debian_12 || { install_packages "$1"; return; }
+  [[ -d $folder ]] && return
+  mapfile -t packages < <(packages_for "$1")
+  rm -rf "$folder.part" && mkdir -p "$folder.part"
+  # apt's lists may be missing or stale.
+  (cd "$folder.part" && { apt-get download -qq "${packages[@]}" 2>/dev/null ||
+    { as_root apt-get update -qq && apt-get download -qq "${packages[@]}"; }; })
+  for archive in "$folder.part"/*.deb; do
+    dpkg -x "$archive" "$folder.part"
+    rm "$archive"
+  done
+  mv "$folder.part" "$folder"
 }
 
 # build_weft CMAKE_OPTION...: a folder that is configured already keeps its compiler.

@@ -4,7 +4,7 @@
 // RUN: trace-dump export --format=jsonl %trace | FileCheck %s --check-prefix=JSONL
 // RUN: trace-dump export --format=events %trace | FileCheck %s --check-prefix=EVENTS
 // RUN: %report | FileCheck %s --check-prefix=REPORT
-// RUN: %weft_cxx -O2 -stdlib=libc++ %s -o %t.llvm && %record %t.llvm && %replay --bare | FileCheck %s
+// RUN: %weft_cxx -O2 %libcxx %s -o %t.llvm && %record %t.llvm && %replay --bare | FileCheck %s
 // RUN: %weft_cxx -O2 --weft-light -static-libstdc++ %s -o %t.light && %record %t.light
 // RUN: %replay --bare | FileCheck %s
 

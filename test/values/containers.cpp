@@ -4,7 +4,7 @@
 // RUN: %weft_cxx -std=c++17 -w %s -o %t && %{run}
 // RUN: %replay --bare --where 'ages[*].second==7' | FileCheck %s --check-prefix=WHERE
 // RUN: trace-dump export --format=jsonl %t.trace | FileCheck %s --check-prefix=JSON
-// RUN: %if llvm22 %{ %weft_cxx -std=c++17 -w -stdlib=libc++ %s -o %t && %{run} %}
+// RUN: %if llvm22 %{ %weft_cxx -std=c++17 -w %libcxx %s -o %t && %{run} %}
 
 // WHERE: trees(ages=
 // JSON: "args": {"mixed": [1, "two", {}, [3.5, "4"]], "none": []}

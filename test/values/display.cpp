@@ -8,7 +8,7 @@
 // RUN: %{run},values=all,values=-secret,clock=adaptive %t && %replay --bare | FileCheck %s
 // RUN: %{run},values=all,values=-secret,under=main %t && %replay --bare | FileCheck %s
 
-// RUN: %if llvm22 %{ %weft_cxx -std=c++20 -stdlib=libc++ %s -o %t %}
+// RUN: %if llvm22 %{ %weft_cxx -std=c++20 %libcxx %s -o %t %}
 // RUN: %if llvm22 %{ %{run},values=all,values=-secret %t && %replay --bare | FileCheck %s %}
 #include <array>
 #include <atomic>

@@ -4,7 +4,7 @@
 // DEFINE:   && %replay --bare | FileCheck %s
 // RUN: %weft_cxx -std=c++17 -O1 -w %s -o %t && %{run}
 // RUN: %weft_cxx -std=c++17 -O1 -w -fsanitize=address %s -o %t && %{run}
-// RUN: %if llvm22 %{ %weft_cxx -std=c++17 -w -fsanitize=address -stdlib=libc++ %s -o %t && %{run} %}
+// RUN: %if llvm22 %{ %weft_cxx -std=c++17 -w -fsanitize=address %libcxx %s -o %t && %{run} %}
 #include <cerrno>
 #include <cstring>
 #include <memory>
