@@ -103,7 +103,9 @@ void prepareForArmedCalls() {
   static constinit bool stacksArePrepared;
   if (!std::exchange(stacksArePrepared, true))
     platform::prepareStacks();
-  platform::watchLibraryCalls();
+  if (!platform::watchLibraryCalls())
+    for (const Binary &binary : loadedBinaries())
+      platform::watchLibraryCallsOf(binary.sites.data());
 }
 
 bool publish(Slot &slot, Message &error) {

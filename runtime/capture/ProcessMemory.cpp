@@ -19,20 +19,15 @@ bool ProcessMemory::copy(void *to, std::uintptr_t from, std::size_t size) {
 
 BinaryConstants constantsOfBinaryAt(const void *address) {
   BinaryConstants found;
-  forEachBinary([&](const dl_phdr_info &binary) {
-    BinaryConstants own;
-    for (const auto &segment : segmentsOf(binary)) {
-      const std::uintptr_t start = binary.dlpi_addr + segment.p_vaddr;
-      const AddressRange range{start, start + segment.p_memsz};
-      if (segment.p_type == PT_LOAD && range.holds(reinterpret_cast<std::uintptr_t>(address)))
-        own.literals = range;
-      else if (segment.p_type == PT_GNU_RELRO)
-        own.vtables = range;
-    }
-    if (own.literals.end != 0)
-      found = own;
-    return own.literals.end == 0;
-  });
+  const dl_phdr_info binary = binaryAt(address);
+  for (const auto &segment : segmentsOf(binary)) {
+    const std::uintptr_t start = binary.dlpi_addr + segment.p_vaddr;
+    const AddressRange range{start, start + segment.p_memsz};
+    if (segment.p_type == PT_LOAD && range.holds(reinterpret_cast<std::uintptr_t>(address)))
+      found.literals = range;
+    else if (segment.p_type == PT_GNU_RELRO)
+      found.vtables = range;
+  }
   return found;
 }
 

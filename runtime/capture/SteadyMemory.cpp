@@ -5,6 +5,7 @@
 #include "runtime/platform/Cpu.h"
 #include "runtime/platform/Exports.h"
 #include "runtime/platform/Imports.h"
+#include "runtime/platform/Loader.h"
 #include "runtime/platform/Pages.h"
 #include "runtime/platform/ServiceThread.h"
 #include "runtime/platform/Stacks.h"
@@ -155,13 +156,15 @@ void findSteadyMemory() {
 
 void prepareSteadyMemory() {
   static constinit bool hasLooked;
-  static constinit std::uint64_t loadsCovered;
   if (!std::exchange(hasLooked, true))
     findSteadyMemory();
   const Redirection redirections[] = {redirection<mprotect>("mprotect", protect),
                                       redirection<pkey_mprotect>("pkey_mprotect", protectWithKey)};
   if (anyIsSteady)
-    redirectImports(redirections, loadsCovered);
+    forEachBinary([&](const dl_phdr_info &binary) {
+      redirectImports(binary, redirections);
+      return true;
+    });
 }
 
 bool SteadyPages::hold(Address page) {

@@ -105,6 +105,7 @@ void startRuntime() {
 using namespace weft;
 
 void __weft_add_binary(std::uint32_t weaveVersion, const Site *begin, const Site *end) {
+  const platform::InConstructor inConstructor(begin);
   const int savedErrno = errno;
   startRuntime();
   errno = savedErrno;
@@ -134,6 +135,7 @@ void __weft_remove_binary(const Site *begin) {
   // The program's destructors are the first that exit runs.
   if (begin && !*platform::pathOfBinaryAt(begin))
     shutDownLoadedAspects();
+  platform::noteUnloading(begin);
   const RuntimeScope scope;
   const Lock lock(registryMutex());
   const auto binaries = loadedBinaries();

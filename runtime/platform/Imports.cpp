@@ -26,9 +26,6 @@ class Importer {
 public:
   explicit Importer(const dl_phdr_info &binary) : binary_(binary), table_(exportTableOf(binary)) {}
 
-  // Another thread may be loading it, and the loader tells of it only once it is relocated.
-  bool isReady() const { return pathOfBinaryAt(reinterpret_cast<void *>(table_.begin)); }
-
   void redirect(std::span<const Redirection> redirections) const {
     // Relative relocations come first, and are most of them.
     const auto eager = relocations(DT_RELA, DT_RELASZ);
@@ -87,34 +84,14 @@ private:
 
 } // namespace
 
-void redirectImports(std::span<const Redirection> redirections, std::uint64_t &loadsCovered) {
-  if (countLoads() == loadsCovered)
-    return;
-  // New binaries come last, and the list cannot change during the walk.
-  std::size_t left = 0;
-  std::uint64_t loads = 0;
-  bool isComplete = true;
-  forEachBinary([&](const dl_phdr_info &binary) {
-    if (left == 0) {
-      left = countLoadedBinaries();
-      loads = binary.dlpi_adds;
-    }
-    if (left-- > loads - loadsCovered)
-      return true;
-    if (const Importer importer(binary); importer.isReady())
-      importer.redirect(redirections);
-    else
-      isComplete = false;
-    return true;
-  });
-  if (isComplete)
-    loadsCovered = loads;
+void redirectImports(const dl_phdr_info &binary, std::span<const Redirection> redirections) {
+  Importer(binary).redirect(redirections);
 }
 
 #else
 
-void redirectImports(std::span<const Redirection> /*redirections*/,
-                     std::uint64_t & /*loadsCovered*/) {}
+void redirectImports(const dl_phdr_info & /*binary*/,
+                     std::span<const Redirection> /*redirections*/) {}
 
 #endif
 

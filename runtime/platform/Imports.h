@@ -4,6 +4,8 @@
 #include <cstdint>
 #include <span>
 
+struct dl_phdr_info;
+
 namespace weft::platform {
 
 struct Redirection {
@@ -21,9 +23,8 @@ Redirection redirection(const char *symbol, Replacement *replacement) {
           reinterpret_cast<std::uintptr_t>(replacement)};
 }
 
-// Rewrites the binaries' tables of imports, for good. An import that is bound to anything but the
-// original stays as it is. The first `loadsCovered` loads of the process are passed over, and that
-// number is brought up to date. Only one thread may call this at a time.
-void redirectImports(std::span<const Redirection> redirections, std::uint64_t &loadsCovered);
+// Rewrites the binary's table of imports, for good. An import that is bound to anything but the
+// original stays as it is. Only one thread may call this at a time.
+void redirectImports(const dl_phdr_info &binary, std::span<const Redirection> redirections);
 
 } // namespace weft::platform

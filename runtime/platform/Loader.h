@@ -1,4 +1,12 @@
-// What the dynamic loader knows of the binaries in this process. None of it allocates.
+// What the dynamic loader knows of the binaries in this process.
+//
+// Nothing here allocates, makes a system call or takes the loader's lock, so it all works in a
+// signal handler and in a forked child. Without that lock, the loader's list can be walked only
+// where no dlclose can free its entries:
+//
+//   - all of it, in a process with one thread that is not in the middle of dlopen or dlclose
+//   - all of it, in a constructor that dlopen runs, since dlopen holds the lock
+//   - otherwise only the binaries that came with the program, which are never unloaded
 #pragma once
 
 #include <cstdint>
@@ -7,12 +15,8 @@
 
 namespace weft::platform {
 
-// Visits the binaries in the order of loading, for as long as `visit` returns true.
-template <class Visit> void forEachBinary(Visit visit) {
-  dl_iterate_phdr([](dl_phdr_info *binary, std::size_t,
-                     void *visit) { return (*static_cast<Visit *>(visit))(*binary) ? 0 : 1; },
-                  &visit);
-}
+// The binary must stay loaded meanwhile. It has no segments if no binary is there.
+dl_phdr_info binaryAt(const void *address);
 
 inline auto segmentsOf(const dl_phdr_info &binary) {
   return std::span(binary.dlpi_phdr, binary.dlpi_phnum);
@@ -21,8 +25,38 @@ inline auto segmentsOf(const dl_phdr_info &binary) {
 // Empty for the main program, and null if no binary is there.
 const char *pathOfBinaryAt(const void *address);
 
+using BinaryVisitor = bool (*)(const dl_phdr_info &, void *argument);
+void visitBinaries(BinaryVisitor visit, void *argument);
+
+// Visits the binaries that can be listed, in the order of loading, while `visit` returns true.
+template <class Visit> void forEachBinary(Visit visit) {
+  visitBinaries([](const dl_phdr_info &binary,
+                   void *visit) -> bool { return (*static_cast<Visit *>(visit))(binary); },
+                &visit);
+}
+
+// Passes over most of the binaries that an earlier call visited. False if some could not be listed.
+// It serves one caller, on one thread at a time.
+bool visitNewBinaries(void (*visit)(const dl_phdr_info &));
+
+// Of those that can be listed.
 std::size_t countLoadedBinaries();
-// With those that have been unloaded since.
+// With the woven ones that have been unloaded since.
 std::uint64_t countLoads();
+
+// Says that this thread is in the constructor of the woven binary that holds `address`. That
+// binary's destructor must call noteUnloading.
+class InConstructor {
+public:
+  explicit InConstructor(const void *address);
+  InConstructor(const InConstructor &) = delete;
+  InConstructor &operator=(const InConstructor &) = delete;
+  ~InConstructor();
+
+private:
+  const void *outer_;
+};
+
+void noteUnloading(const void *address);
 
 } // namespace weft::platform

@@ -69,22 +69,18 @@ int protect(char *first, char *last, int protection) {
 } // namespace
 
 CodeSegment codeSegmentAt(const void *address) {
-  CodeSegment found{};
-  forEachBinary([&](const dl_phdr_info &binary) {
-    for (const ProgramHeader &header : segmentsOf(binary)) {
-      const auto *const begin = reinterpret_cast<const char *>(binary.dlpi_addr + header.p_vaddr);
-      const CodeSegment segment{begin, begin + header.p_memsz, protectionOf(header)};
-      if (header.p_type != PT_LOAD || !(header.p_flags & PF_X) ||
-          !segment.holds(static_cast<const char *>(address)))
-        continue;
-      found = segment;
-      for (const ProgramHeader &other : segmentsOf(binary))
-        found.protection |= extraProtection(binary, other);
-      return false;
-    }
-    return true;
-  });
-  return found;
+  const dl_phdr_info binary = binaryAt(address);
+  for (const ProgramHeader &header : segmentsOf(binary)) {
+    const auto *const begin = reinterpret_cast<const char *>(binary.dlpi_addr + header.p_vaddr);
+    CodeSegment segment{begin, begin + header.p_memsz, protectionOf(header)};
+    if (header.p_type != PT_LOAD || !(header.p_flags & PF_X) ||
+        !segment.holds(static_cast<const char *>(address)))
+      continue;
+    for (const ProgramHeader &other : segmentsOf(binary))
+      segment.protection |= extraProtection(binary, other);
+    return segment;
+  }
+  return {};
 }
 
 int beginPatching(const CodeSegment &segment, char *first, char *last) {

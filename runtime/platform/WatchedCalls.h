@@ -5,14 +5,24 @@
 
 namespace weft::platform {
 
+enum class Ending : std::uint8_t { None, Exit, Exec };
+
+// A call whose watcher is null is not watched.
 struct Watchers {
-  void (*beforeLongJump)(const void *buffer);
-  void (*afterRename)(std::uint32_t thread, const char *name);
+  void (*beforeLongJump)(const void *buffer) = nullptr;
+  void (*afterRename)(std::uint32_t thread, const char *name) = nullptr;
+  // Before _exit, _Exit, quick_exit and every exec, and with None after an exec that failed. The
+  // caller may be a signal handler, or a child of vfork that shares its parent's memory.
+  void (*beforeEnding)(Ending) = nullptr;
+  // After pthread_cancel, on the thread that called it.
+  void (*afterCancel)() = nullptr;
 };
 
-// Call it once, before watchLibraryCalls.
+// Call it once, before the two below, which only one thread may call at a time.
 void setWatchers(const Watchers &watchers);
-// Covers the binaries that are loaded now. Only one thread may call this at a time.
-void watchLibraryCalls();
+// Covers the binaries that are loaded now. False if some could not be listed (see Loader.h).
+bool watchLibraryCalls();
+// Covers the binary that holds `address`, which must stay loaded meanwhile.
+void watchLibraryCallsOf(const void *address);
 
 } // namespace weft::platform
