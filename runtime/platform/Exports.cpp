@@ -2,19 +2,7 @@
 
 #include "runtime/platform/Loader.h"
 
-#include <dlfcn.h>
-
 namespace weft::platform {
-namespace {
-
-ExportTable withSymbols(ExportTable table) {
-  table.hashes = static_cast<const std::uint32_t *>(table.address(DT_GNU_HASH));
-  table.symbols = table.address(DT_SYMTAB);
-  table.names = static_cast<const char *>(table.address(DT_STRTAB));
-  return table;
-}
-
-} // namespace
 
 ExportTable exportTableOf(const dl_phdr_info &binary) {
   ExportTable table{.begin = ~std::uintptr_t{0}, .bias = binary.dlpi_addr};
@@ -27,7 +15,10 @@ ExportTable exportTableOf(const dl_phdr_info &binary) {
       table.end = std::max<std::uintptr_t>(table.end, start + segment.p_memsz);
     }
   }
-  return withSymbols(table);
+  table.hashes = static_cast<const std::uint32_t *>(table.address(DT_GNU_HASH));
+  table.symbols = table.address(DT_SYMTAB);
+  table.names = static_cast<const char *>(table.address(DT_STRTAB));
+  return table;
 }
 
 std::uintptr_t ExportTable::number(long tag) const {
@@ -70,13 +61,8 @@ std::uintptr_t ExportTable::find(const ExportName &name) const {
 }
 
 ExportTable exportTableAt(const void *address) {
-  dl_find_object found;
-  if (_dl_find_object(const_cast<void *>(address), &found) != 0)
-    return {};
-  return withSymbols({.begin = reinterpret_cast<std::uintptr_t>(found.dlfo_map_start),
-                      .end = reinterpret_cast<std::uintptr_t>(found.dlfo_map_end),
-                      .bias = found.dlfo_link_map->l_addr,
-                      .dynamicSection = found.dlfo_link_map->l_ld});
+  const dl_phdr_info binary = binaryAt(address);
+  return binary.dlpi_phnum != 0 ? exportTableOf(binary) : ExportTable{};
 }
 
 void appendExportTables(std::size_t count, Array<ExportTable> &tables) {

@@ -47,11 +47,12 @@ bool hasSoname(const link_map &map, const char *needed) {
 const link_map *findLastWithProgram() {
   const link_map *const first = programMap();
   const link_map *last = first;
-  for (const link_map *map = first; map; map = map == last ? nullptr : map->l_next)
-    for (const ElfW(Dyn) *entry = map->l_ld; entry && entry->d_tag != DT_NULL; ++entry) {
+  for (const link_map *map = first; map; map = map == last ? nullptr : map->l_next) {
+    const char *const names = tableOf(*map).names;
+    for (const ElfW(Dyn) *entry = map->l_ld; names && entry->d_tag != DT_NULL; ++entry) {
       if (entry->d_tag != DT_NEEDED)
         continue;
-      const char *const needed = tableOf(*map).names + entry->d_un.d_val;
+      const char *const needed = names + entry->d_un.d_val;
       const link_map *found = first;
       while (found != last && !isNamed(*found, needed))
         found = found->l_next;
@@ -64,6 +65,7 @@ const link_map *findLastWithProgram() {
       if (found && isNew)
         last = found;
     }
+  }
   return last;
 }
 
