@@ -304,8 +304,13 @@ void reportUnmatchedTerms() {
   for (const Slot *slot : *attached) {
     if (reports(slot))
       describeUnmatched(slot->pointcut, [](const Message &text, void *) { report(text); }, nullptr);
-    if (slot->extras.values)
-      slot->extras.values->reportUnmatchedTerms();
+    if (const ValueOptions *const values = slot->extras.values) {
+      values->reportProblem();
+      const auto emit = [](const Message &text, void * /*unused*/) {
+        report(Message().add("values, among the aspect's own functions: %s", text.text()));
+      };
+      describeUnmatched(values->pointcut(), emit, nullptr);
+    }
   }
 }
 

@@ -36,6 +36,17 @@ public:
     memory_.stack = {values, (values | (MemoryReader::PageBytes - 1)) + 1};
     memory_.constants = context_.constants;
 
+    // Each pass finds the pointers of one more level, and all that they lead to is fetched at once.
+    memory_.defer();
+    addSlots(slots, values);
+    while (memory_.fetch())
+      addSlots(slots, values);
+    return written();
+  }
+
+private:
+  void addSlots(std::span<const ValueSlot> slots, Address values) {
+    next_ = out_.data();
     // Scalars are sure of their room, and the others share what is left.
     std::size_t promised = 0, sharers = 0;
     for (const ValueSlot &slot : slots) {
@@ -55,10 +66,8 @@ public:
           break;
       }
     }
-    return written();
   }
 
-private:
   std::size_t written() const { return next_ - out_.data(); }
   std::size_t room() const { return end_ - next_; }
 
@@ -168,7 +177,8 @@ private:
       return false;
     const auto limit =
         std::min<std::size_t>({room() - 1, context_.limits.characters, payload::MaxCount});
-    memory_.releasePages();
+    if (!memory_.stopDeferring())
+      return true;
     const std::size_t whole = context_.format(type, reinterpret_cast<const void *>(address),
                                               reinterpret_cast<char *>(next_), limit + 1);
     if (whole == NotFormatted)

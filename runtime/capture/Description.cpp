@@ -122,6 +122,10 @@ const Description &describe(const Site &site) {
   return known ? *known : describeAnew(site);
 }
 
+void forgetDescriptions(const Binary &binary) {
+  descriptions.destroyItems(binary.firstId, binary.sites.size());
+}
+
 const char *whyNoValues(const Site &site) {
   if (site.flags & Light)
     return "it is woven light, which gives entries and exits only; rebuild it with --weft-light "

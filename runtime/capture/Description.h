@@ -3,6 +3,7 @@
 
 #include "common/values/Signature.h"
 #include "common/values/TypeName.h"
+#include "runtime/core/Binaries.h"
 #include "runtime/core/Frame.h"
 
 struct weft_type {
@@ -65,6 +66,7 @@ struct Description {
 
 // Needs no lock, and is safe in a signal handler. It has no values if memory ran out.
 const Description &describe(const Site &site);
+void forgetDescriptions(const Binary &binary);
 
 // Why the function has no values, with the remedy, or null.
 const char *whyNoValues(const Site &site);

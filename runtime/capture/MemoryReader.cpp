@@ -1,7 +1,6 @@
 #include "runtime/capture/MemoryReader.h"
 
 #include <algorithm>
-#include <utility>
 
 namespace weft {
 
@@ -14,12 +13,25 @@ std::size_t MemoryReader::distanceFromCompleteObject(std::uintptr_t object) {
   return isSound ? -offsetToTop : 0;
 }
 
-void MemoryReader::releasePages() {
-  if (std::exchange(pagesHeld_, 0) == 0)
-    return;
-  heldPages_ = {};
-  view_ = {};
-  source_.releasePages();
+bool MemoryReader::fetch() {
+  if (fetched_ == used_)
+    return false;
+  fill(std::span(windows_).subspan(fetched_, used_ - fetched_));
+  fetched_ = used_;
+  return true;
+}
+
+void MemoryReader::fill(std::span<Window> windows) {
+  std::array<MemoryCopy, MemorySource::MaxCopies> copies;
+  std::ranges::transform(windows, copies.begin(), [](Window &window) {
+    window.isReadable = true;
+    return MemoryCopy{&window.bytes, window.range.begin, window.range.end - window.range.begin};
+  });
+  for (std::size_t next = 0; next < windows.size(); ++next) {
+    next += source_.copy(std::span(copies).subspan(next, windows.size() - next));
+    if (next < windows.size())
+      windows[next].isReadable = false;
+  }
 }
 
 std::size_t MemoryReader::readElsewhere(void *to, std::uintptr_t from, std::size_t size) {
@@ -31,7 +43,8 @@ std::size_t MemoryReader::readElsewhere(void *to, std::uintptr_t from, std::size
     if (view_.range.holds(next) || lookDirectly(next) ||
         (inPage <= WindowBytes && lookThroughWindow(next)))
       done += copyFromView(out, next, std::min(size - done, view_.range.end - next));
-    else if (inPage > WindowBytes && source_.copy(out, next, inPage))
+    else if (const MemoryCopy whole{out, next, inPage};
+             inPage > WindowBytes && stopDeferring() && source_.copy({&whole, 1}) == 1)
       done += inPage;
     else
       break;
@@ -45,31 +58,33 @@ bool MemoryReader::lookDirectly(std::uintptr_t address) {
       view_ = {*range};
       return true;
     }
-  const std::uintptr_t page = address - address % PageBytes;
-  if (page == 0 || windows_[0].range.holds(address) || windows_[1].range.holds(address))
-    return false;
-  if (std::ranges::count(heldPages_, page) == 0) {
-    if (!source_.holdPage(page))
-      return false;
-    heldPages_[pagesHeld_++ % heldPages_.size()] = page;
-  }
-  view_ = {{page, page + PageBytes}};
-  return true;
+  return false;
 }
 
 bool MemoryReader::lookThroughWindow(std::uintptr_t address) {
   if (address < PageBytes)
     return false;
-  if (!windows_[lastUsed_].range.holds(address))
-    lastUsed_ ^= 1;
-  Window &window = windows_[lastUsed_];
-  if (!window.range.holds(address)) {
+  std::size_t index = 0;
+  while (index < used_ && !windows_[index].range.holds(address))
+    ++index;
+  if (index == used_) {
+    const bool isFull = used_ == windows_.size();
+    if (isFull && !stopDeferring())
+      return false;
+    index = isFull ? oldest_++ % windows_.size() : used_++;
     const std::size_t size = std::min(WindowBytes, PageBytes - address % PageBytes);
-    const bool isCopied = source_.copy(window.bytes.data(), address, size);
-    window.range = {address, isCopied ? address + size : address};
+    windows_[index].range = {address, address + size};
+    if (!defers_) {
+      view_ = {};
+      fill({&windows_[index], 1});
+      fetched_ = used_;
+    }
   }
+  const Window &window = windows_[index];
+  if (index >= fetched_ || !window.isReadable)
+    return false;
   view_ = {window.range, reinterpret_cast<std::uintptr_t>(&window.bytes) - window.range.begin};
-  return window.range.holds(address);
+  return true;
 }
 
 } // namespace weft

@@ -1,9 +1,14 @@
 // Reads the program's memory at addresses that may be anything, without ever faulting.
+//
+// What is not sure to be readable is copied by the kernel, a window at a time. A system call costs
+// much more than a second window in it, so reads can be deferred: they fail for now, and fetch()
+// then copies all that they asked for at once.
 #pragma once
 
 #include <array>
 #include <cstddef>
 #include <cstdint>
+#include <span>
 
 namespace weft {
 
@@ -19,14 +24,19 @@ struct BinaryConstants {
   AddressRange literals, vtables;
 };
 
-// The two ways to a page that may not be readable.
+// Within one page.
+struct MemoryCopy {
+  void *to;
+  std::uintptr_t from;
+  std::size_t size;
+};
+
 class MemorySource {
 public:
-  // The quick way: true if the page can be read directly, from now until releasePages().
-  virtual bool holdPage(std::uintptr_t page) = 0;
-  virtual void releasePages() = 0;
-  // The sure way, within one page. False if it is not readable.
-  virtual bool copy(void *to, std::uintptr_t from, std::size_t size) = 0;
+  static constexpr std::size_t MaxCopies = 6;
+
+  // Makes the copies in order, and returns how many came before the first that is not readable.
+  virtual std::size_t copy(std::span<const MemoryCopy> copies) = 0;
 
 protected:
   ~MemorySource() = default;
@@ -41,7 +51,6 @@ public:
   explicit MemoryReader(MemorySource &source) : source_(source) {}
   MemoryReader(const MemoryReader &) = delete;
   MemoryReader &operator=(const MemoryReader &) = delete;
-  ~MemoryReader() { releasePages(); }
 
   // Memory that is sure to be readable, and so needs no system call.
   AddressRange stack, object;
@@ -69,16 +78,20 @@ public:
   // As the object's vtable tells it. Zero if it has no sound one.
   std::size_t distanceFromCompleteObject(std::uintptr_t object);
 
-  // This must come before any of the program's code runs, since that may unmap them.
-  void releasePages();
+  // From now on, a read that needs the kernel fails until after the next fetch().
+  void defer() { defers_ = true; }
+  // Whether any read was deferred, so that the caller must start again.
+  bool fetch();
+  // For a step that must not be repeated. False if a read has been deferred; else none will be.
+  bool stopDeferring() { return !(defers_ = fetched_ != used_); }
 
 private:
-  static constexpr std::size_t WindowBytes = 256;
+  // The default max-text=, and the character that tells whether a text goes on.
+  static constexpr std::size_t WindowBytes = 256 + 8;
 
-  // A system call costs the same for a field as for its whole object. Two windows let an object
-  // stay while what it points to comes and goes.
   struct Window {
     AddressRange range;
+    bool isReadable;
     std::array<std::uint8_t, WindowBytes> bytes;
   };
 
@@ -112,13 +125,14 @@ private:
   bool look(std::uintptr_t address) { return lookDirectly(address) || lookThroughWindow(address); }
   bool lookDirectly(std::uintptr_t address);
   bool lookThroughWindow(std::uintptr_t address);
+  void fill(std::span<Window> windows);
 
   MemorySource &source_;
   View view_;
-  std::array<std::uintptr_t, 4> heldPages_ = {}; // the latest
-  unsigned pagesHeld_ = 0;
-  unsigned lastUsed_ = 0;
-  std::array<Window, 2> windows_;
+  bool defers_ = false;
+  // The windows from `fetched_` to `used_` are deferred. Once all are used, the oldest is reused.
+  std::size_t fetched_ = 0, used_ = 0, oldest_ = 0;
+  std::array<Window, MemorySource::MaxCopies> windows_;
 };
 
 } // namespace weft

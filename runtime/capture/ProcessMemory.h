@@ -2,7 +2,6 @@
 #pragma once
 
 #include "runtime/capture/MemoryReader.h"
-#include "runtime/capture/SteadyMemory.h"
 
 namespace weft::platform {
 
@@ -12,14 +11,11 @@ public:
   // A caller that knows its thread's id spares each copy a system call.
   explicit ProcessMemory(std::uint32_t thread = 0) : thread_(thread) {}
 
-  bool holdPage(std::uintptr_t page) override { return steady_.hold(page); }
-  void releasePages() override { steady_.release(); }
-  // The kernel does the copy, so a bad address is an error and not a fault. Device memory is refused.
-  bool copy(void *to, std::uintptr_t from, std::size_t size) override;
+  // The kernel does the copy, so a bad address is an error and not a fault.
+  std::size_t copy(std::span<const MemoryCopy> copies) override;
 
 private:
   std::uint32_t thread_;
-  SteadyPages steady_;
 };
 
 // Given the address of one of the binary's literals.

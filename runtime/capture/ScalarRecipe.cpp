@@ -3,6 +3,9 @@
 namespace weft {
 namespace {
 
+using format::RawEvent;
+using format::RawKind;
+
 constexpr std::size_t WordBytes = sizeof(std::uint64_t);
 
 bool isPlainBytes(const ValuePlan &plan, const ValueSlot &slot) {

@@ -2,8 +2,8 @@
 // fixed shuffle of their bytes, which goes from the frame to the thread's buffer in registers.
 #pragma once
 
+#include "common/format/RawEvent.h"
 #include "common/values/ValuePlan.h"
-#include "runtime/record/ThreadLog.h"
 
 #include <bit>
 
@@ -15,21 +15,16 @@ public:
 
   bool applies() const { return applies_; }
 
-  // As tryAppendPlain, with the payload.
-  [[gnu::always_inline]] bool tryAppend(ThreadLog &log, std::uint64_t what, std::uint64_t ticks,
-                                        const char *values) const {
-    const Cursor reserved = log.cursor.advance(1 + slots_);
-    if (reserved.room() <= slots_) [[unlikely]] {
-      std::fill_n(reserved.next(), std::max<std::int64_t>(reserved.room(), 0), Padding);
-      return false;
-    }
+  std::uint32_t slots() const { return slots_; }
+
+  // Calls fill(index, what, ticks) with the two words of each slot of the payload.
+  template <class Fill>
+  [[gnu::always_inline]] void forEachSlot(const char *values, Fill fill) const {
     const Piece *piece = pieces_.data();
     for (std::uint32_t index = 0; index < slots_; ++index) {
       const std::uint64_t first = gather(piece, values, heads_[index]);
-      fill(reserved.next()[1 + index], first, gather(piece, values, 0));
+      fill(index, first, gather(piece, values, 0));
     }
-    fill(*reserved.next(), what, ticks);
-    return true;
   }
 
 private:

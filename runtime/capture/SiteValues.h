@@ -3,6 +3,7 @@
 
 #include "runtime/capture/Capture.h"
 #include "runtime/capture/ScalarRecipe.h"
+#include "runtime/core/Binaries.h"
 #include "runtime/core/Frame.h"
 
 namespace weft {
@@ -15,6 +16,10 @@ struct SiteValues {
   ValuePlan plan;
   ScalarRecipe entry, result;
 };
+
+// These two need the registry's lock. The first is null if memory ran out.
+const SiteValues *blankValuesOf(const Binary &binary);
+void forgetValues(const Binary &binary);
 
 // For a site whose values are wanted. It may be blank.
 inline const SiteValues &knownValuesOf(const Site &site) {

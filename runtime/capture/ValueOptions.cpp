@@ -1,6 +1,5 @@
 #include "runtime/capture/ValueOptions.h"
 
-#include "runtime/advice/Selection.h"
 #include "runtime/capture/Formatters.h"
 #include "runtime/capture/ProcessMemory.h"
 #include "runtime/capture/SiteValues.h"
@@ -8,6 +7,8 @@
 #include "runtime/support/PublicError.h"
 #include "runtime/support/Report.h"
 #include "runtime/support/ThisThread.h"
+
+#include <limits>
 
 namespace weft {
 namespace {
@@ -40,19 +41,6 @@ const char *whyNoValues(const Site &site) {
   return nullptr;
 }
 
-const SiteValues *blankValuesFor(const Site &site) {
-  platform::prepareSteadyMemory();
-  return create<SiteValues>(platform::constantsOfBinaryAt(site.facts().symbol));
-}
-
-void checkThatMemoryCanBeRead() {
-  const char probe = 0;
-  char copy = 0;
-  if (!platform::ProcessMemory().copy(&copy, reinterpret_cast<std::uintptr_t>(&probe), 1))
-    report(Message().add("some values will show as unreadable; "
-                         "allow this process the process_vm_readv system call"));
-}
-
 } // namespace
 
 bool ValueOptions::configure(const weft_aspect &aspect, weft_error *error) {
@@ -79,7 +67,6 @@ bool ValueOptions::configure(const weft_aspect &aspect, weft_error *error) {
   if (user >= std::numeric_limits<decltype(userBit_)>::digits)
     return weft_fail(error, "at most 7 aspects besides trace can have values=; merge some");
   userBit_ = static_cast<std::uint8_t>(1U << user);
-  checkThatMemoryCanBeRead();
   return true;
 }
 
@@ -94,7 +81,7 @@ bool ValueOptions::select(const Binary &binary, std::span<const Site *const> sit
     if (*site->facts().signature != '\0') {
       SiteState &state = stateOf(*site);
       if (!state.values) {
-        if (!blank && !(blank = blankValuesFor(*site)))
+        if (!blank && !(blank = blankValuesOf(binary)))
           return error.fail("out of memory");
         state.values = blank;
       }
@@ -115,18 +102,15 @@ bool ValueOptions::select(const Binary &binary, std::span<const Site *const> sit
   return true;
 }
 
-void ValueOptions::reportUnmatchedTerms() const {
+void ValueOptions::reportProblem() const {
   if (!problem_.empty() && !toldOfProblem_)
     report(problem_);
-  const auto emit = [](const Message &text, void * /*unused*/) {
-    report(Message().add("values, among the aspect's own functions: %s", text.text()));
-  };
-  describeUnmatched(pointcut_, emit, nullptr);
 }
 
-std::size_t ValueOptions::capture(Frame &frame, Moment moment, std::span<std::uint8_t> out) const {
+std::size_t ValueOptions::capture(Frame &frame, Moment moment, std::span<std::uint8_t> out,
+                                  std::uint32_t thread) const {
   const SiteValues &values = valuesOf(*frame.site);
-  platform::ProcessMemory memory(thisThread.log ? thisThread.log->identity.tid : 0);
+  platform::ProcessMemory memory(thread);
   const CaptureContext context{limits_, memory, anyFormatters() ? runFormatter : nullptr,
                                values.constants};
   return captureValues(values.plan, moment, frame.values(), context, out);

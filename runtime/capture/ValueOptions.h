@@ -13,10 +13,11 @@ public:
   // Reads values=, what=, max-text=, max-items= and max-depth=.
   bool configure(const weft_aspect &aspect, weft_error *error);
 
-  // The registry calls these two for advice that has this object as its AdviceExtras::values. The
+  // The registry calls these for advice that has this object as its AdviceExtras::values. The
   // first fails if the program can give none of the values that were asked for.
   bool select(const Binary &binary, std::span<const Site *const> sites, Message &error);
-  void reportUnmatchedTerms() const;
+  void reportProblem() const;
+  const Pointcut &pointcut() const { return pointcut_; }
 
   bool wants(const Site &site) const {
     return (stateOf(site).valueUsers.load(std::memory_order_acquire) & userBit_) != 0;
@@ -31,8 +32,9 @@ public:
   std::size_t payloadBytes() const { return payloadBytes_; }
 
   // For a site that it wants; valuesOf() has the plan that decodes the payload. It is
-  // safe in a signal handler and keeps errno.
-  std::size_t capture(Frame &frame, Moment moment, std::span<std::uint8_t> out) const;
+  // safe in a signal handler and keeps errno. `thread` is the calling thread's id, or zero if that is not at hand.
+  std::size_t capture(Frame &frame, Moment moment, std::span<std::uint8_t> out,
+                      std::uint32_t thread) const;
 
 private:
   std::uint8_t userBit_ = 0;

@@ -15,9 +15,25 @@ constinit std::atomic<ValueOptions *> currentOptions;
 // The route that the call would take without values, which decides how it is timed.
 Route timingRoute() { return traceTiming.adaptive ? Route::RecordAdaptive : Route::RecordExact; }
 
+// As tryAppendPlain, with the payload.
+[[gnu::always_inline]] inline bool tryAppend(ThreadLog &log, std::uint64_t what,
+                                             std::uint64_t ticks, const ScalarRecipe &recipe,
+                                             const char *values) {
+  const Cursor reserved = log.cursor.advance(1 + recipe.slots());
+  if (reserved.room() <= recipe.slots()) [[unlikely]] {
+    std::fill_n(reserved.next(), std::max<std::int64_t>(reserved.room(), 0), Padding);
+    return false;
+  }
+  recipe.forEachSlot(values, [&](std::uint32_t index, std::uint64_t first, std::uint64_t second) {
+    fill(reserved.next()[1 + index], first, second);
+  });
+  fill(*reserved.next(), what, ticks);
+  return true;
+}
+
 auto appenderFor(const ScalarRecipe &recipe, Frame &frame) {
   return [&recipe, values = frame.values()](ThreadLog &log, std::uint64_t what, std::uint64_t ticks)
-             __attribute__((always_inline)) { return recipe.tryAppend(log, what, ticks, values); };
+             __attribute__((always_inline)) { return tryAppend(log, what, ticks, recipe, values); };
 }
 
 template <class Record> void withPayload(Frame &frame, Moment moment, Record record) {
@@ -27,7 +43,8 @@ template <class Record> void withPayload(Frame &frame, Moment moment, Record rec
   const ValueOptions &options = tracedValues();
   const std::size_t room = options.payloadBytes();
   auto *const bytes = static_cast<std::uint8_t *>(alloca(room));
-  record({bytes, options.capture(frame, moment, {bytes, room})});
+  const std::uint32_t thread = thisThread.log ? thisThread.log->identity.tid : 0;
+  record({bytes, options.capture(frame, moment, {bytes, room}, thread)});
 }
 
 } // namespace

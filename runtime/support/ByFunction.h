@@ -6,7 +6,6 @@
 
 namespace weft {
 
-// Nothing is ever removed, as ids are never reused.
 template <class T> class ByFunction {
 public:
   T *find(std::uint32_t id) const {
@@ -30,6 +29,14 @@ public:
     }
     T *first = nullptr;
     return page->items[id % PageSize].compare_exchange_strong(first, item) ? item : first;
+  }
+
+  // No other thread may be using the items of these functions.
+  void destroyItems(std::uint32_t firstId, std::size_t count) {
+    for (std::uint32_t id = firstId; id - firstId < count; ++id)
+      if (find(id))
+        destroy(const_cast<std::remove_const_t<T> *>(
+            pages_[id / PageSize].load()->items[id % PageSize].exchange(nullptr)));
   }
 
 private:

@@ -7,8 +7,9 @@
 // RUN: %weft_cc -O1 -w -pthread -static --weft-scope=show %s -o %t.static
 // RUN: %{run}.static flickering arena
 
-// The heaps, the stack and the program's data are read without the kernel's copy, which is slow.
-// RUN: %if x86_64 %{ %{run} quick && %replay --bare | FileCheck %s --check-prefix=QUICK %}
+// Where the kernel's copy is refused, values are just as right and safe, and no descriptor stays open.
+// RUN: export REFUSE=1 && %{run} hidden && %replay --bare | FileCheck %s
+// RUN: %{run} unmapped && %{run} flickering
 // REQUIRES: llvm22
 #define _GNU_SOURCE
 #include <errno.h>
@@ -22,7 +23,6 @@
 #include <sys/mman.h>
 #include <sys/prctl.h>
 #include <sys/syscall.h>
-#include <sys/wait.h>
 #include <unistd.h>
 
 enum { Page = 64 << 10, Rounds = 20000 };
@@ -33,7 +33,6 @@ static atomic_bool isOver;
 
 void show(const char *text) {}
 
-// By a system call of the program's own, which Weft cannot hear of.
 static void showBesideHiddenPage(char *pages) {
   memset(pages, 'x', 2 * Page);
   show(strcpy(pages + Page, "before"));
@@ -63,11 +62,6 @@ static void hidden(void) {
   // CHECK-COUNT-4: show(text="before"){{[[:space:]]+}}show(text="xx"...){{[[:space:]]+}}show(text=<unreadable
 }
 
-static void *showCopy(void *unused) {
-  show(strdup("heap"));
-  return NULL;
-}
-
 static void refuseKernelCopies(void) {
   struct sock_filter filter[] = {BPF_STMT(BPF_LD | BPF_W | BPF_ABS, 0),
                                  BPF_JUMP(BPF_JMP | BPF_JEQ | BPF_K, SYS_process_vm_readv, 0, 1),
@@ -77,30 +71,10 @@ static void refuseKernelCopies(void) {
   prctl(PR_SET_SECCOMP, SECCOMP_MODE_FILTER, &(struct sock_fprog){4, filter});
 }
 
-// It takes one copy to recognise an arena.
-static void *showCopyTwice(void *unused) {
-  showCopy(NULL);
-  refuseKernelCopies();
-  return showCopy(NULL);
-}
-
-static void quick(const char *argument) {
-  char *const mapped = mmap(NULL, Page, PROT_READ, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
-  if (fork() == 0) {
-    runThread(showCopyTwice);
-    exit(0);
-  }
-  wait(NULL);
-  refuseKernelCopies();
-  show(mapped);
-  showCopy(NULL);
-  show(strcpy(data, "data"));
-  show(argument);
-  // QUICK-DAG: show(text=<unreadable
-  // QUICK-DAG: show(text="heap") x 2
-  // QUICK-DAG: show(text="heap"){{$}}
-  // QUICK-DAG: show(text="data")
-  // QUICK-DAG: show(text="quick")
+static int lowestFreeDescriptor(void) {
+  const int descriptor = dup(1);
+  close(descriptor);
+  return descriptor;
 }
 
 static void trim(void) {
@@ -140,11 +114,12 @@ static void *keepShowing(void *unused) {
 }
 
 int main(int argc, char **argv) {
+  const int firstFree = lowestFreeDescriptor();
+  if (getenv("REFUSE"))
+    refuseKernelCopies();
   mallopt(M_MMAP_THRESHOLD, 16 * Page);
   if (strcmp(argv[1], "hidden") == 0) {
     hidden();
-  } else if (strcmp(argv[1], "quick") == 0) {
-    quick(argv[1]);
   } else {
     disturb = argv[1][0] == 't' ? trim : argv[1][0] == 'u' ? unmap : flicker;
     const int inArena = argc > 2;
@@ -153,4 +128,5 @@ int main(int argc, char **argv) {
     (inArena ? keepShowing : keepDisturbing)(NULL);
     pthread_join(thread, NULL);
   }
+  return lowestFreeDescriptor() != firstFree;
 }

@@ -5,7 +5,6 @@
 #include "runtime/advice/Attach.h"
 #include "runtime/advice/Under.h"
 #include "runtime/aspects/blocks/Footprint.h"
-#include "runtime/capture/SteadyMemory.h"
 #include "runtime/support/Allocator.h"
 #include "runtime/support/PublicError.h"
 
@@ -36,13 +35,12 @@ template <void (FootprintBuilder::*Step)(Frame &)> void advise(weft_call *call, 
 
 [[gnu::cold, gnu::noinline]] Slot *attachAdvice(weft_error *error) {
   Message message;
-  Slot *const slot = attach(
-      {.pointcut = "all",
-       .before = advise<&FootprintBuilder::enter>,
-       .after = advise<&FootprintBuilder::leave>,
-       .flags = WEFT_ALLOW_UNMATCHED,
-       .under = "none"},
-      {.sleeps = true, .selected = [](auto &, auto) { platform::prepareSteadyMemory(); }}, message);
+  Slot *const slot = attach({.pointcut = "all",
+                             .before = advise<&FootprintBuilder::enter>,
+                             .after = advise<&FootprintBuilder::leave>,
+                             .flags = WEFT_ALLOW_UNMATCHED,
+                             .under = "none"},
+                            {.sleeps = true}, message);
   if (!slot) {
     failWith(error, message);
     return nullptr;

@@ -77,7 +77,9 @@ void FootprintBuilder::enter(Frame &frame) {
   if (self != 0)
     table_.enter(known->method, self, 0, [&] {
       platform::ProcessMemory memory;
-      return self - MemoryReader(memory).distanceFromCompleteObject(self);
+      MemoryReader reader(memory);
+      reader.constants = platform::constantsOfBinaryAt(frame.site->facts().symbol);
+      return self - reader.distanceFromCompleteObject(self);
     });
 }
 

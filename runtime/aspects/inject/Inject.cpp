@@ -72,6 +72,9 @@ weft_verdict prepareResult(const weft_function *function, void *data, weft_error
   ResultBytes bytes;
   if (!injector.result->encode(describe(site).result, bytes, error))
     return WEFT_REFUSE;
+  // A library that is loaded again keeps its ids, and these bytes do not point into it.
+  if (injector.results.find(stateOf(site).id))
+    return WEFT_ACCEPT;
   if (const auto *const kept = create<ResultBytes>(bytes);
       kept && injector.results.add(stateOf(site).id, kept))
     return WEFT_ACCEPT;

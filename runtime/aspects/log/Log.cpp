@@ -94,7 +94,7 @@ void Log::Thread::addValues(Frame &frame, Moment moment) {
   const ValueOptions &options = log_->values_;
   if (payload_.resize(options.payloadBytes()))
     renderValues(valuesOf(*frame.site).plan, moment,
-                 payload_.span().first(options.capture(frame, moment, payload_.span())),
+                 payload_.span().first(options.capture(frame, moment, payload_.span(), id_)),
                  ValueStyle::Text, text_);
 }
 

@@ -43,13 +43,13 @@ struct AddFrame {
 };
 
 struct TrustingSource final : MemorySource {
-  bool holdPage(std::uintptr_t /*page*/) override { return false; }
-  void releasePages() override {}
-  bool copy(void *to, std::uintptr_t from, std::size_t size) override {
+  std::size_t copy(std::span<const MemoryCopy> copies) override {
     // The reader asks for more than the object, within its page.
-    const auto *bytes = reinterpret_cast<const volatile std::uint8_t *>(from);
-    std::copy(bytes, bytes + size, static_cast<std::uint8_t *>(to));
-    return true;
+    for (const auto &[to, from, size] : copies) {
+      const auto *bytes = reinterpret_cast<const volatile std::uint8_t *>(from);
+      std::copy(bytes, bytes + size, static_cast<std::uint8_t *>(to));
+    }
+    return copies.size();
   }
 };
 
