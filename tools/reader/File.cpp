@@ -1,9 +1,9 @@
 #include "tools/reader/File.h"
 
-#include <weft/reader.hpp>
-
 #include <cstring>
 #include <fcntl.h>
+#include <mutex>
+#include <sys/resource.h>
 #include <sys/stat.h>
 #include <unistd.h>
 
@@ -14,7 +14,24 @@ namespace {
 
 // Without O_NONBLOCK, opening a named pipe would wait for a writer.
 int openForReading(const std::string &path) {
-  return open(path.c_str(), O_RDONLY | O_CLOEXEC | O_NONBLOCK);
+  const int descriptor = open(path.c_str(), O_RDONLY | O_CLOEXEC | O_NONBLOCK);
+  if (descriptor < 0 && (errno == EMFILE || errno == ENFILE))
+    throw OutOfDescriptors(fmt::format("cannot open {}: {}; raise the limit with 'ulimit -n'", path,
+                                       std::strerror(errno)));
+  return descriptor;
+}
+
+std::size_t readFrom(int descriptor, std::uint64_t offset, std::span<std::uint8_t> bytes) {
+  std::size_t done = 0;
+  while (done < bytes.size()) {
+    const ssize_t count = pread(descriptor, bytes.data() + done, bytes.size() - done,
+                                static_cast<off_t>(offset + done));
+    if (count > 0)
+      done += count;
+    else if (count == 0 || errno != EINTR)
+      break;
+  }
+  return done;
 }
 
 } // namespace
@@ -38,19 +55,24 @@ std::uint64_t File::size() const {
 }
 
 std::size_t File::read(std::uint64_t offset, std::span<std::uint8_t> bytes) const {
-  const int descriptor = descriptor_ < 0 ? openForReading(path_) : descriptor_;
-  std::size_t done = 0;
-  while (done < bytes.size()) {
-    const ssize_t count = pread(descriptor, bytes.data() + done, bytes.size() - done,
-                                static_cast<off_t>(offset + done));
-    if (count > 0)
-      done += count;
-    else if (count == 0 || errno != EINTR)
-      break;
-  }
-  if (descriptor != descriptor_)
-    close(descriptor);
+  if (descriptor_ >= 0)
+    return readFrom(descriptor_, offset, bytes);
+  // One spare descriptor is then enough for any number of threads.
+  static std::mutex reopening;
+  const std::lock_guard lock(reopening);
+  const int descriptor = openForReading(path_);
+  if (descriptor < 0)
+    return 0;
+  const std::size_t done = readFrom(descriptor, offset, bytes);
+  close(descriptor);
   return done;
+}
+
+// open() returns the lowest free number.
+bool File::holdsScarceDescriptor() const {
+  rlimit limit{};
+  return descriptor_ >= 0 && getrlimit(RLIMIT_NOFILE, &limit) == 0 &&
+         static_cast<rlim_t>(descriptor_) >= limit.rlim_cur / 2;
 }
 
 void File::release() {

@@ -20,6 +20,8 @@ struct Candidate {
 Candidate peek(const std::string &path, bool named) {
   try {
     return {{path, named}, peekProcess(path)};
+  } catch (const OutOfDescriptors &) {
+    throw;
   } catch (const Error &) {
     return {{path, named}, {}};
   }

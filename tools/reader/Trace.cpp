@@ -19,11 +19,14 @@ void openFiles(const std::vector<std::string> &paths, TraceData &trace) {
   for (const TraceFiles::File &file : files.chosen) {
     try {
       auto recording = indexRecording(file.path, trace.functions, trace.problems);
-      if (++openFiles > (recording->process.finished ? MostOpenFiles / 2 : MostOpenFiles)) {
+      if (++openFiles > (recording->process.finished ? MostOpenFiles / 2 : MostOpenFiles) ||
+          recording->file.holdsScarceDescriptor()) {
         recording->file.release();
         --openFiles;
       }
       trace.recordings.push_back(std::move(recording));
+    } catch (const OutOfDescriptors &) {
+      throw;
     } catch (const Error &error) {
       if (file.named)
         throw;
