@@ -32,6 +32,13 @@ constexpr std::int64_t height(Position upper, Position lower) {
 // A callee is taken to be on its caller's stack if it lies within this distance: 16 KiB.
 constexpr std::int64_t CalleeReach = 1024;
 
+// What a switch event says of its stack, in the place of a function id. Any higher number means a
+// fiber's stack, whose calls lie less than that far above the event.
+enum StackHint : std::uint32_t { UnknownStack, ThreadStack };
+
+// The highest such number: 16 MiB.
+constexpr std::int64_t FiberReach = 1024 * CalleeReach;
+
 // The number of `calls`, which are on one stack and outermost first, that lie above `position`.
 inline std::size_t countAbove(std::span<const OpenCall> calls, Position position) {
   const auto isAbove = [&](const OpenCall &call) { return height(call.position, position) > 0; };

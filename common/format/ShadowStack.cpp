@@ -42,15 +42,23 @@ std::span<const Step> ShadowStack::apply(const RawEvent &event, std::uint64_t ti
     break;
   case RawKind::Land:
   case RawKind::SwitchBack:
-    arrive(position, event.kind() == RawKind::Land);
+    arrive(position, event.function(), event.kind() == RawKind::Land);
     break;
   case RawKind::SwitchAway:
-    switchAway(position);
+    switchAway(position, event.function());
     break;
   default:
     break;
   }
   return steps_.span();
+}
+
+// A stack that is switched away already takes no notice of this event.
+std::optional<RawEvent> ShadowStack::restatedSwitch() const {
+  if (!isSwitchedAway())
+    return {};
+  return RawEvent{
+      RawEvent::describe(RawKind::SwitchAway, UnknownStack, 0) | awayPosition_ << PositionShift, 0};
 }
 
 void ShadowStack::restoreOpen(const OpenCall &call) {
@@ -108,9 +116,9 @@ void ShadowStack::leave(Step::Kind kind, Position position, std::uint32_t functi
   popTo(depth, kind);
 }
 
-void ShadowStack::arrive(Position position, bool byJump) {
+void ShadowStack::arrive(Position position, std::uint32_t hint, bool byJump) {
   Home home;
-  if (awayDepth_ != None && position == awayPosition_) {
+  if (awayDepth_ != None && (position == awayPosition_ || hint == ThreadStack)) {
     closeSegmentsFrom(std::lower_bound(bases_.begin(), bases_.end(), awayDepth_) - bases_.begin(),
                       byJump);
     awayDepth_ = None;
@@ -123,6 +131,8 @@ void ShadowStack::arrive(Position position, bool byJump) {
   if (home.parked)
     return moveTo(home, byJump);
   home = nearestHome(position, /*announcedToo=*/byJump);
+  if (hint > ThreadStack && !home.parked)
+    return parkFiber(open_.empty() ? 0 : open_.back().position, /*announced=*/false);
   // A switch comes back to exactly where it left, so this one is on a stack with no open calls.
   if (home.calls.empty() || (!byJump && !home.parked && awayDepth_ != None && awayPosition_ != 0))
     return;
@@ -131,12 +141,34 @@ void ShadowStack::arrive(Position position, bool byJump) {
   popTo(open_.size() - std::min(left, open_.size()), Step::Jump);
 }
 
-void ShadowStack::switchAway(Position position) {
-  const std::size_t fiber = innermostFiber();
+void ShadowStack::switchAway(Position position, std::uint32_t hint) {
+  if (hint == ThreadStack)
+    return leaveThreadStack(position);
+  const bool seemedAtHome = awayDepth_ == None && innermostFiber() == None;
+  // The switch to this fiber was not seen, so its calls began like any others.
+  if (seemedAtHome && hint != UnknownStack)
+    if (const std::size_t first = firstSegmentWithin(position, hint); first < bases_.size())
+      open_[bases_[first]].flags |= FiberBase;
+  parkFiber(position, /*announced=*/true);
+  if (seemedAtHome && hint == UnknownStack)
+    awayPosition_ = position;
+}
+
+void ShadowStack::leaveThreadStack(Position position) {
+  // If the switch back here was not seen, the calls since then were taken for a fiber's.
+  const std::size_t first = firstSegmentWithin(position, FiberReach);
+  for (std::size_t segment = first; segment < bases_.size(); ++segment)
+    open_[bases_[segment]].flags = StackBase;
+  parkFiber(open_.empty() ? 0 : open_.back().position, /*announced=*/false);
+  awayPosition_ = position;
+}
+
+// Parks the fiber that is open, if one is. The next entry then starts another.
+void ShadowStack::parkFiber(Position stoppedAt, bool announced) {
   if (awayDepth_ == None)
-    awayPosition_ = fiber == None ? position : 0;
-  if (fiber != None)
-    park(fiber, position, /*announced=*/true);
+    awayPosition_ = 0;
+  if (const std::size_t fiber = innermostFiber(); fiber != None)
+    park(fiber, stoppedAt, announced);
   awayDepth_ = open_.size();
 }
 
@@ -224,6 +256,19 @@ std::size_t ShadowStack::innermostFiber() const {
     if (open_[bases_[segment]].flags & FiberBase)
       return segment;
   return None;
+}
+
+// The segments from this one on all begin less than `reach` above `position`.
+std::size_t ShadowStack::firstSegmentWithin(Position position, std::int64_t reach) const {
+  const auto isWithin = [&](std::size_t base) {
+    const std::int64_t above = height(open_[base].position, position);
+    return above >= 0 && above < reach;
+  };
+  const std::size_t lowest = bases_.size() - std::min(bases_.size(), NearSegments);
+  std::size_t first = bases_.size();
+  while (first > lowest && isWithin(bases_[first - 1]))
+    --first;
+  return first;
 }
 
 std::span<const OpenCall> ShadowStack::segmentCalls(std::size_t segment) const {

@@ -3,12 +3,14 @@
 // On one stack a callee lies below its caller, so an event at or above an open call proves that the
 // call was left by a jump. A position far from the innermost call is on another stack: a signal
 // stack, or a fiber. That stack's calls form a segment, which is shown on top of the calls that
-// were running, and is parked while it is switched out.
+// were running, and is parked while it is switched out. A switch says whether it is on the
+// thread's own stack, since events can begin anywhere: in a fiber, or below no open call.
 #pragma once
 
 #include "common/format/ParkedStacks.h"
 
 #include <limits>
+#include <optional>
 
 namespace weft::format {
 
@@ -37,6 +39,9 @@ public:
 
   bool isSwitchedAway() const { return awayDepth_ == open_.size(); }
 
+  // What a buffer that restates the open calls needs after them, if anything.
+  std::optional<RawEvent> restatedSwitch() const;
+
   // These three rebuild the state that earlier chunks left.
   void restoreSwitchedAway() { awayDepth_ = open_.size(); }
   void restoreOpen(const OpenCall &call);
@@ -57,8 +62,10 @@ private:
 
   void enter(OpenCall call);
   void leave(Step::Kind kind, Position position, std::uint32_t function);
-  void arrive(Position position, bool byJump);
-  void switchAway(Position position);
+  void arrive(Position position, std::uint32_t hint, bool byJump);
+  void switchAway(Position position, std::uint32_t hint);
+  void leaveThreadStack(Position position);
+  void parkFiber(Position stoppedAt, bool announced);
 
   Home nearestHome(Position position, bool announcedToo) const;
   Home homeOfCall(Position position, std::uint32_t function) const;
@@ -67,6 +74,7 @@ private:
   void closeSegmentsFrom(std::size_t segment, bool byJump);
   void park(std::size_t segment, Position stoppedAt, bool announced);
   std::size_t innermostFiber() const;
+  std::size_t firstSegmentWithin(Position position, std::int64_t reach) const;
   std::span<const OpenCall> segmentCalls(std::size_t segment) const;
 
   void push(Step::Kind kind, const OpenCall &call);

@@ -153,6 +153,8 @@ bool canHavePad(CallInst &call) {
   return !mayJump && !isa<IntrinsicInst>(call) && !call.isInlineAsm();
 }
 
+} // namespace
+
 BasicBlock *addPad(Function &function) {
   IRBuilder<> builder(BasicBlock::Create(function.getContext(), "", &function));
   builder.SetCurrentDebugLocation(openingLine(function));
@@ -165,8 +167,6 @@ BasicBlock *addPad(Function &function) {
       builder.CreateLandingPad(StructType::get(builder.getPtrTy(), builder.getInt32Ty()), 0));
   return builder.GetInsertBlock();
 }
-
-} // namespace
 
 void keepOutOfLine(Function &function) {
   function.removeFnAttr(Attribute::AlwaysInline);

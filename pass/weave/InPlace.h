@@ -15,6 +15,9 @@ void addHooksInPlace(llvm::Function &function, const SiteGlobals &site, const Fr
 // C functions although exceptions and cancellation do pass through them.
 void addUnwindHooksInPlace(llvm::Module &module);
 
+// A landing pad that only resumes. The function gets a personality if it has none.
+llvm::BasicBlock *addPad(llvm::Function &function);
+
 // Emits `cleanUp`, which is given the exception, wherever one leaves the function.
 void onUnwind(llvm::Function &function,
               llvm::function_ref<void(llvm::IRBuilderBase &, llvm::Value *)> cleanUp);

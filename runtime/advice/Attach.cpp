@@ -249,11 +249,10 @@ void makeAdviceLasting() {
 
 void setActive() {
   const auto isAsleep = [](const Slot *slot) { return slot->extras.sleeps && !slot->engaged; };
-  // Each has its watcher attached too. A thread that missed a switch would mistake its stack.
-  const std::size_t asleep =
-      anyStackWasSwitched() ? 0 : 2 * std::ranges::count_if(*attached, isAsleep);
+  // Each has its watcher attached too.
+  const std::size_t asleep = 2 * std::ranges::count_if(*attached, isAsleep);
   std::atomic_ref(__weft_active)
-      .store(attached->size() > asleep ? 1 : 0, std::memory_order_relaxed);
+      .store(attached->size() > asleep || anyStackWasSwitched() ? 1 : 0, std::memory_order_relaxed);
 }
 
 bool adviseBinary(const Binary &binary, bool hasStarted, Message &error) {

@@ -83,58 +83,106 @@ void resume(ThreadMarks &thread, const void *stackPointer) {
   });
 }
 
-void switchAway(ThreadMarks &thread, const void *stackPointer) {
-  if (!std::exchange(thread.switchesStacks, true))
-    anySwitched = true;
-  // These are from a fiber that was never resumed, and whose stack has been reused.
-  takeSuspended(stackPointer, [](SuspendedMark &entry) { leaveUnder(*entry.slot, entry.mark); });
-  const bool isAtHome = thread.leftHomeAt == 0;
-  if (isAtHome)
-    thread.leftHomeAt = identityOf(0, stackPointer);
-  for (Slot *slot : slotsEverUsed()) {
+format::Position positionOf(std::uint64_t identity) {
+  return format::RawEvent{identity}.position();
+}
+
+// A fiber's stack may be an array on the thread's own. Only having seen the switch tells that.
+bool isHome(const ThreadMarks::Stacks &stacks, RawKind kind, std::uint64_t place) {
+  if (!stacks.isInFiber || stacks.leftHomeAt == 0)
+    return true;
+  // A switch comes back to just where it left, but a jump may land in a caller.
+  const std::int64_t above = format::height(positionOf(place), positionOf(stacks.leftHomeAt));
+  return kind != RawKind::SwitchAway && above >= 0 &&
+         above <= (kind == RawKind::Land ? format::CalleeReach : 0);
+}
+
+// A format::StackHint.
+std::uint32_t hintFor(ThreadMarks::Stacks &stacks, RawKind kind, const void *stackPointer) {
+  const std::uint64_t place = identityOf(0, stackPointer);
+  if (stacks.own.holds(reinterpret_cast<std::uintptr_t>(stackPointer)))
+    return isHome(stacks, kind, place) ? std::uint32_t{format::ThreadStack} : format::FiberReach;
+  const std::uint64_t own = identityOf(0, reinterpret_cast<const void *>(stacks.own.lowest()));
+  const std::int64_t gap = format::height(positionOf(own), positionOf(place));
+  return gap > format::ThreadStack ? std::min(gap, format::FiberReach) : format::FiberReach;
+}
+
+// If the thread is found in a fiber, the marks up to `reach` above `place` are that fiber's.
+void leaveHome(ThreadMarks &thread, std::uint64_t place, std::int64_t reach) {
+  thread.stacks.isInFiber = true;
+  thread.stacks.leftHomeAt = reach == 0 ? place : 0;
+  for (const Slot *slot : slotsEverUsed()) {
     Mark &mark = thread.marks[slot->index];
-    if (isAtHome)
-      mark.underAtHome = std::exchange(mark.under, 0);
-    if (isInAdvice(mark) || mark.under)
-      suspend(*slot, mark, stackPointer);
+    const std::int64_t above = format::height(positionOf(mark.under), positionOf(place));
+    mark.underAtHome = above >= 0 && above < reach ? 0 : std::exchange(mark.under, 0);
   }
 }
 
-// A switch comes back to just where it left, but a jump may land in a caller.
-bool arrivesHome(const ThreadMarks &thread, RawKind kind, std::uint64_t place) {
-  const std::int64_t above = format::height(format::RawEvent{place}.position(),
-                                            format::RawEvent{thread.leftHomeAt}.position());
-  return thread.leftHomeAt && above >= 0 &&
-         above <= (kind == RawKind::Land ? format::CalleeReach : 0);
+void switchAway(ThreadMarks &thread, const void *stackPointer) {
+  // These are from a fiber that was never resumed, and whose stack has been reused.
+  takeSuspended(stackPointer, [](SuspendedMark &entry) { leaveUnder(*entry.slot, entry.mark); });
+  for (Slot *slot : slotsEverUsed())
+    if (Mark &mark = thread.marks[slot->index]; isInAdvice(mark) || mark.under)
+      suspend(*slot, mark, stackPointer);
+}
+
+std::uint32_t followSwitch(ThreadMarks &thread, RawKind kind, const void *stackPointer) {
+  ThreadMarks::Stacks &stacks = thread.stacks;
+  if (!std::exchange(stacks.everSwitched, true))
+    anySwitched = true;
+  const std::uint32_t hint = hintFor(stacks, kind, stackPointer);
+  const bool isAtHome = hint == format::ThreadStack;
+  if (isAtHome && stacks.isInFiber)
+    comeHome(thread);
+  if (!stacks.isInFiber && (!isAtHome || kind == RawKind::SwitchAway))
+    leaveHome(thread, identityOf(0, stackPointer), isAtHome ? 0 : hint);
+  if (kind == RawKind::SwitchAway)
+    switchAway(thread, stackPointer);
+  else
+    resume(thread, stackPointer);
+  return hint;
+}
+
+void followLanding(ThreadMarks &thread, const void *stackPointer) {
+  if (thread.stacks.isInFiber &&
+      hintFor(thread.stacks, RawKind::Land, stackPointer) == format::ThreadStack)
+    comeHome(thread);
+  resume(thread, stackPointer);
+  abandonCallsBelow(thread, identityOf(0, stackPointer));
 }
 
 } // namespace
 
-void followStackChange(RawKind kind, const void *stackPointer) {
+StackChange followStackChange(RawKind kind, const void *stackPointer) {
   // A thread must know its own stack before any advice runs in one of its fibers.
   ThreadMarks *const thread = kind == RawKind::Land ? thisThread.marks : ownMarks();
-  if (!thread)
-    return;
-  const std::uint64_t place = identityOf(0, stackPointer);
-  if (kind == RawKind::SwitchAway) {
-    switchAway(*thread, stackPointer);
-  } else {
-    if (arrivesHome(*thread, kind, place))
-      comeHome(*thread);
-    resume(*thread, stackPointer);
+  std::uint32_t hint = format::UnknownStack;
+  if (thread) {
+    thread->stacks.switchingAt = kind == RawKind::SwitchAway ? stackPointer : nullptr;
     if (kind == RawKind::Land)
-      abandonCallsBelow(*thread, place);
+      followLanding(*thread, stackPointer);
+    else
+      hint = followSwitch(*thread, kind, stackPointer);
   }
-  for (const Slot *slot : slotsEverUsed())
-    if (slot->since.load(std::memory_order_acquire) != Detached && slot->extras.stackChanged)
-      slot->extras.stackChanged(slot->spec.data, thread->marks[slot->index].record,
-                                place | static_cast<unsigned>(kind));
+  StackChange change{identityOf(hint, stackPointer) | static_cast<unsigned>(kind), false};
+  for (const Slot *slot : slotsEverUsed()) {
+    if (slot->since.load(std::memory_order_acquire) == Detached)
+      continue;
+    change.isAdvised = true;
+    if (thread && slot->extras.stackChanged)
+      slot->extras.stackChanged(slot->spec.data, thread->marks[slot->index].record, change.event);
+  }
+  return change;
+}
+
+bool isSwitchingAt(const void *stackPointer) {
+  return thisThread.marks && thisThread.marks->stacks.switchingAt == stackPointer;
 }
 
 bool anyStackWasSwitched() { return anySwitched; }
 
 void comeHome(ThreadMarks &thread) {
-  thread.leftHomeAt = 0;
+  thread.stacks.isInFiber = false;
   for (Slot *slot : slotsEverUsed()) {
     Mark &mark = thread.marks[slot->index];
     leaveUnder(*slot, mark);

@@ -9,8 +9,16 @@
 
 namespace weft {
 
+struct StackChange {
+  std::uint64_t event; // the `what` of a RawEvent
+  bool isAdvised;      // some advice is attached
+};
+
 // For Land, SwitchAway and SwitchBack.
-void followStackChange(format::RawKind kind, const void *stackPointer);
+StackChange followStackChange(format::RawKind kind, const void *stackPointer);
+
+// Whether this thread's last change of stacks was a SwitchAway from here.
+bool isSwitchingAt(const void *stackPointer);
 
 // The thread is on its own stack again.
 void comeHome(ThreadMarks &thread);
@@ -18,7 +26,8 @@ void comeHome(ThreadMarks &thread);
 // For a forked child.
 void unlockSuspendedMarks();
 
-// By any thread, while there was advice.
+// By any thread, while there was advice. Switches must be followed from then on, advice or not: a
+// thread that missed one would mistake its stack.
 bool anyStackWasSwitched();
 
 } // namespace weft

@@ -19,7 +19,7 @@ bool isInUse(Mark &mark) {
 
 bool isAtOrBelow(const ThreadMarks &thread, std::uint64_t call, std::uint64_t place) {
   // Among fibers, a call far below may be suspended on another stack.
-  const std::int64_t reach = thread.switchesStacks ? format::CalleeReach : INT64_MAX;
+  const std::int64_t reach = thread.stacks.everSwitched ? format::CalleeReach : INT64_MAX;
   const std::int64_t below =
       format::height(format::RawEvent{place}.position(), format::RawEvent{call}.position());
   return call != 0 && below >= 0 && below <= reach;
@@ -33,8 +33,7 @@ ThreadMarks *claimMarks() {
   const RuntimeScope scope;
   if (!thisThread.ownMarks && (thisThread.ownMarks = records.claim())) {
     thisThread.ownMarks->serial = ++serials;
-    thisThread.ownMarks->switchesStacks = false;
-    thisThread.ownMarks->leftHomeAt = 0;
+    thisThread.ownMarks->stacks = {};
     std::fill_n(thisThread.ownMarks->marks, slotsEverUsed().size(), Mark{});
   }
   return thisThread.ownMarks;

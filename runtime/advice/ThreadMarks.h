@@ -3,6 +3,7 @@
 #pragma once
 
 #include "runtime/core/Slot.h"
+#include "runtime/platform/OwnStack.h"
 #include "runtime/support/ThisThread.h"
 
 namespace weft {
@@ -27,9 +28,16 @@ struct Mark {
 
 struct ThreadMarks {
   std::uint64_t serial; // never reused
-  bool switchesStacks;
-  // Where the thread's own stack was left for a fiber, or zero.
-  std::uint64_t leftHomeAt;
+  // See StackChanges.h.
+  struct Stacks {
+    bool everSwitched = false;
+    bool isInFiber = false;
+    // Where the thread's own stack was left for that fiber, or zero if that was not seen.
+    std::uint64_t leftHomeAt = 0;
+    // The stack pointer of the switch that is under way.
+    const void *switchingAt = nullptr;
+    platform::OwnStack own;
+  } stacks;
   Mark marks[MaxSlots];
 };
 

@@ -46,11 +46,22 @@ void changeStack(format::RawKind kind, const void *stackPointer) {
   // A signal handler may have jumped out of a call that was on its way from twin to gate.
   if (kind == format::RawKind::Land)
     __weft_token = nullptr;
-  recordStackChange(kind, stackPointer);
-  followStackChange(kind, stackPointer);
+  const StackChange change = followStackChange(kind, stackPointer);
+  recordStackChange(change.event, change.isAdvised);
+}
+
+bool isUnseenSwitch(const void *stackPointer) {
+  return std::atomic_ref(__weft_active).load(std::memory_order_relaxed) &&
+         !isSwitchingAt(stackPointer);
 }
 
 } // namespace
+
+constinit const platform::SwitchWatcher unwovenSwitches{
+    .isUnseen = isUnseenSwitch,
+    .away = [](const void *at) { changeStack(format::RawKind::SwitchAway, at); },
+    .back = [](const void *at) { changeStack(format::RawKind::SwitchBack, at); }};
+
 } // namespace weft
 
 using namespace weft;

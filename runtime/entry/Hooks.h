@@ -15,11 +15,15 @@
 
 #include "common/abi/Site.h"
 #include "runtime/core/GateFlags.h"
+#include "runtime/platform/WatchedSwitches.h"
 
 #include <unwind.h>
 
 namespace weft {
 struct Frame;
+
+// Stands in for the switch hooks where code is not woven.
+extern const platform::SwitchWatcher unwovenSwitches;
 } // namespace weft
 
 extern "C" {

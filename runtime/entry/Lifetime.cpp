@@ -85,7 +85,9 @@ void startRuntime() {
   {
     const RuntimeScope scope;
     rememberStandardError();
-    platform::setWatchers({beforeLongJump, recorder::renameThread});
+    platform::setWatchers({.beforeLongJump = beforeLongJump,
+                           .afterRename = recorder::renameThread,
+                           .switches = &unwovenSwitches});
     programPath();
     rememberFirstBinaries();
     firstProcess = platform::processId();

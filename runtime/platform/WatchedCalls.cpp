@@ -6,6 +6,7 @@
 #include "runtime/platform/Loader.h"
 #include "runtime/platform/Stacks.h"
 #include "runtime/platform/Threads.h"
+#include "runtime/platform/WatchedSwitches.h"
 
 #include <cerrno>
 #include <cstdarg>
@@ -133,6 +134,8 @@ void watch(const dl_phdr_info &binary) {
   addFor(watchers.afterCancel, {redirection<pthread_cancel>("pthread_cancel", cancelThread)});
   redirections[count++] = redirection<pthread_create>("pthread_create", createThread);
   redirectImports(binary, {redirections, count});
+  if (watchers.switches)
+    watchSwitches(binary, *watchers.switches);
 }
 
 } // namespace

@@ -5,6 +5,8 @@
 
 namespace weft::platform {
 
+struct SwitchWatcher;
+
 enum class Ending : std::uint8_t { None, Exit, Exec };
 
 // A call whose watcher is null is not watched.
@@ -16,6 +18,7 @@ struct Watchers {
   void (*beforeEnding)(Ending) = nullptr;
   // After pthread_cancel, on the thread that called it.
   void (*afterCancel)() = nullptr;
+  const SwitchWatcher *switches = nullptr;
 };
 
 // Call it once, before the two below, which only one thread may call at a time.

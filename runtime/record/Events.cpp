@@ -66,6 +66,11 @@ bool retractEntry(ThreadLog &log, const Frame &frame) {
   return true;
 }
 
+bool endsWith(const ThreadLog &log, RawKind kind) {
+  const std::span<const RawEvent> events = log.currentEvents();
+  return !events.empty() && events.back().kind() == kind;
+}
+
 // The mark says what caused this snapshot, and in later ones, why the thread paused.
 [[gnu::cold, gnu::noinline]] void takeSnapshotFor(const Frame &frame) {
   const Site *const site = findSite(RawEvent{frame.identity}.function());
@@ -120,13 +125,14 @@ void recordNote(Payload payload) {
     append(*log, withKind(0, RawKind::Note), readTicks(), payload);
 }
 
-void recordStackChange(RawKind kind, const void *stackPointer) {
+void recordStackChange(std::uint64_t what, bool isAdvised) {
   ThreadLog *const log = thisThread.log;
-  if (!log)
+  const RawKind kind = RawEvent{what}.kind();
+  if (!log || (!isAdvised && (kind != RawKind::SwitchAway || endsWith(*log, kind))))
     return;
   // The event may go into this buffer or the next.
   log->changedStacks |= kind != RawKind::Land;
-  append(*log, withKind(identityOf(0, stackPointer), kind), readTicks());
+  append(*log, what, readTicks());
   log->changedStacks |= kind != RawKind::Land;
 }
 

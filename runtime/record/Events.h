@@ -14,6 +14,8 @@ void recordEntry(Frame &frame, Payload payload = {});
 void recordExit(const Frame &frame, weft_ending ending, Payload payload = {});
 
 void recordNote(Payload payload);
-void recordStackChange(format::RawKind kind, const void *stackPointer);
+// `what` is that of a RawEvent. While no advice is attached, a ring must keep its history, so only a
+// switch that may suspend recorded calls counts.
+void recordStackChange(std::uint64_t what, bool isAdvised);
 
 } // namespace weft

@@ -14,8 +14,12 @@ constexpr std::uintptr_t OtherStack = 0x5555'0010'0000;
 // Functions are letters, and open() spells the open calls, outermost first.
 class Thread {
 public:
-  void apply(RawKind kind, char function, std::uintptr_t address) {
-    const RawEvent event{RawEvent::describe(kind, function, address), 1};
+  void apply(RawKind kind, std::uint32_t function, std::uintptr_t address) {
+    apply({RawEvent::describe(kind, function, address), 1});
+  }
+
+  void apply(const RawEvent &event) {
+    const RawKind kind = event.kind();
     {
       PlainSteps plain(stack_, 0);
       if (kind == RawKind::Enter ? plain.enter(event, 1)
@@ -36,6 +40,16 @@ public:
     for (const OpenCall &call : stack_.calls())
       letters += static_cast<char>(call.function);
     return letters;
+  }
+
+  // A thread whose events begin now, as in a ring.
+  Thread restated() const {
+    Thread later;
+    for (const OpenCall &call : stack_.calls())
+      later.apply(call.asInherited());
+    if (const std::optional<RawEvent> event = stack_.restatedSwitch())
+      later.apply(*event);
+    return later;
   }
 
   std::string jumpedOut;
@@ -127,11 +141,49 @@ TEST(ShadowStack, AFiberThatSwitchesUnseenIsParkedAndResumed) {
   EXPECT_EQ(thread.jumpedOut, "");
 }
 
+TEST(ShadowStack, EventsMayBeginInAFiber) {
+  Thread thread;
+  thread.enter('f', OtherStack);
+  thread.apply(RawKind::SwitchAway, FiberReach, OtherStack - 0x20000);
+  EXPECT_EQ(thread.open(), "");
+  thread.apply(RawKind::SwitchBack, ThreadStack, MainStack - 0x100);
+  thread.enter('a', MainStack - 0x110);
+  thread.apply(RawKind::SwitchAway, ThreadStack, MainStack - 0x200);
+  thread.apply(RawKind::SwitchBack, FiberReach, OtherStack - 0x20000);
+  EXPECT_EQ(thread.open(), "af");
+}
+
+TEST(ShadowStack, AFiberEndsWhereItsHintSays) {
+  Thread thread = inThreeCalls();
+  thread.enter('f', MainStack - 0x10000);
+  thread.apply(RawKind::SwitchAway, 0x8000 / 16, MainStack - 0x10100);
+  EXPECT_EQ(thread.open(), "abc");
+}
+
+TEST(ShadowStack, TheSwitchBackHomeMayBeUnseen) {
+  Thread thread;
+  thread.apply(RawKind::SwitchAway, ThreadStack, MainStack);
+  thread.enter('a', MainStack - 0x100);
+  thread.apply(RawKind::SwitchAway, ThreadStack, MainStack - 0x200);
+  thread.enter('f', OtherStack);
+  EXPECT_EQ(thread.open(), "af");
+}
+
+TEST(ShadowStack, ABufferRestatesASwitch) {
+  Thread thread;
+  thread.enter('a', MainStack);
+  thread.enter('b', MainStack - 0x2100);
+  thread.apply(RawKind::SwitchAway, ThreadStack, MainStack - 0x2200);
+  Thread later = thread.restated();
+  later.enter('f', MainStack - 0x1800);
+  EXPECT_EQ(later.open(), "abf");
+}
+
 // Random calls, returns, jumps and switches among fibers whose small stacks lie side by side.
 TEST(ShadowStack, FollowsRandomFibers) {
   constexpr std::size_t Stacks = 6;
   constexpr std::size_t MaxDepth = 12;
-  for (unsigned seed = 0; seed < 50; ++seed) {
+  for (unsigned seed = 0; seed < 100; ++seed) {
     std::mt19937 random(seed);
     Thread thread;
     std::vector<std::string> calls(Stacks);
@@ -141,6 +193,11 @@ TEST(ShadowStack, FollowsRandomFibers) {
       return (current == 0 ? MainStack : OtherStack + current * 0x1000) - depth * 0x100;
     };
     const auto stackPointer = [&] { return frame(calls[current].size()) + 0x10; };
+    // Traces of format 1 have no hints.
+    const auto hint = [&]() -> std::uint32_t {
+      const std::uint32_t known = current == 0 ? std::uint32_t{ThreadStack} : FiberReach;
+      return seed < 50 ? UnknownStack : known;
+    };
     const auto call = [&] {
       const char function = static_cast<char>('a' + random() % 26);
       thread.enter(function, frame(calls[current].size()));
@@ -160,10 +217,10 @@ TEST(ShadowStack, FollowsRandomFibers) {
         open.resize(1 + random() % open.size());
         thread.at(RawKind::Land, stackPointer());
       } else if (const std::size_t next = random() % Stacks; next != current) {
-        thread.at(RawKind::SwitchAway, stackPointer());
+        thread.apply(RawKind::SwitchAway, hint(), stackPointer());
         current = next;
         if (hasRun[current])
-          thread.at(RawKind::SwitchBack, stackPointer());
+          thread.apply(RawKind::SwitchBack, hint(), stackPointer());
         else
           call();
         hasRun[current] = true;
