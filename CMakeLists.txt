@@ -1,6 +1,8 @@
 cmake_minimum_required(VERSION 3.25)
 project(Weft VERSION 0.1.0 LANGUAGES C CXX
   DESCRIPTION "Before, instead and after hooks for C and C++")
+# Raised when a program that was linked with the last release can no longer run with this one.
+set(WEFT_SOVERSION 1)
 
 list(APPEND CMAKE_MODULE_PATH "${PROJECT_SOURCE_DIR}/cmake")
 include(WeftBuildSettings)

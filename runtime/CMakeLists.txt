@@ -15,7 +15,8 @@ install(FILES /usr/share/doc/libzstd-dev/copyright DESTINATION share/doc/weft RE
 set(objects $<TARGET_OBJECTS:weft_runtime_objects> $<TARGET_OBJECTS:weft_common_objects>)
 
 add_library(weft SHARED ${objects})
-set_target_properties(weft PROPERTIES INSTALL_RPATH "$ORIGIN;$ORIGIN/.." BUILD_WITH_INSTALL_RPATH ON)
+set_target_properties(weft PROPERTIES SOVERSION ${WEFT_SOVERSION}
+  INSTALL_RPATH "$ORIGIN;$ORIGIN/.." BUILD_WITH_INSTALL_RPATH ON)
 # libc comes first so that its ldexpl spares every program the load of libm.
 target_link_libraries(weft PRIVATE "${WEFT_ZSTD_ARCHIVE}" c)
 # Binding everything at once keeps the dynamic linker, and its large frames, out of hooks.
@@ -42,7 +43,7 @@ install(TARGETS weft weft_static weft_start DESTINATION lib)
 
 # Search paths name lib/weft, where they can hide no other package's library.
 file(MAKE_DIRECTORY "${PROJECT_BINARY_DIR}/lib/weft")
-foreach(library libweft.so libweft.a libweft_start.a)
+foreach(library libweft.so libweft.so.${WEFT_SOVERSION} libweft.a libweft_start.a)
   file(CREATE_LINK ../${library} "${PROJECT_BINARY_DIR}/lib/weft/${library}" SYMBOLIC)
   install(FILES "${PROJECT_BINARY_DIR}/lib/weft/${library}" DESTINATION lib/weft)
 endforeach()

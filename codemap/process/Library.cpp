@@ -19,11 +19,8 @@ void setError(weft_error *error, std::string_view text) {
 }
 static_assert(sizeof(weft_error::message) >= Message::Capacity);
 
-weft_code_subscription *subscribe(const weft_code_listener *listener, weft_error *error) {
-  if (listener)
-    return reinterpret_cast<weft_code_subscription *>(Process::get().subscribe(*listener));
-  setError(error, "the listener is null");
-  return nullptr;
+weft_code_subscription *subscribe(const weft_code_listener *listener, weft_error * /*error*/) {
+  return reinterpret_cast<weft_code_subscription *>(Process::get().subscribe(*listener));
 }
 
 void unsubscribe(weft_code_subscription *subscription) {

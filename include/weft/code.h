@@ -77,11 +77,15 @@ typedef struct weft_code_listener {
 
 typedef struct weft_code_subscription weft_code_subscription;
 
+WEFT_API weft_code_subscription *weft_code_subscribe_sized(const weft_code_listener *listener,
+                                                           size_t size, weft_error *error);
 // Copies the listener and tells it of everything that is loaded, before returning. From then on
 // dlopen sends loads before the library's constructors, and dlclose sends unloads after its
 // destructors and before it is unmapped. Null means failure.
-WEFT_API weft_code_subscription *weft_code_subscribe(const weft_code_listener *listener,
-                                                     weft_error *error);
+WEFT_WRAPPER weft_code_subscription *weft_code_subscribe(const weft_code_listener *listener,
+                                                         weft_error *error) {
+  return weft_code_subscribe_sized(listener, sizeof *listener, error);
+}
 // Once this returns no callback starts, and none is running on another thread. Ignores null.
 WEFT_API void weft_code_unsubscribe(weft_code_subscription *subscription);
 

@@ -34,8 +34,12 @@ WEFT_API const void *weft_exception_as(const weft_exception *exception, const ch
 // Calls what(), which may be the program's own code. Null unless it is a std::exception.
 WEFT_API const char *weft_exception_what(const weft_exception *exception);
 
+WEFT_API bool weft_call_exception_sized(const weft_call *call, weft_exception *exception,
+                                        size_t size);
 // For `after` advice. False unless the call was left by an exception.
-WEFT_API bool weft_call_exception(const weft_call *call, weft_exception *exception);
+WEFT_WRAPPER bool weft_call_exception(const weft_call *call, weft_exception *exception) {
+  return weft_call_exception_sized(call, exception, sizeof *exception);
+}
 
 #ifdef __cplusplus
 }

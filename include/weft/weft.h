@@ -1,4 +1,7 @@
 // Weft's C API: advice on woven functions, and aspects. docs/advice.md is the guide.
+//
+// Structs grow at their end, so the functions that take one are wrappers that pass its size. Only
+// weft_error, and the structs that lie in arrays or inside others, never change.
 #pragma once
 
 #include <weft/annotations.h>
@@ -8,6 +11,7 @@
 #include <stdint.h>
 
 #define WEFT_API __attribute__((visibility("default")))
+#define WEFT_WRAPPER WEFT_SKIP __attribute__((unused)) static inline
 
 #ifdef __cplusplus
 extern "C" {
@@ -183,8 +187,12 @@ typedef struct weft_advice_spec {
   void (*exception)(const struct weft_exception *exception, void *data);
 } weft_advice_spec;
 
+WEFT_API weft_advice *weft_attach_sized(const weft_advice_spec *spec, size_t size,
+                                        weft_error *error);
 // Null on failure. The advice that was attached first is outermost.
-WEFT_API weft_advice *weft_attach(const weft_advice_spec *spec, weft_error *error);
+WEFT_WRAPPER weft_advice *weft_attach(const weft_advice_spec *spec, weft_error *error) {
+  return weft_attach_sized(spec, sizeof *spec, error);
+}
 // When this returns, the advice is not running on any other thread, even in weft_proceed. Advice
 // may detach itself. Null is ignored.
 WEFT_API void weft_detach(weft_advice *advice);

@@ -5,6 +5,7 @@
 #include "runtime/capture/ThrownTypes.h"
 #include "runtime/capture/ValueOptions.h"
 #include "runtime/support/RuntimeScope.h"
+#include "runtime/support/SizedStruct.h"
 
 #include <cerrno>
 
@@ -123,8 +124,11 @@ const char *weft_exception_what(const weft_exception *exception) {
   return abi::callWhat(thrownOf(*exception));
 }
 
-bool weft_call_exception(const weft_call *call, weft_exception *exception) {
+bool weft_call_exception_sized(const weft_call *call, weft_exception *exception, size_t size) {
   const Frame &frame = frameOf(call);
-  return frame.phase == Phase::After && frame.ending == WEFT_THREW &&
-         describeUnwinding(frame, *exception);
+  weft_exception event;
+  if (frame.phase != Phase::After || frame.ending != WEFT_THREW || !describeUnwinding(frame, event))
+    return false;
+  writeSized(exception, size, event);
+  return true;
 }

@@ -5,6 +5,7 @@
 #include "runtime/entry/Lifetime.h"
 #include "runtime/support/Report.h"
 #include "runtime/support/RuntimeScope.h"
+#include "runtime/support/SizedStruct.h"
 
 #include <cstdarg>
 #include <cstdio>
@@ -47,10 +48,13 @@ weft_ending weft_call_ending(const weft_call *call) {
   return static_cast<weft_ending>(frameOf(call).ending);
 }
 
-weft_advice *weft_attach(const weft_advice_spec *spec, weft_error *error) {
+weft_advice *weft_attach_sized(const weft_advice_spec *given, size_t size, weft_error *error) {
+  weft_advice_spec spec;
+  if (!readSized(spec, given, size, "the advice", error))
+    return nullptr;
   startRuntime();
   Message message;
-  Slot *const slot = attach(*spec, {}, message);
+  Slot *const slot = attach(spec, {}, message);
   if (!slot)
     failWith(error, message);
   return reinterpret_cast<weft_advice *>(slot);

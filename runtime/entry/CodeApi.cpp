@@ -2,6 +2,7 @@
 // library that only programs which call these ever load.
 #include "common/abi/CodeLibrary.h"
 #include "runtime/platform/Libraries.h"
+#include "runtime/support/SizedStruct.h"
 
 #include <atomic>
 #include <cerrno>
@@ -45,8 +46,12 @@ Result forward(Result (*CodeLibrary::*function)(Parameters...), weft_error *erro
 using weft::CodeLibrary;
 using weft::forward;
 
-weft_code_subscription *weft_code_subscribe(const weft_code_listener *listener, weft_error *error) {
-  return forward(&CodeLibrary::subscribe, error, listener, error);
+weft_code_subscription *weft_code_subscribe_sized(const weft_code_listener *given, size_t size,
+                                                  weft_error *error) {
+  weft_code_listener listener;
+  if (!weft::readSized(listener, given, size, "the listener", error))
+    return nullptr;
+  return forward(&CodeLibrary::subscribe, error, &listener, error);
 }
 
 void weft_code_unsubscribe(weft_code_subscription *subscription) {
