@@ -83,7 +83,8 @@ std::unique_ptr<ElfFile> ElfFile::openAny(const std::string &path, std::string &
 
 std::unique_ptr<ElfFile> ElfFile::inMemory(std::string_view bytes, const std::string &name,
                                            std::string &error) {
-  return parse(MemoryBuffer::getMemBufferCopy(bytes, name), name, error);
+  return parse(MemoryBuffer::getMemBuffer(bytes, name, /*RequiresNullTerminator=*/false), name,
+               error);
 }
 
 std::unique_ptr<ElfFile> ElfFile::parse(std::unique_ptr<MemoryBuffer> buffer,

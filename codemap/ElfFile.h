@@ -43,6 +43,7 @@ class ElfFile {
 public:
   // These return null and set `error` if it is not an executable or a shared library.
   static std::unique_ptr<ElfFile> open(const std::string &path, std::string &error);
+  // The bytes must outlast it.
   static std::unique_ptr<ElfFile> inMemory(std::string_view bytes, const std::string &name,
                                            std::string &error);
   // Takes any type of ELF file.

@@ -27,18 +27,39 @@ void unsubscribe(weft_code_subscription *subscription) {
   Process::get().unsubscribe(reinterpret_cast<Subscriber *>(subscription));
 }
 
-std::size_t lookUp(std::uintptr_t address, weft_code_frame *frames, std::size_t capacity,
-                   weft_error *error) {
-  const auto binary = Process::get().binaryAt(address);
+LoadedBinary *ownerOf(const weft_code_binary *binary) {
+  return static_cast<const PublicBinary *>(binary)->owner;
+}
+
+std::size_t lookUpIn(const weft_code_binary *binary, std::uintptr_t address,
+                     weft_code_frame *frames, std::size_t capacity, weft_error *error) {
   if (!binary) {
     setError(error, "the address is outside the code of every loaded binary");
     return 0;
   }
   std::string text;
-  const std::size_t count = binary->lookUp(address, {frames, capacity}, text);
+  const std::size_t count = ownerOf(binary)->lookUp(address, {frames, capacity}, text);
   setError(error, text);
   return count;
 }
+
+std::size_t lookUp(std::uintptr_t address, weft_code_frame *frames, std::size_t capacity,
+                   weft_error *error) {
+  const auto binary = Process::get().binaryAt(address);
+  return lookUpIn(binary ? &binary->described() : nullptr, address, frames, capacity, error);
+}
+
+const weft_code_binary *open(const char *path, const void *bytes, std::size_t size, bool isProgram,
+                             weft_error *error) {
+  auto binary = std::make_unique<LoadedBinary>(
+      Image{.isProgram = isProgram, .name = path ? path : ""},
+      std::string_view(static_cast<const char *>(bytes), bytes ? size : 0));
+  const std::string problem = binary->open();
+  setError(error, problem);
+  return problem.empty() ? &binary.release()->described() : nullptr;
+}
+
+void close(const weft_code_binary *binary) { delete ownerOf(binary); }
 
 const weft_code_binary *binaryAt(std::uintptr_t address) {
   const auto binary = Process::get().binaryAt(address);
@@ -65,7 +86,8 @@ void freeFilter(weft_code_filter *filter) { delete filter; }
 
 } // namespace
 
-extern "C" [[gnu::visibility("default")]] const CodeLibrary weft_code_library = {
-    subscribe, unsubscribe, lookUp, binaryAt, newFilter, matches, freeFilter};
+extern "C" [[gnu::visibility("default")]] const CodeLibrary weft_code_library_2 = {
+    subscribe, unsubscribe, lookUp, binaryAt, newFilter,
+    matches,   freeFilter,  open,   close,    lookUpIn};
 
 } // namespace weft::codemap

@@ -62,9 +62,9 @@ Process &Process::get() {
   return process;
 }
 
+// Another thread of the parent may have been in the middle of a refresh.
 Process::Process() {
-  const auto unlock = [] { mapMutex.unlock(); };
-  pthread_atfork([] { mapMutex.lock(); }, unlock, unlock);
+  pthread_atfork(nullptr, nullptr, [] { get().refreshing_ = false; });
 }
 
 Subscriber *Process::subscribe(const weft_code_listener &listener) {
@@ -76,7 +76,7 @@ Subscriber *Process::subscribe(const weft_code_listener &listener) {
                                          "), so later loads and unloads are noticed only at " +
                                          "the next look-up"});
     subscribers_.push_back(subscriber);
-    for (const Entry &entry : std::vector(binaries_))
+    for (const Entry &entry : std::vector(binaries()))
       if (!entry.binary->unloadSent)
         subscriber->sendLoad(*entry.binary);
   });
@@ -91,11 +91,17 @@ void Process::unsubscribe(Subscriber *subscriber) {
 }
 
 std::shared_ptr<LoadedBinary> Process::binaryAt(std::uintptr_t address) {
+  const auto find = [&] {
+    const std::scoped_lock lock(mapMutex);
+    const Entry *entry = holding(binaries(), address);
+    return entry ? entry->binary : nullptr;
+  };
+  // Asking the loader takes its lock, and the program itself cannot have changed.
+  if (auto binary = find(); binary && (watching_ || binary->image().isProgram))
+    return binary;
   if (!watching_ && changesSeen_ != countChanges())
     withLoaderLock([&] { refresh(); });
-  const std::scoped_lock lock(mapMutex);
-  const Entry *entry = holding(binaries_, address);
-  return entry ? entry->binary : nullptr;
+  return find();
 }
 
 std::string Process::startWatching() {
@@ -105,7 +111,7 @@ std::string Process::startWatching() {
   if (cause.empty()) {
     watching_ = true;
     const std::vector<Mapping> mappings = readMappings();
-    for (const Entry &entry : binaries_)
+    for (const Entry &entry : binaries())
       watchFinaliser(*entry.binary, mappings);
   }
   return cause;
@@ -120,7 +126,7 @@ void Process::onLoaderEvent(LoaderEvent event) {
   Process &process = get();
   if (event == LoaderEvent::Settled)
     return process.refresh();
-  for (const Entry &entry : process.binaries_)
+  for (const Entry &entry : process.binaries())
     if (entry.binary->finaliser.hasRun())
       process.sendUnload(*entry.binary);
 }
@@ -153,35 +159,33 @@ void Process::refresh() {
     return;
 
   std::vector<Image> images;
-  std::vector<bool> stays(binaries_.size());
+  std::vector<bool> stays(binaries().size());
   bool isFirst = true;
   forEachLoaded([&](const dl_phdr_info &info) {
     const bool isProgram = std::exchange(isFirst, false);
     // Unless we hear of every change, another binary may have taken the place of one.
-    if (const Entry *known = holding(binaries_, startOf(info));
+    if (const Entry *known = holding(binaries(), startOf(info));
         known && (watching_ || known->binary->image() == imageOf(info, isProgram)))
-      stays[known - binaries_.data()] = true;
+      stays[known - binaries().data()] = true;
     else
       images.push_back(imageOf(info, isProgram));
   });
-  const auto isGone = [&](const Entry &entry) { return !stays[&entry - binaries_.data()]; };
+  const auto isGone = [&](const Entry &entry) { return !stays[&entry - binaries().data()]; };
 
   // Those whose finaliser we did not see. Listeners can still look up their addresses.
   std::vector<std::shared_ptr<LoadedBinary>> gone; // freed outside the lock
-  for (const Entry &entry : binaries_)
+  for (const Entry &entry : binaries())
     if (isGone(entry))
       sendUnload(*gone.emplace_back(entry.binary));
   const std::vector<std::shared_ptr<LoadedBinary>> added = adopt(std::move(images));
+  auto list = std::make_unique<std::vector<Entry>>();
+  std::ranges::remove_copy_if(binaries(), std::back_inserter(*list), isGone);
+  for (const auto &binary : added)
+    list->push_back({binary->image().range, binary});
+  std::ranges::sort(*list, {}, [](const Entry &entry) { return entry.range.start; });
   {
     const std::scoped_lock lock(mapMutex);
-    std::erase_if(binaries_, isGone);
-    for (const auto &binary : added) {
-      const Range range = binary->image().range;
-      binaries_.insert(
-          std::ranges::lower_bound(binaries_, range.start, {},
-                                   [](const Entry &entry) { return entry.range.start; }),
-          {range, binary});
-    }
+    binaries_.swap(list);
   }
   changesSeen_ = changes;
   refreshing_ = false;

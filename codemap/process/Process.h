@@ -32,7 +32,10 @@ private:
   void watchFinaliser(LoadedBinary &binary, std::span<const Mapping> mappings);
   void sendUnload(LoadedBinary &binary);
 
-  std::vector<Entry> binaries_; // by address; written under both locks, read under either
+  const std::vector<Entry> &binaries() const { return *binaries_; }
+
+  // By address; replaced under both locks, and read under either. A fork finds one list or the other.
+  std::unique_ptr<std::vector<Entry>> binaries_ = std::make_unique<std::vector<Entry>>();
   std::vector<std::shared_ptr<Subscriber>> subscribers_;
   bool refreshing_ = false;
   // Look-ups on other threads read these two, to learn whether binaries_ is current.

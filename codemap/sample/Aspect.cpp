@@ -7,6 +7,7 @@
 
 #include <cerrno>
 #include <ctime>
+#include <utility>
 
 #include <pthread.h>
 #include <unistd.h>
@@ -26,11 +27,8 @@ struct Sampler {
   std::size_t maxRows = 0;
   weft_code_filter *filter = nullptr;
   Output output;
-  weft_code_subscription *subscription = nullptr;
   std::uint64_t cpuAtStart = 0; // milliseconds
   bool isChild = false;
-  // Only listeners, which run one at a time, use it until the subscription has ended.
-  Profile *profile = nullptr;
 };
 
 // Never destroyed: the report is made after every destructor.
@@ -62,42 +60,31 @@ bool readOptions(const weft_aspect &aspect, weft_error *error) {
   sampler->isFolded = chosen == "folded";
   sampler->maxRows = to ? SIZE_MAX : RowsOnStderr;
 
-  if (*aspect.pointcut && std::string_view(aspect.pointcut) != "all") {
-    sampler->filter = weft_code_filter_new(aspect.pointcut, error);
-    if (!sampler->filter)
-      return false;
-  }
+  // This also loads the code map, which may be out of reach by the time of the exit.
+  const char *const pointcut = *aspect.pointcut ? aspect.pointcut : "all";
+  sampler->filter = weft_code_filter_new(pointcut, error);
+  if (!sampler->filter)
+    return false;
+  if (std::string_view(pointcut) == "all")
+    weft_code_filter_free(std::exchange(sampler->filter, nullptr));
   return !to || sampler->output.choose(to->value, error);
 }
-
-void chargeSamples() {
-  if (!sampler->profile)
-    sampler->profile = new Profile(sampler->filter);
-  takeSamples([](Stack stack, std::uint64_t periods) { sampler->profile->add(stack, periods); });
-}
-
-// Another library may take these addresses next, so name every sample while they are still right.
-void onUnload(const weft_code_binary *, void *) { chargeSamples(); }
 
 bool startInThisProcess(weft_error *error) {
   sampler->cpuAtStart = cpuMilliseconds();
   return startTimers(sampler->period, error);
 }
 
-// The parent's profile is not freed: another thread may have been adding to it, and the program's
-// allocator may still be locked.
 void restartInChild() {
   const int savedErrno = errno;
   sampler->isChild = true;
-  sampler->profile = nullptr;
   forgetParentsSamples();
   if (weft_error error; !startInThisProcess(&error))
     warn(error.message);
   errno = savedErrno;
 }
 
-void explainGaps(std::uint64_t sampled, std::uint64_t used) {
-  const Profile &profile = *sampler->profile;
+void explainGaps(const Profile &profile, std::uint64_t sampled, std::uint64_t used) {
   for (const std::string &problem : profile.problems())
     warn(problem);
   if (profile.programLacksLines())
@@ -115,9 +102,8 @@ void finish(void *) {
   const std::uint64_t used = cpuMilliseconds() - sampler->cpuAtStart;
   const std::uint64_t count = sampleCount();
   stopTimers();
-  weft_code_unsubscribe(sampler->subscription);
-  chargeSamples();
-  const Profile &profile = *sampler->profile;
+  Profile profile(sampler->filter);
+  takeSamples([&](Stack stack, std::uint64_t periods) { profile.add(stack, periods); });
   if (sampler->isChild && profile.periods() == 0)
     return;
   const std::uint64_t sampled = profile.periods() * sampler->period / Millisecond;
@@ -127,7 +113,7 @@ void finish(void *) {
   sampler->output.write(sampler->isFolded
                             ? profile.folded()
                             : heading + profile.report(sampler->period, sampler->maxRows));
-  explainGaps(sampled, used);
+  explainGaps(profile, sampled, used);
 }
 
 bool start(weft_aspect &aspect, weft_error *error) {
@@ -135,10 +121,6 @@ bool start(weft_aspect &aspect, weft_error *error) {
     return weft_fail(error, "it is named twice; a process has one sampler");
   sampler = new Sampler{.program = aspect.program};
   if (!readOptions(aspect, error))
-    return false;
-  const weft_code_listener listener{.binary_unloaded = onUnload};
-  sampler->subscription = weft_code_subscribe(&listener, error);
-  if (!sampler->subscription)
     return false;
   if (!installHandler(sampler->isFolded || sampler->filter))
     return weft_fail(error, "it needs SIGURG, which a library of this program already handles");

@@ -21,24 +21,43 @@ std::string printable(std::string text) {
   return text;
 }
 
-void Profile::addSteps(std::uintptr_t address, std::vector<Step> &steps) {
-  if (address == MissingFrames) {
+// Null if it cannot be read.
+const weft_code_binary *Profile::open(const SampledFile &file) {
+  const auto [entry, isNew] = binaries_.try_emplace(&file, nullptr, weft_code_close);
+  if (!isNew)
+    return entry->second.get();
+  weft_error error;
+  if (file.bytes.empty() || file.wasOverwritten())
+    weft_fail(
+        &error,
+        "%s was replaced, deleted or out of reach while in use, so its functions have no names",
+        file.path);
+  else
+    entry->second.reset(
+        weft_code_open(file.path, file.bytes.data(), file.bytes.size(), file.isProgram, &error));
+  if (!entry->second)
+    problems_.insert(error.message);
+  return entry->second.get();
+}
+
+void Profile::addSteps(Place place, std::vector<Step> &steps) {
+  if (place == MissingFrames) {
     if (!filter_)
       steps.push_back({"[truncated]"});
     return;
   }
   weft_error error;
-  const std::size_t count = weft_code_lookup(address, frames_.data(), frames_.size(), &error);
+  const SampledFile *const file = fileOf(place);
+  const std::size_t count = weft_code_lookup_in(file ? open(*file) : nullptr, addressOf(place),
+                                                frames_.data(), frames_.size(), &error);
   if (count > frames_.size()) {
     frames_.resize(count);
-    return addSteps(address, steps);
+    return addSteps(place, steps);
   }
   if (count != 0 && *error.message)
     problems_.insert(error.message);
-  if (count == 0 && !filter_) {
-    const weft_code_binary *binary = weft_code_binary_at(address);
-    steps.push_back({binary ? "[in " + fileName(binary->path) + "]" : "[unknown]"});
-  }
+  if (count == 0 && !filter_)
+    steps.push_back({file ? "[in " + fileName(file->path) + "]" : "[unknown]"});
   for (std::size_t index = 0; index < count; ++index) {
     const weft_code_function &function = *frames_[index].function;
     if (filter_ && !weft_code_filter_matches(filter_, &function))
@@ -55,8 +74,8 @@ void Profile::addSteps(std::uintptr_t address, std::vector<Step> &steps) {
 
 void Profile::add(Stack stack, std::uint64_t periods) {
   std::vector<Step> steps;
-  for (const std::uintptr_t address : stack)
-    addSteps(address, steps);
+  for (const Place place : stack)
+    addSteps(place, steps);
   hasMatch_ = hasMatch_ || !steps.empty();
   if (steps.empty())
     steps.push_back({stack.empty() ? "[too many stacks]" : "[not selected]"});

@@ -1,4 +1,4 @@
-// Samples, charged to functions by name, so that they outlast the libraries that they fell in.
+// Samples, charged to functions by name.
 #pragma once
 
 #include "codemap/sample/Samples.h"
@@ -6,6 +6,7 @@
 #include <weft/code.h>
 
 #include <map>
+#include <memory>
 #include <set>
 #include <string>
 #include <vector>
@@ -17,7 +18,6 @@ public:
   // With a filter, only the functions that match it are kept in each stack.
   explicit Profile(const weft_code_filter *filter) : filter_(filter) {}
 
-  // The addresses must still be loaded.
   void add(Stack stack, std::uint64_t periods);
 
   std::uint64_t periods() const { return periods_; }
@@ -45,12 +45,15 @@ private:
     std::map<std::string, std::uint64_t> byLine;
   };
 
-  void addSteps(std::uintptr_t address, std::vector<Step> &steps);
+  const weft_code_binary *open(const SampledFile &file);
+  void addSteps(Place place, std::vector<Step> &steps);
 
   const weft_code_filter *filter_;
   std::uint64_t periods_ = 0;
   std::map<std::string, Totals> functions_;
   std::map<std::string, std::uint64_t> stacks_;
+  std::map<const SampledFile *, std::unique_ptr<const weft_code_binary, decltype(&weft_code_close)>>
+      binaries_;
   std::set<std::string> problems_;
   bool programLinesMissing_ = false;
   bool programLinesSeen_ = false;

@@ -1,8 +1,6 @@
 // Stacks are kept as a tree of addresses, so memory follows the variety of stacks and not the time.
 #include "codemap/sample/Samples.h"
 
-#include <weft/code.h>
-
 #include <algorithm>
 #include <atomic>
 #include <cerrno>
@@ -23,7 +21,7 @@ constexpr std::uint32_t MaxNodes = 1 << 21;
 constexpr int BucketBits = 16;
 
 struct Node {
-  std::uintptr_t address;
+  Place address;
   std::uint64_t periods;
   std::uint32_t caller;
   std::uint32_t nextInBucket;
@@ -54,7 +52,7 @@ void lock() {
 void unlock() { busy.clear(std::memory_order_release); }
 
 // Zero if the tree is full.
-std::uint32_t calleeOf(std::uint32_t caller, std::uintptr_t address) {
+std::uint32_t calleeOf(std::uint32_t caller, Place address) {
   const std::uint64_t hash = (address ^ (std::uint64_t{caller} << 32)) * 0x9e3779b97f4a7c15;
   std::uint32_t &bucket = buckets[hash >> (64 - BucketBits)];
   for (std::uint32_t index = bucket; index != 0; index = nodes[index].nextInBucket)
@@ -66,8 +64,9 @@ std::uint32_t calleeOf(std::uint32_t caller, std::uintptr_t address) {
   return bucket = nodeCount++;
 }
 
-void record(Stack stack, std::uint64_t periods) {
+void record(std::span<Place> stack, std::uint64_t periods) {
   lock();
+  findPlaces(stack);
   std::uint32_t node = 0;
   for (auto address = stack.rbegin(); address != stack.rend(); ++address)
     if (node = calleeOf(node, *address); node == 0)
@@ -86,7 +85,7 @@ void clear() {
 struct Walk {
   std::uintptr_t interrupted = 0;
   std::size_t depth = 0;
-  std::uintptr_t addresses[MaxDepth + 1];
+  Place addresses[MaxDepth + 1];
 };
 
 _Unwind_Reason_Code addFrame(_Unwind_Context *context, void *data) {
@@ -137,7 +136,7 @@ void onSignal(int, siginfo_t *info, void *context) {
   const int savedErrno = errno;
   // The kernel checks CPU timers once a tick, and counts the periods that went by meanwhile.
   const std::uint64_t periods = 1 + static_cast<std::uint64_t>(info->si_overrun);
-  const std::uintptr_t address = interruptedAddress(*static_cast<ucontext_t *>(context));
+  Place address = interruptedAddress(*static_cast<ucontext_t *>(context));
   if (wantsWholeStacks || address == 0)
     recordWholeStack(address, periods);
   else
@@ -157,10 +156,12 @@ Code codeOfFunction(const char *name) {
 void prepareToUnwind() {
   unsafeCode[0] = codeOfFunction("swapcontext");
   unsafeCode[1] = codeOfFunction("setcontext");
-  const weft_code_binary *unwinder =
-      weft_code_binary_at(reinterpret_cast<std::uintptr_t>(&_Unwind_RaiseException));
-  if (unwinder && !unwinder->is_program)
-    unsafeCode[2] = {unwinder->start, unwinder->size};
+  if (dl_find_object unwinder;
+      _dl_find_object(reinterpret_cast<void *>(_Unwind_RaiseException), &unwinder) == 0 &&
+      *unwinder.dlfo_link_map->l_name) {
+    const auto start = reinterpret_cast<std::uintptr_t>(unwinder.dlfo_map_start);
+    unsafeCode[2] = {start, reinterpret_cast<std::uintptr_t>(unwinder.dlfo_map_end) - start};
+  }
   // The first walk sets the unwinder up, which a handler could not do safely.
   Walk walk;
   _Unwind_Backtrace(addFrame, &walk);
@@ -179,6 +180,7 @@ bool installHandler(bool wholeStacks) {
     return false;
   wantsWholeStacks = wholeStacks;
   prepareToUnwind();
+  keepLoadedFiles();
   struct sigaction action{};
   action.sa_sigaction = onSignal;
   action.sa_flags = SA_SIGINFO | SA_RESTART;
@@ -207,7 +209,7 @@ void takeSamples(const std::function<void(Stack, std::uint64_t)> &receive) {
     pthread_sigmask(SIG_SETMASK, &previous, nullptr);
   }
 
-  std::vector<std::uintptr_t> stack;
+  std::vector<Place> stack;
   for (const Node &innermost : taken) {
     if (innermost.periods == 0)
       continue;

@@ -1,5 +1,7 @@
-// Takes samples in a signal handler, and keeps them as raw addresses until they are asked for.
+// Takes samples in a signal handler, and keeps them as places in files until they are asked for.
 #pragma once
+
+#include "codemap/sample/SampledFiles.h"
 
 #include <csignal>
 #include <cstdint>
@@ -13,9 +15,9 @@ namespace weft::sample {
 constexpr int SampleSignal = SIGURG;
 
 // Innermost first. Empty for samples that found no room.
-using Stack = std::span<const std::uintptr_t>;
+using Stack = std::span<const Place>;
 // Ends a stack whose outer frames are missing.
-constexpr std::uintptr_t MissingFrames = 0;
+constexpr Place MissingFrames = 0;
 
 // Without `wholeStacks` a sample is one address. False if the signal has a handler already.
 bool installHandler(bool wholeStacks);

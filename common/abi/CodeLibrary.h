@@ -13,9 +13,13 @@ struct CodeLibrary {
   decltype(weft_code_filter_new) *newFilter;
   decltype(weft_code_filter_matches) *matches;
   decltype(weft_code_filter_free) *freeFilter;
+  decltype(weft_code_open) *open;
+  decltype(weft_code_close) *close;
+  decltype(weft_code_lookup_in) *lookUpIn;
 };
 
 inline constexpr char CodeLibraryFile[] = "libweft-code.so";
-inline constexpr char CodeLibrarySymbol[] = "weft_code_library";
+// The number is raised whenever the table changes.
+inline constexpr char CodeLibrarySymbol[] = "weft_code_library_2";
 
 } // namespace weft

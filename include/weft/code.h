@@ -102,6 +102,16 @@ WEFT_API size_t weft_code_lookup(uintptr_t address, weft_code_frame *frames, siz
 // Null if the address is in none.
 WEFT_API const weft_code_binary *weft_code_binary_at(uintptr_t address);
 
+// A binary that need not be loaded, from the bytes of its file, which must last until it is closed.
+// Debug files are sought beside `path`. Its bias, start and size are zero. Null means failure.
+WEFT_API const weft_code_binary *weft_code_open(const char *path, const void *bytes, size_t size,
+                                                bool is_program, weft_error *error);
+// Only for what weft_code_open returned. Ignores null.
+WEFT_API void weft_code_close(const weft_code_binary *binary);
+// As weft_code_lookup, in one binary. An opened one takes link-time addresses.
+WEFT_API size_t weft_code_lookup_in(const weft_code_binary *binary, uintptr_t address,
+                                    weft_code_frame *frames, size_t capacity, weft_error *error);
+
 // A pointcut to try on functions. Null means that it is malformed, or needs base classes or tags.
 typedef struct weft_code_filter weft_code_filter;
 WEFT_API weft_code_filter *weft_code_filter_new(const char *pointcut, weft_error *error);

@@ -68,6 +68,21 @@ const weft_code_binary *weft_code_binary_at(uintptr_t address) {
   return forward(&CodeLibrary::binaryAt, nullptr, address);
 }
 
+const weft_code_binary *weft_code_open(const char *path, const void *bytes, size_t size,
+                                       bool isProgram, weft_error *error) {
+  return forward(&CodeLibrary::open, error, path, bytes, size, isProgram, error);
+}
+
+void weft_code_close(const weft_code_binary *binary) {
+  if (binary)
+    forward(&CodeLibrary::close, nullptr, binary);
+}
+
+size_t weft_code_lookup_in(const weft_code_binary *binary, uintptr_t address,
+                           weft_code_frame *frames, size_t capacity, weft_error *error) {
+  return forward(&CodeLibrary::lookUpIn, error, binary, address, frames, capacity, error);
+}
+
 weft_code_filter *weft_code_filter_new(const char *pointcut, weft_error *error) {
   return forward(&CodeLibrary::newFilter, error, pointcut, error);
 }

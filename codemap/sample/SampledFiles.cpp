@@ -1,0 +1,220 @@
+#include "codemap/sample/SampledFiles.h"
+
+#include <algorithm>
+#include <atomic>
+#include <charconv>
+#include <cstring>
+#include <functional>
+#include <utility>
+
+#include <dlfcn.h>
+#include <fcntl.h>
+#include <link.h>
+#include <sys/auxv.h>
+#include <sys/mman.h>
+#include <sys/syscall.h>
+#include <unistd.h>
+
+namespace weft::sample {
+namespace {
+
+using Segments = std::span<const ElfW(Phdr)>;
+
+constexpr std::size_t MaxFiles = 4096;
+// A plugin's file is often overwritten once it is unloaded, so a small one is copied, not mapped.
+constexpr std::size_t LargestCopy = 32 << 20;
+
+// Pages that are never touched take no memory.
+SampledFile files[MaxFiles];
+std::size_t keys[MaxFiles]; // of the loader's name and the build
+// Raised once the file is complete, for the thread that makes the profile and for forked children.
+std::atomic<std::size_t> fileCount;
+std::size_t roomForCopies; // none until sampling starts
+
+Segments segmentsIn(std::string_view image) {
+  if (image.size() < sizeof(ElfW(Ehdr)) || !image.starts_with(ELFMAG))
+    return {};
+  const auto &header = *reinterpret_cast<const ElfW(Ehdr) *>(image.data());
+  if (header.e_phoff > image.size() ||
+      header.e_phnum * sizeof(ElfW(Phdr)) > image.size() - header.e_phoff)
+    return {};
+  return {reinterpret_cast<const ElfW(Phdr) *>(image.data() + header.e_phoff), header.e_phnum};
+}
+
+std::size_t mix(std::size_t hash, std::string_view bytes) {
+  return hash * 31 + std::hash<std::string_view>()(bytes);
+}
+
+// Of the program headers and the notes, among which is the build ID.
+template <class BytesOf> std::size_t hashBuild(Segments segments, BytesOf bytesOf) {
+  std::size_t hash =
+      mix(0, {reinterpret_cast<const char *>(segments.data()), segments.size_bytes()});
+  for (const ElfW(Phdr) &segment : segments)
+    if (segment.p_type == PT_NOTE)
+      hash = mix(hash, bytesOf(segment));
+  return hash;
+}
+
+std::size_t buildOfFile(std::string_view bytes) {
+  return hashBuild(segmentsIn(bytes), [&](const ElfW(Phdr) & note) {
+    return bytes.substr(std::min<std::size_t>(note.p_offset, bytes.size()), note.p_filesz);
+  });
+}
+
+struct Loaded {
+  explicit Loaded(const dl_find_object &found)
+      : map(*found.dlfo_link_map), image(static_cast<const char *>(found.dlfo_map_start),
+                                         static_cast<const char *>(found.dlfo_map_end)),
+        segments(*map.l_name ? segmentsIn(image)
+                             : Segments(reinterpret_cast<const ElfW(Phdr) *>(getauxval(AT_PHDR)),
+                                        getauxval(AT_PHNUM))),
+        build(hashBuild(segments, [&](const ElfW(Phdr) & note) {
+          return std::string_view(reinterpret_cast<const char *>(map.l_addr + note.p_vaddr),
+                                  note.p_vaddr != 0 ? note.p_filesz : 0);
+        })) {}
+
+  const link_map &map;
+  std::string_view image;
+  Segments segments;
+  std::size_t build;
+};
+
+// The C library's functions for files are cancellation points, so these call the kernel.
+bool readAll(long descriptor, char *to, std::size_t size) {
+  for (long count; size != 0; to += count, size -= count)
+    if ((count = syscall(SYS_read, descriptor, to, size)) <= 0)
+      return false;
+  return true;
+}
+
+bool keepBytes(SampledFile &file, const char *path, const Loaded &loaded) {
+  const long descriptor = syscall(SYS_openat, AT_FDCWD, path, O_RDONLY | O_CLOEXEC | O_NONBLOCK);
+  if (descriptor < 0)
+    return false;
+  struct stat status{};
+  fstat(static_cast<int>(descriptor), &status);
+  const auto size = static_cast<std::size_t>(status.st_size);
+  const bool copies = size <= std::min(LargestCopy, roomForCopies);
+  void *const memory =
+      copies ? mmap(nullptr, size, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0)
+             : mmap(nullptr, size, PROT_READ, MAP_PRIVATE, static_cast<int>(descriptor), 0);
+  const std::string_view bytes(static_cast<char *>(memory), size);
+  const bool fits = memory != MAP_FAILED &&
+                    (!copies || readAll(descriptor, static_cast<char *>(memory), size)) &&
+                    buildOfFile(bytes) == loaded.build;
+  syscall(SYS_close, descriptor);
+  if (!fits) {
+    if (memory != MAP_FAILED)
+      munmap(memory, size);
+    return false;
+  }
+  file.bytes = bytes;
+  if (copies)
+    roomForCopies -= size;
+  else
+    file.mapped = status;
+  return true;
+}
+
+bool readLink(const char *link, SampledFile &file) {
+  const ssize_t size = readlink(link, file.path, sizeof file.path - 1);
+  if (size > 0)
+    file.path[size] = '\0';
+  return size > 0;
+}
+
+// The kernel's name for the file, which does not depend on the current folder.
+bool findMappedPath(const Loaded &loaded, SampledFile &file) {
+  const auto first = std::ranges::find(loaded.segments, PT_LOAD, &ElfW(Phdr)::p_type);
+  if (first == loaded.segments.end())
+    return false;
+  const std::uintptr_t page = getauxval(AT_PAGESZ), start = loaded.map.l_addr + first->p_vaddr;
+  char link[64] = "/proc/self/map_files/";
+  char *next = std::to_chars(link + std::strlen(link), std::end(link), start & -page, 16).ptr;
+  *next++ = '-';
+  std::to_chars(next, std::end(link), (start + first->p_filesz + page - 1) & -page, 16);
+  return readLink(link, file);
+}
+
+void keep(SampledFile &file, const Loaded &loaded) {
+  constexpr char OwnProgram[] = "/proc/self/exe";
+  const char *const name = loaded.map.l_name;
+  file.isProgram = *name == '\0';
+  file.build = loaded.build;
+  file.bytes = {};
+  file.mapped = {};
+  if (*name != '/' && findMappedPath(loaded, file) && keepBytes(file, file.path, loaded))
+    return;
+  *std::copy_n(name, strnlen(name, sizeof file.path - 1), file.path) = '\0';
+  if (reinterpret_cast<std::uintptr_t>(loaded.image.data()) == getauxval(AT_SYSINFO_EHDR)) {
+    // The kernel's own library has no file, but all of it is in memory.
+    const auto &header = *reinterpret_cast<const ElfW(Ehdr) *>(loaded.image.data());
+    file.bytes = {loaded.image.data(), header.e_shoff + header.e_shnum * sizeof(ElfW(Shdr))};
+    return;
+  }
+  if (file.isProgram)
+    readLink(OwnProgram, file);
+  keepBytes(file, file.isProgram ? OwnProgram : name, loaded);
+}
+
+// Counted from 1. Zero if there is no room.
+std::size_t numberOf(const dl_find_object &found) {
+  const Loaded loaded(found);
+  const std::size_t key = mix(loaded.build, loaded.map.l_name);
+  const std::size_t count = fileCount;
+  const std::size_t index = std::find(keys, keys + count, key) - keys;
+  if (index == MaxFiles)
+    return 0;
+  if (index == count) {
+    keep(files[index], loaded);
+    keys[index] = key;
+    ++fileCount;
+  }
+  return index + 1;
+}
+
+} // namespace
+
+bool SampledFile::wasOverwritten() const {
+  struct stat now{};
+  return mapped.st_ino != 0 && stat(path, &now) == 0 && now.st_dev == mapped.st_dev &&
+         now.st_ino == mapped.st_ino &&
+         (now.st_size != mapped.st_size || buildOfFile(bytes) != build);
+}
+
+const SampledFile *fileOf(Place place) {
+  const std::size_t number = place >> AddressBits;
+  return number != 0 ? &files[number - 1] : nullptr;
+}
+
+void keepLoadedFiles() {
+  dl_iterate_phdr(
+      [](dl_phdr_info *binary, std::size_t, void *) {
+        if (dl_find_object found;
+            _dl_find_object(const_cast<ElfW(Phdr) *>(binary->dlpi_phdr), &found) == 0)
+          numberOf(found);
+        return 0;
+      },
+      nullptr);
+  roomForCopies = 8 * LargestCopy;
+}
+
+void findPlaces(std::span<Place> addresses) {
+  const link_map *latest = nullptr;
+  Place number = 0;
+  for (Place &address : addresses) {
+    if (address == 0)
+      continue;
+    dl_find_object found;
+    if (_dl_find_object(reinterpret_cast<void *>(address), &found) != 0) {
+      address = UnknownPlace;
+      continue;
+    }
+    if (std::exchange(latest, found.dlfo_link_map) != found.dlfo_link_map)
+      number = numberOf(found);
+    address =
+        number != 0 ? number << AddressBits | addressOf(address - latest->l_addr) : UnknownPlace;
+  }
+}
+
+} // namespace weft::sample
