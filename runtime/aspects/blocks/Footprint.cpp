@@ -1,5 +1,6 @@
 #include "runtime/aspects/blocks/Footprint.h"
 
+#include "runtime/aspects/blocks/LastingSites.h"
 #include "runtime/capture/ProcessMemory.h"
 
 namespace weft {
@@ -53,7 +54,11 @@ std::uint32_t FootprintBuilder::functionFor(const Site &site) {
 }
 
 const FootprintBuilder::Known *FootprintBuilder::learn(const Site &site) {
-  Known known{.function = functionFor(site), .method = NoMethod};
+  const Site *const lasting = lastingSite(site);
+  failed_ |= !lasting;
+  if (failed_)
+    return nullptr;
+  Known known{.function = functionFor(*lasting), .method = NoMethod};
   const FunctionFacts facts = site.facts();
   if (const Signature signature(facts.signature); signature.hasThis()) {
     known.selfOffset = signature.self().offset;
@@ -91,6 +96,8 @@ void FootprintBuilder::leave(Frame &frame) {
 
 bool FootprintBuilder::finish(weft_footprint &footprint) {
   table_.finish();
+  for (weft_reached &reached : functions_)
+    reached.function = functionOf(*currentSite(&siteOf(reached.function)));
   for (const ObjectTable::Object &object : table_.objects())
     for (const ObjectTable::Use &use : table_.usesOf(object))
       methods_.push({functions_[functionOfMethod_[use.method]].function, use.calls});
