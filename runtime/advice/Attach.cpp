@@ -43,6 +43,7 @@ Slot *takeSlot(const weft_advice_spec &spec, const AdviceExtras &extras, Message
   Slot *slot = found != used.end() ? *found : nullptr;
   if (!slot && used.size() < MaxSlots && (slot = create<Slot>())) {
     slot->index = static_cast<std::uint32_t>(used.size());
+    platform::showToLeakChecks(slot->spec);
     slots[slot->index] = slot;
     slotCount.store(used.size() + 1, std::memory_order_release);
   }

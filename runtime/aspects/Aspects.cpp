@@ -5,6 +5,7 @@
 #include "runtime/core/Binaries.h"
 #include "runtime/platform/Libraries.h"
 #include "runtime/platform/Process.h"
+#include "runtime/platform/Sanitizers.h"
 #include "runtime/support/Allocator.h"
 
 namespace weft {
@@ -127,6 +128,7 @@ weft_aspect *newAspect(std::string_view name, std::string_view options, Message 
     error.fail("out of memory");
     return nullptr;
   }
+  platform::showToLeakChecks(kept->aspect);
   kept->aspect = {.name = keptName,
                   .text = text,
                   .pointcut = kept->pointcut.data(),

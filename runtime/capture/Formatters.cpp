@@ -4,7 +4,9 @@
 #include "runtime/capture/Capture.h"
 #include "runtime/core/Binaries.h"
 #include "runtime/platform/Clock.h"
+#include "runtime/platform/Sanitizers.h"
 #include "runtime/support/Allocator.h"
+#include "runtime/support/Fork.h"
 #include "runtime/support/RuntimeScope.h"
 #include "runtime/support/ThisThread.h"
 
@@ -19,7 +21,7 @@ struct weft_formatter {
   weft_formatter *older;
   // A capture raises `running` and then checks `removed`; removal does the opposite.
   std::atomic<bool> removed;
-  std::atomic<std::uint32_t> running;
+  std::atomic<std::int32_t> running;
 };
 
 namespace weft {
@@ -41,6 +43,12 @@ weft_formatter *findFormatter(const ValuePlan::Type &type) {
       return each;
   note.store(now, std::memory_order_relaxed);
   return nullptr;
+}
+
+// A forked child must not wait for formatters that its parent's threads were running.
+void forgetOtherThreads() {
+  for (weft_formatter *each = newest; each; each = each->older)
+    each->running = 0;
 }
 
 } // namespace
@@ -81,8 +89,11 @@ weft_formatter *weft_add_formatter(const char *type, size_t size, weft_format_fn
   formatter->size = size;
   formatter->format = format;
   formatter->data = data;
+  platform::showToLeakChecks(*formatter);
   const Lock lock(registryMutex());
   formatter->older = newest.load(std::memory_order_relaxed);
+  if (!formatter->older)
+    afterEveryFork(forgetOtherThreads);
   newest.store(formatter, std::memory_order_release);
   generation.fetch_add(1, std::memory_order_release);
   return formatter;
@@ -93,6 +104,6 @@ void weft_remove_formatter(weft_formatter *formatter) {
     return;
   formatter->removed = true;
   // Inside the runtime, this thread may be the one that is running it.
-  while (formatter->running != 0 && !thisThread.insideRuntime())
+  while (formatter->running > 0 && !thisThread.insideRuntime())
     platform::sleepNs(100'000);
 }

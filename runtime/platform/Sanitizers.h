@@ -1,8 +1,13 @@
 // ThreadSanitizer does not see the runtime's own synchronisation, but does see its calls to memcpy
-// and its kin. These tell it what it needs to know, and do nothing in other programs.
+// and its kin. LeakSanitizer does not see the runtime's memory. These tell them what they need to
+// know, and do nothing in other programs.
 #pragma once
 
+#include <cstddef>
+
 extern "C" {
+[[gnu::weak, gnu::visibility("default")]] void __lsan_register_root_region(const void *,
+                                                                           std::size_t);
 [[gnu::weak, gnu::visibility("default")]] void __tsan_acquire(void *address);
 [[gnu::weak, gnu::visibility("default")]] void __tsan_release(void *address);
 [[gnu::weak, gnu::visibility("default")]] void AnnotateIgnoreWritesBegin(const char *, int);
@@ -10,6 +15,13 @@ extern "C" {
 }
 
 namespace weft::platform {
+
+// For an object that is never freed, and may hold the only pointer to a block of the program's heap.
+// The rest of the runtime's memory stays unseen, so that recorded values hide no leak.
+template <class T> void showToLeakChecks(const T &object) {
+  if (__lsan_register_root_region)
+    __lsan_register_root_region(&object, sizeof object);
+}
 
 inline bool racesAreChecked() { return __tsan_acquire != nullptr; }
 
