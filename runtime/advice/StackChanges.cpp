@@ -100,9 +100,9 @@ bool isHome(const ThreadMarks::Stacks &stacks, RawKind kind, std::uint64_t place
 // A format::StackHint.
 std::uint32_t hintFor(ThreadMarks::Stacks &stacks, RawKind kind, const void *stackPointer) {
   const std::uint64_t place = identityOf(0, stackPointer);
-  if (stacks.own.holds(reinterpret_cast<std::uintptr_t>(stackPointer)))
+  if (stacks.own.holds(stackPointer))
     return isHome(stacks, kind, place) ? std::uint32_t{format::ThreadStack} : format::FiberReach;
-  const std::uint64_t own = identityOf(0, reinterpret_cast<const void *>(stacks.own.lowest()));
+  const std::uint64_t own = identityOf(0, stacks.own.lowest());
   const std::int64_t gap = format::height(positionOf(own), positionOf(place));
   return gap > format::ThreadStack ? std::min(gap, format::FiberReach) : format::FiberReach;
 }
@@ -144,8 +144,10 @@ std::uint32_t followSwitch(ThreadMarks &thread, RawKind kind, const void *stackP
 }
 
 void followLanding(ThreadMarks &thread, const void *stackPointer) {
-  if (thread.stacks.isInFiber &&
-      hintFor(thread.stacks, RawKind::Land, stackPointer) == format::ThreadStack)
+  ThreadMarks::Stacks &stacks = thread.stacks;
+  if (stacks.isInFiber && !stacks.own.holds(stackPointer))
+    stacks.leftHomeAt = 0; // a jump from here may land anywhere on the thread's own stack
+  else if (stacks.isInFiber && isHome(stacks, RawKind::Land, identityOf(0, stackPointer)))
     comeHome(thread);
   resume(thread, stackPointer);
   abandonCallsBelow(thread, identityOf(0, stackPointer));
@@ -158,7 +160,8 @@ StackChange followStackChange(RawKind kind, const void *stackPointer) {
   ThreadMarks *const thread = kind == RawKind::Land ? thisThread.marks : ownMarks();
   std::uint32_t hint = format::UnknownStack;
   if (thread) {
-    thread->stacks.switchingAt = kind == RawKind::SwitchAway ? stackPointer : nullptr;
+    thread->stacks.lastKind = kind;
+    thread->stacks.lastStackPointer = stackPointer;
     if (kind == RawKind::Land)
       followLanding(*thread, stackPointer);
     else
@@ -176,7 +179,21 @@ StackChange followStackChange(RawKind kind, const void *stackPointer) {
 }
 
 bool isSwitchingAt(const void *stackPointer) {
-  return thisThread.marks && thisThread.marks->stacks.switchingAt == stackPointer;
+  const ThreadMarks *const thread = thisThread.marks;
+  return thread && thread->stacks.lastKind == RawKind::SwitchAway &&
+         thread->stacks.lastStackPointer == stackPointer;
+}
+
+const void *switchByJumpTo(const void *target) {
+  if (!thisThread.marks)
+    return nullptr;
+  ThreadMarks::Stacks &stacks = thisThread.marks->stacks;
+  if (!stacks.everSwitched || stacks.lastKind != RawKind::Land)
+    return nullptr;
+  // A signal stack is not the thread's own either, but isInFiber tells it from a fiber's.
+  const bool crosses = stacks.own.holds(stacks.lastStackPointer) != stacks.isInFiber &&
+                       stacks.own.holds(target) == stacks.isInFiber;
+  return crosses ? stacks.lastStackPointer : nullptr;
 }
 
 bool anyStackWasSwitched() { return anySwitched; }

@@ -20,6 +20,10 @@ StackChange followStackChange(format::RawKind kind, const void *stackPointer);
 // Whether this thread's last change of stacks was a SwitchAway from here.
 bool isSwitchingAt(const void *stackPointer);
 
+// Some schedulers switch with setjmp and longjmp. If a jump to `target` leads into a fiber or out of
+// one, this is the stack pointer to which a later jump will come back. Otherwise it is null.
+const void *switchByJumpTo(const void *target);
+
 // The thread is on its own stack again.
 void comeHome(ThreadMarks &thread);
 

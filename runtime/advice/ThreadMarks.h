@@ -34,8 +34,9 @@ struct ThreadMarks {
     bool isInFiber = false;
     // Where the thread's own stack was left for that fiber, or zero if that was not seen.
     std::uint64_t leftHomeAt = 0;
-    // The stack pointer of the switch that is under way.
-    const void *switchingAt = nullptr;
+    // The last change of stacks.
+    format::RawKind lastKind = format::RawKind::Empty;
+    const void *lastStackPointer = nullptr;
     platform::OwnStack own;
   } stacks;
   Mark marks[MaxSlots];

@@ -95,8 +95,12 @@ void __weft_unwind(Frame *frame, _Unwind_Exception *exception) {
 }
 
 void __weft_jump(const void *buffer) {
-  if (const std::uintptr_t target = platform::jumpTarget(buffer))
-    changeStack(format::RawKind::Land, reinterpret_cast<const void *>(target));
+  const auto *const target = reinterpret_cast<const void *>(platform::jumpTarget(buffer));
+  if (!target)
+    return;
+  if (const void *const left = switchByJumpTo(target))
+    changeStack(format::RawKind::SwitchAway, left);
+  changeStack(format::RawKind::Land, target);
 }
 
 void __weft_land() { changeStack(format::RawKind::Land, __builtin_dwarf_cfa()); }

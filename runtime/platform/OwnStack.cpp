@@ -37,7 +37,8 @@ bool canRead(std::uintptr_t address) {
 
 } // namespace
 
-bool OwnStack::holds(std::uintptr_t address) {
+bool OwnStack::holds(const void *pointer) {
+  const auto address = reinterpret_cast<std::uintptr_t>(pointer);
   if (top_ == 0) {
     const std::uintptr_t top = ownStackTop();
     lowest_ = top & -pageBytes();

@@ -10,9 +10,9 @@ namespace weft::platform {
 class OwnStack {
 public:
   // Only the thread itself may ask. Memory that no guard page separates from the stack counts too.
-  bool holds(std::uintptr_t address);
+  bool holds(const void *pointer);
   // The lowest address that is known to be on the stack, after a call of holds().
-  std::uintptr_t lowest() const { return lowest_; }
+  const void *lowest() const { return reinterpret_cast<const void *>(lowest_); }
 
 private:
   std::uintptr_t top_ = 0;

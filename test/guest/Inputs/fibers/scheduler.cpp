@@ -1,5 +1,5 @@
 // It uses Boost.Context with -DBOOST, and otherwise ucontext, whose stacks -DLOCAL_STACKS puts on the
-// thread's own.
+// thread's own. With -DJUMPS only the first switch to a fiber uses ucontext, as in QEMU.
 #include "scheduler.hpp"
 
 #include <cstddef>
@@ -37,12 +37,44 @@ void schedule(void (*const (&bodies)[2])(), int turns, void (*between)()) {
 }
 
 #else
+#include <csetjmp>
 #include <sys/mman.h>
 #include <ucontext.h>
 
 static ucontext_t home, fibers[2];
 
+#ifdef JUMPS
+static sigjmp_buf homeJump, fiberJumps[2];
+static void (*starting)();
+
+void yieldFiber() {
+  if (sigsetjmp(fiberJumps[current], 0) == 0)
+    siglongjmp(homeJump, 1);
+}
+
+static void resumeFiber() {
+  if (sigsetjmp(homeJump, 0) == 0)
+    siglongjmp(fiberJumps[current], 1);
+}
+
+static void waitAndRun() {
+  void (*const body)() = starting;
+  yieldFiber();
+  body();
+  yieldFiber();
+}
+
+static void startFiber(void (*body)()) {
+  starting = body;
+  makecontext(&fibers[current], waitAndRun, 0);
+  if (sigsetjmp(homeJump, 0) == 0)
+    swapcontext(&home, &fibers[current]);
+}
+#else
 void yieldFiber() { swapcontext(&fibers[current], &home); }
+static void resumeFiber() { swapcontext(&home, &fibers[current]); }
+static void startFiber(void (*body)()) { makecontext(&fibers[current], body, 0); }
+#endif
 
 void schedule(void (*const (&bodies)[2])(), int turns, void (*between)()) {
 #ifdef LOCAL_STACKS
@@ -56,13 +88,15 @@ void schedule(void (*const (&bodies)[2])(), int turns, void (*between)()) {
     getcontext(&fibers[index]);
     fibers[index].uc_stack = {.ss_sp = stacks + (1 - index) * StackBytes, .ss_size = StackBytes};
     fibers[index].uc_link = &home;
-    makecontext(&fibers[index], bodies[index], 0);
+    current = index;
+    startFiber(bodies[index]);
   }
   for (int turn = 0; turn < 2 * turns; ++turn) {
-    swapcontext(&home, &fibers[current = turn % 2]);
+    current = turn % 2;
+    resumeFiber();
     between();
   }
   for (current = 0; current < 2; ++current)
-    swapcontext(&home, &fibers[current]);
+    resumeFiber();
 }
 #endif
