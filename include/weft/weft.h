@@ -105,6 +105,9 @@ typedef enum weft_ending {
 WEFT_API const weft_function *weft_call_function(const weft_call *call);
 // For `after` advice.
 WEFT_API weft_ending weft_call_ending(const weft_call *call);
+// Where the call is on its stack. Positions wrap around: `a` is at or below `b`, as a callee is, if
+// (int64_t)(a - b) <= 0.
+WEFT_API uint64_t weft_call_position(const weft_call *call);
 // A word that this advice keeps from `before` to `after`. It needs WEFT_KEEPS_STATE.
 WEFT_API uint64_t *weft_call_state(weft_call *call);
 // For `instead` advice: runs any later advice and the function. It may be called again.
@@ -147,6 +150,7 @@ WEFT_API void weft_call_check_throw(const weft_call *call, const char *what);
 typedef struct weft_advice weft_advice;
 typedef void weft_advice_fn(weft_call *call, void *data);
 struct weft_exception;
+struct weft_note;
 
 enum weft_advice_flag {
   // Refuses functions without WEFT_HAS_VALUES now, rather than when a value is asked for.
@@ -158,9 +162,25 @@ enum weft_advice_flag {
   WEFT_KEEPS_STATE = 8,
   // As WEFT_ALLOW_UNMATCHED, but terms that have still matched nothing at exit are reported.
   WEFT_REPORT_UNMATCHED = 16,
+  // The advice is safe in a signal handler that interrupts it, and calls no function that it is on.
+  // It then runs for that handler's calls too, and its `after` runs whenever its `before` did, even
+  // once it is detached. So it takes no `instead` or `release`, and weft_detach does not wait for it.
+  WEFT_REENTRANT = 32,
 };
 
 typedef enum weft_verdict { WEFT_ACCEPT, WEFT_PASS_OVER, WEFT_REFUSE } weft_verdict;
+
+typedef enum weft_stack_step {
+  WEFT_LANDED = 5,     // a long jump has arrived, and has left the open calls at or below here
+  WEFT_SWITCHING_AWAY, // the thread is about to run on another stack
+  WEFT_SWITCHED_BACK,  // it runs here again, at the position where it switched away
+} weft_stack_step;
+
+// It is valid only while the advice that received it runs.
+typedef struct weft_stack_change {
+  weft_stack_step step;
+  uint64_t position; // as weft_call_position gives
+} weft_stack_change;
 
 // Leave what you do not need zero.
 typedef struct weft_advice_spec {
@@ -185,6 +205,11 @@ typedef struct weft_advice_spec {
   // Sees each step of the exceptions that the pointcut selects, and must not throw. It needs no
   // other advice beside it.
   void (*exception)(const struct weft_exception *exception, void *data);
+  // These two must not throw either, and the pointcut does not filter what they see. The first sees
+  // the program's marks, counters and spans, if `under` allows. The second sees every long jump and
+  // switch of stacks, and must make none itself.
+  void (*note)(const struct weft_note *note, void *data);
+  void (*stack_changed)(const weft_stack_change *change, void *data);
 } weft_advice_spec;
 
 WEFT_API weft_advice *weft_attach_sized(const weft_advice_spec *spec, size_t size,

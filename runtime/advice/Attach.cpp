@@ -29,11 +29,12 @@ constinit Immortal<Array<Slot *>> attached; // oldest first
 
 // Old plans go on using a slot's route and, if it is reentrant, its `after`.
 bool canReuse(const Slot &slot, const weft_advice_spec &spec, const AdviceExtras &extras) {
-  if (slot.use != Slot::Use::Free || slot.extras.reentrant != extras.reentrant)
+  const bool isReentrant = (spec.flags & WEFT_REENTRANT) != 0;
+  if (slot.use != Slot::Use::Free || slot.isReentrant() != isReentrant)
     return false;
-  return !extras.reentrant ? !slot.lasting
-                           : slot.extras.shortcut == extras.shortcut &&
-                                 slot.spec.after == spec.after && slot.spec.data == spec.data;
+  return !isReentrant ? !slot.lasting
+                      : slot.extras.shortcut == extras.shortcut && slot.spec.after == spec.after &&
+                            slot.spec.data == spec.data;
 }
 
 Slot *takeSlot(const weft_advice_spec &spec, const AdviceExtras &extras, Message &error) {
@@ -116,7 +117,7 @@ bool publish(Slot &slot, Message &error) {
   platform::noteRelease(&slot);
   const std::uint64_t epoch = ++adviceEpoch;
   slot.since.store(epoch, std::memory_order_release);
-  if (!slot.conditional && !slot.extras.reentrant && !slot.spec.instead)
+  if (!slot.conditional && !slot.isReentrant() && !slot.spec.instead)
     slot.plainSince.store(epoch, std::memory_order_release);
   setActive();
   prepareForArmedCalls();
@@ -175,8 +176,13 @@ bool isWellFormed(const weft_advice_spec &spec, Message &error) {
     return error.fail("advice needs a pointcut");
   if (spec.exception && spec.object)
     return error.fail("advice on exceptions cannot be limited to an object; use `under`");
-  if (spec.instead ? spec.before || spec.after : !spec.before && !spec.after && !spec.exception)
+  if (spec.instead
+          ? spec.before || spec.after
+          : !spec.before && !spec.after && !spec.exception && !spec.note && !spec.stack_changed)
     return error.fail("advice needs either `instead`, or one or both of `before` and `after`");
+  if ((spec.flags & WEFT_REENTRANT) && (spec.instead || spec.release))
+    return error.fail(
+        "reentrant advice is not waited for, so it can have no `instead` or `release`");
   if ((spec.flags & WEFT_THIS_THREAD) && !ownMarks())
     return error.fail("this thread cannot run advice");
   return true;
@@ -288,7 +294,7 @@ void forgetBinary(const Binary &binary) {
     const auto last = std::find_if(std::reverse_iterator(members.end()), none, isThere);
     const Site **const gone = std::find_if_not(last, none, isThere).base();
     const Site **const rest = last.base();
-    if (!slot->lasting && !slot->extras.reentrant)
+    if (!slot->lasting && !slot->isReentrant())
       disarm(*slot, {gone, rest});
     members.erase(gone, rest);
     slot->coverage.membersChecked = members.size();

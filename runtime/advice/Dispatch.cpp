@@ -111,7 +111,7 @@ const char *whyNoThrow(const Frame &frame) {
     report(Message().add("advice on %s threw, and the result cannot be destroyed; name its type "
                          "first, as with call.result<T>()",
                          frame.site->facts().name));
-  if (Slot &slot = *frame.plan->slots[frame.current]; !slot.extras.reentrant)
+  if (Slot &slot = *frame.plan->slots[frame.current]; !slot.isReentrant())
     release(slot);
   frame.phase = Phase::None;
   frame.skipping = false;
@@ -185,7 +185,7 @@ void returnThroughAdvice(Frame &frame) {
   const Plan &plan = *frame.plan;
   for (unsigned index = frame.first; index < plan.size; ++index) {
     Slot &slot = *plan.slots[index];
-    const bool isGuarded = !slot.extras.reentrant;
+    const bool isGuarded = !slot.isReentrant();
     if (isGuarded) {
       Mark &mark = markOf(slot);
       if (mark.running && !provesAbandoned(*thisThread.marks, frame.identity, mark.running))
@@ -219,7 +219,7 @@ void returnThroughAdvice(Frame &frame) {
     const unsigned index = std::bit_width(frame.entered) - 1U;
     frame.entered &= ~(1U << index);
     Slot &slot = *frame.plan->slots[index];
-    if (slot.extras.reentrant) {
+    if (slot.isReentrant()) {
       run(slot.spec.after, Phase::After, slot, frame, index);
       continue;
     }

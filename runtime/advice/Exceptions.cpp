@@ -7,8 +7,6 @@
 #include "runtime/support/RuntimeScope.h"
 #include "runtime/support/SizedStruct.h"
 
-#include <cerrno>
-
 namespace weft {
 namespace {
 
@@ -52,9 +50,7 @@ void announceException(weft_exception_step step, abi::Thrown thrown, const Site 
     // A function that no advice is on has no id yet. Whoever gives it one gives the same.
     if (std::atomic_ref id(stateOf(site).id); id.load(std::memory_order_relaxed) == 0)
       id.store(binary->idOf(site), std::memory_order_relaxed);
-    const int savedErrno = errno;
     slot.spec.exception(&event, slot.spec.data);
-    errno = savedErrno;
   };
   forEachListener(identityOf(0, __builtin_frame_address(0)), wants, deliver);
 }

@@ -2,6 +2,7 @@
 
 #include "common/format/OpenCall.h"
 #include "runtime/advice/Attach.h"
+#include "runtime/advice/Listeners.h"
 #include "runtime/advice/Under.h"
 #include "runtime/support/Allocator.h"
 #include "runtime/support/RuntimeScope.h"
@@ -168,12 +169,12 @@ StackChange followStackChange(RawKind kind, const void *stackPointer) {
       hint = followSwitch(*thread, kind, stackPointer);
   }
   StackChange change{identityOf(hint, stackPointer) | static_cast<unsigned>(kind), false};
-  for (const Slot *slot : slotsEverUsed()) {
+  for (Slot *slot : slotsEverUsed()) {
     if (slot->since.load(std::memory_order_acquire) == Detached)
       continue;
     change.isAdvised = true;
-    if (thread && slot->extras.stackChanged)
-      slot->extras.stackChanged(slot->spec.data, thread->marks[slot->index].record, change.event);
+    if (thread)
+      announceStackChange(*slot, *thread, change.event);
   }
   return change;
 }

@@ -10,7 +10,7 @@
 
 #include "runtime/advice/Attach.h"
 #include "runtime/advice/Exceptions.h"
-#include "runtime/advice/ThreadMarks.h"
+#include "runtime/advice/Listeners.h"
 #include "runtime/aspects/FunctionNames.h"
 #include "runtime/support/Fork.h"
 #include "runtime/support/PublicError.h"
@@ -29,14 +29,12 @@ public:
                     .before = enter,
                     .after = leave,
                     .data = this,
-                    .flags = WEFT_REPORT_UNMATCHED,
+                    .flags = WEFT_REPORT_UNMATCHED | WEFT_REENTRANT,
                     .under = weft_aspect_pointcut(&aspect, "under"),
-                    .exception = TakesNotes ? exception : nullptr},
-                   {.reentrant = true,
-                    .values = values,
+                    .exception = TakesNotes ? exception : nullptr,
                     .note = TakesNotes ? note : nullptr,
-                    .stackChanged = changeStack},
-                   message);
+                    .stack_changed = changeStack},
+                   {.values = values}, message);
     if (!slot_)
       return failWith(error, message);
     older_ = std::exchange(newest, this);
@@ -48,7 +46,8 @@ public:
   // Null inside the runtime, or if memory ran out.
   Record *ownRecord() {
     ThreadMarks *const thread = ownMarks();
-    return thread ? claimed(thread->marks[slot_->index].record) : nullptr;
+    const Slot *const slot = slot_;
+    return thread && slot ? claimed(thread->marks[slot->index].record) : nullptr;
   }
 
   template <class Visit> void forEach(Visit visit) { records_.forEach(visit); }
@@ -85,28 +84,39 @@ private:
     static_cast<CallFollower *>(self)->add(frameOf(call), Kinds[frameOf(call).ending]);
   }
 
-  static void note([[maybe_unused]] const NoteFields &fields, [[maybe_unused]] void *self) {
+  void show([[maybe_unused]] const NoteFields &fields) {
     if constexpr (TakesNotes)
-      static_cast<CallFollower *>(self)->owner_->note(fields);
+      owner_->note(fields);
   }
 
-  static void exception(const weft_exception *event, void *self) {
+  static void note(const weft_note *note, void *self) {
+    static_cast<CallFollower *>(self)->show(fieldsOf(*note));
+  }
+
+  static void exception(const weft_exception *event, void *data) {
+    auto &self = *static_cast<CallFollower *>(data);
     if (event->step != WEFT_UNWOUND)
-      note(ExceptionNote(*event, *static_cast<CallFollower *>(self)->values_), self);
+      self.show(ExceptionNote(*event, *self.values_));
   }
 
-  static void changeStack(void *self, void *&record, std::uint64_t event) {
+  static void changeStack(const weft_stack_change *change, void *data) {
+    auto &self = *static_cast<CallFollower *>(data);
+    // Another thread may get here before attach() has returned.
+    const Slot *const slot = self.slot_;
+    if (!slot)
+      return;
+    void *&record = thisThread.ownMarks->marks[slot->index].record;
     // A thread must know its own stack before it has a call in a fiber.
-    if (record || format::RawEvent{event}.kind() == format::RawKind::SwitchAway)
-      if (Record *const own = static_cast<CallFollower *>(self)->claimed(record))
-        own->add(event, nullptr);
+    if (record || change->step == WEFT_SWITCHING_AWAY)
+      if (Record *const own = self.claimed(record))
+        own->add(static_cast<const StackEvent *>(change)->event, nullptr);
   }
 
   static void keepOnlyOwnRecords() {
     for (CallFollower *each = newest; each; each = each->older_) {
       const ThreadMarks *const thread = thisThread.ownMarks;
       auto *const own =
-          static_cast<Record *>(thread ? thread->marks[each->slot_->index].record : nullptr);
+          static_cast<Record *>(thread ? thread->marks[each->slot_.load()->index].record : nullptr);
       each->records_.keepAfterFork(own);
       // The others' threads may have been stopped in the middle of anything.
       each->forEach([&](Record &record, std::uint32_t /*thread*/) {
@@ -122,7 +132,7 @@ private:
   CallFollower *older_ = nullptr;
   Owner *owner_ = nullptr;
   const ValueOptions *values_ = nullptr;
-  Slot *slot_ = nullptr;
+  std::atomic<const Slot *> slot_ = nullptr;
   ThreadRecords<Record> records_;
 };
 

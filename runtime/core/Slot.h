@@ -13,7 +13,6 @@
 namespace weft {
 
 class ValueOptions;
-struct NoteFields;
 
 constexpr std::size_t MaxSlots = 1024;
 constexpr std::size_t MaxAdvicePerFunction = 16;
@@ -26,20 +25,12 @@ WEFT_HIDDEN extern std::atomic<std::uint64_t> adviceEpoch;
 struct AdviceExtras {
   // Taken instead of the advice when it is alone on a site and has no `under`.
   Route shortcut = Route::Advice;
-  // The advice is safe in a signal handler that interrupts it, and calls no woven code. It is not
-  // waited for when detached, and its `after` runs whenever its `before` did.
-  bool reentrant = false;
   // Its `under` names no function, so nothing can concern it until enterUnder() is called.
   bool sleeps = false;
   // Sees what `vet` accepted in one binary before it is armed, and the notes of unwoven copies.
   void (*selected)(const Binary &, std::span<const Site *const>) = nullptr;
   // The aspect's `values=`, which chooses among the functions that the advice is on.
   ValueOptions *values = nullptr;
-  // Sees the program's marks, counters and spans, with the advice's data.
-  void (*note)(const NoteFields &, void *data) = nullptr;
-  // For advice that is never detached: told of each long jump and switch of stacks, with its data,
-  // the thread's Mark::record, and the `what` of a RawEvent.
-  void (*stackChanged)(void *data, void *&record, std::uint64_t event) = nullptr;
 };
 
 struct alignas(platform::CacheLineBytes) Slot {
@@ -74,6 +65,8 @@ struct alignas(platform::CacheLineBytes) Slot {
   std::atomic<std::uint64_t> patience = 0;
   // How many fibers are switched out in the middle of this advice.
   std::atomic<std::uint32_t> suspended = 0;
+
+  bool isReentrant() const { return (spec.flags & WEFT_REENTRANT) != 0; }
 };
 
 struct Plan {

@@ -2,6 +2,7 @@
 #include "runtime/support/PublicError.h"
 
 #include "runtime/advice/Attach.h"
+#include "runtime/advice/Listeners.h"
 #include "runtime/entry/Lifetime.h"
 #include "runtime/support/Report.h"
 #include "runtime/support/RuntimeScope.h"
@@ -46,6 +47,10 @@ const weft_function *weft_call_function(const weft_call *call) {
 
 weft_ending weft_call_ending(const weft_call *call) {
   return static_cast<weft_ending>(frameOf(call).ending);
+}
+
+uint64_t weft_call_position(const weft_call *call) {
+  return publicPosition(frameOf(call).identity);
 }
 
 weft_advice *weft_attach_sized(const weft_advice_spec *given, size_t size, weft_error *error) {

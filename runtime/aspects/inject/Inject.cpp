@@ -1,11 +1,9 @@
 // The `inject` aspect: makes chosen calls fail or stall.
-#include "runtime/advice/Attach.h"
 #include "runtime/aspects/BuiltIn.h"
 #include "runtime/aspects/inject/ResultText.h"
 #include "runtime/platform/Clock.h"
 #include "runtime/support/ByFunction.h"
 #include "runtime/support/Fork.h"
-#include "runtime/support/PublicError.h"
 #include "runtime/support/Report.h"
 
 #include <cerrno>
@@ -215,16 +213,16 @@ bool initInject(weft_aspect *aspect, weft_error *error) {
   if (!readFault(aspect, *injector, error) || !readSchedule(aspect, injector->schedule, error))
     return false;
 
-  const unsigned flags =
-      WEFT_REPORT_UNMATCHED | (injector->result ? unsigned{WEFT_NEEDS_VALUES} : 0U);
-  if (Message message; !attach({.pointcut = aspect->pointcut,
-                                .before = maybeInject,
-                                .data = injector,
-                                .flags = flags,
-                                .under = weft_aspect_pointcut(aspect, "under"),
-                                .vet = prepareResult},
-                               {.reentrant = true}, message))
-    return failWith(error, message);
+  const unsigned flags = WEFT_REPORT_UNMATCHED | WEFT_REENTRANT |
+                         (injector->result ? unsigned{WEFT_NEEDS_VALUES} : 0U);
+  const weft_advice_spec spec{.pointcut = aspect->pointcut,
+                              .before = maybeInject,
+                              .data = injector,
+                              .flags = flags,
+                              .under = weft_aspect_pointcut(aspect, "under"),
+                              .vet = prepareResult};
+  if (!weft_attach(&spec, error))
+    return false;
   injector->older = std::exchange(newest, injector);
   if (!injector->older)
     afterEveryFork(restartCounts);

@@ -1,6 +1,6 @@
 #include "runtime/aspects/trace/Tracing.h"
 
-#include "runtime/advice/Attach.h"
+#include "runtime/advice/Listeners.h"
 #include "runtime/aspects/Aspects.h"
 #include "runtime/aspects/BuiltIn.h"
 #include "runtime/aspects/trace/TraceOptions.h"
@@ -55,20 +55,17 @@ weft_advice_spec specFor(const TraceOptions &options, unsigned flags) {
   return {.pointcut = options.pointcut,
           .before = enter,
           .after = leave,
-          .flags = flags,
+          .flags = flags | WEFT_REENTRANT,
           .under = options.under,
-          .exception = traceException};
+          .exception = traceException,
+          .note = [](const weft_note *note, void *data) { traceNote(fieldsOf(*note), data); }};
 }
 
 bool attachAdvice(TraceOptions &options, unsigned flags, Message &error) {
   setTracedValues(options.values);
-  state->advice = attach(specFor(options, flags),
-                         {.shortcut = recorder::shortcut(),
-                          .reentrant = true,
-                          .selected = selected,
-                          .values = &options.values,
-                          .note = traceNote},
-                         error);
+  state->advice = attach(
+      specFor(options, flags),
+      {.shortcut = recorder::shortcut(), .selected = selected, .values = &options.values}, error);
   return state->advice != nullptr;
 }
 
