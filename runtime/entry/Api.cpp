@@ -3,6 +3,7 @@
 
 #include "runtime/advice/Attach.h"
 #include "runtime/advice/Listeners.h"
+#include "runtime/core/OnlyRuntime.h"
 #include "runtime/entry/Lifetime.h"
 #include "runtime/support/Report.h"
 #include "runtime/support/RuntimeScope.h"
@@ -59,7 +60,7 @@ weft_advice *weft_attach_sized(const weft_advice_spec *given, size_t size, weft_
     return nullptr;
   startRuntime();
   Message message;
-  Slot *const slot = attach(spec, {}, message);
+  Slot *const slot = claimProcess(message) ? attach(spec, {}, message) : nullptr;
   if (!slot)
     failWith(error, message);
   return reinterpret_cast<weft_advice *>(slot);

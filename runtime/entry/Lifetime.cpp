@@ -4,6 +4,7 @@
 #include "runtime/advice/DuplicateSites.h"
 #include "runtime/advice/StackChanges.h"
 #include "runtime/aspects/Aspects.h"
+#include "runtime/core/OnlyRuntime.h"
 #include "runtime/entry/Hooks.h"
 #include "runtime/platform/Loader.h"
 #include "runtime/platform/Process.h"
@@ -94,7 +95,9 @@ void startRuntime() {
     platform::onFork(beforeFork, afterForkInParent, afterForkInChild);
   }
   const char *const setting = platform::trustedVariable("WEFT");
-  if (Message error; setting && !startAspects(setting, error))
+  if (Message error; setting && *setting && !claimProcess(error))
+    report(error);
+  else if (setting && !startAspects(setting, error))
     refuseToRun(error);
   const RuntimeScope scope;
   loadsAtStart = platform::countLoads();

@@ -1,5 +1,6 @@
 // <weft/trace.h>.
 #include "runtime/aspects/trace/Tracing.h"
+#include "runtime/core/OnlyRuntime.h"
 #include "runtime/entry/Lifetime.h"
 #include "runtime/record/Recorder.h"
 #include "runtime/support/PublicError.h"
@@ -12,7 +13,8 @@ using namespace weft;
 bool weft_trace_start(const char *options, weft_error *error) {
   startRuntime();
   Message message;
-  return tracing::turnOn(options ? options : "", 0, message) || failWith(error, message);
+  return (claimProcess(message) && tracing::turnOn(options ? options : "", 0, message)) ||
+         failWith(error, message);
 }
 
 void weft_trace_stop() { tracing::turnOff(); }

@@ -87,6 +87,7 @@ class Scanner {
 public:
   // True if the word is one of our options.
   bool read(const std::string &word) {
+    mode_.namesStaticRuntime |= word.ends_with("libweft.a");
     if (!awaitingValue_.empty())
       readValue(std::exchange(awaitingValue_, ""), word);
     else if (onlyInputsFollow_ || word == "-" || !word.starts_with('-'))

@@ -14,6 +14,7 @@ struct Mode {
   bool isOrdinaryProgram = true; // not a library, and with libc's start-up code
   bool collectsSections = false;
   bool hasLinkerScript = false;
+  bool namesStaticRuntime = false;
   bool partitionsModule = false;         // after link-time optimisation
   std::vector<std::string> linkerChoice; // the flags that decide which linker runs
   bool onlyPreprocesses = false;

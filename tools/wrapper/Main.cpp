@@ -89,6 +89,9 @@ Words runtimeFlags(const fs::path &prefix, const Mode &mode, const Options &opti
   if (!mode.isStatic)
     flags.emplace_back("-Wl,-Bdynamic");
   append(flags, {"-lweft", "-Wl,--pop-state"});
+  // Plugins then use the program's runtime, and not a second one.
+  if (mode.namesStaticRuntime && mode.isOrdinaryProgram && !mode.isStatic)
+    flags.emplace_back("-Wl,--export-dynamic-symbol=weft_*,--export-dynamic-symbol=__weft_*");
   // LLVM's module splitting drops the constructor that announces the sites, and crashes on gates.
   if (mode.partitionsModule && !options.weavingIsOff())
     flags.emplace_back("-Wl,-plugin-opt=lto-partitions=1");

@@ -5,6 +5,7 @@
 #include "runtime/advice/Attach.h"
 #include "runtime/advice/Under.h"
 #include "runtime/aspects/blocks/Footprint.h"
+#include "runtime/core/OnlyRuntime.h"
 #include "runtime/support/Allocator.h"
 #include "runtime/support/PublicError.h"
 
@@ -35,6 +36,10 @@ template <void (FootprintBuilder::*Step)(Frame &)> void advise(weft_call *call, 
 
 [[gnu::cold, gnu::noinline]] Slot *attachAdvice(weft_error *error) {
   Message message;
+  if (!claimProcess(message)) {
+    failWith(error, message);
+    return nullptr;
+  }
   Slot *const slot = attach({.pointcut = "all",
                              .before = advise<&FootprintBuilder::enter>,
                              .after = advise<&FootprintBuilder::leave>,
