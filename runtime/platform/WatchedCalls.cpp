@@ -27,6 +27,7 @@ namespace weft::platform {
 namespace {
 
 constinit Watchers watchers{};
+constinit void (*beforeExitAtOnce)();
 
 template <auto Function> void jump(void *buffer, int value) {
   watchers.beforeLongJump(buffer);
@@ -65,7 +66,10 @@ int cancelThread(pthread_t thread) {
 }
 
 template <auto Function> void exitAtOnce(int status) {
-  watchers.beforeEnding(Ending::Exit);
+  if (beforeExitAtOnce)
+    beforeExitAtOnce();
+  if (watchers.beforeEnding)
+    watchers.beforeEnding(Ending::Exit);
   original<Function>(status);
 }
 
@@ -117,12 +121,13 @@ void watch(const dl_phdr_info &binary) {
           redirection<libcCheckedJump>("__longjmp_chk", jump<libcCheckedJump>)});
   addFor(watchers.afterRename, {redirection<pthread_setname_np>("pthread_setname_np", nameThread),
                                 redirection<prctl>("prctl", control)});
+  // Always, since runBeforeExitAtOnce may come after a binary has been covered.
+  addFor(&beforeExitAtOnce, {redirection<_exit>("_exit", exitAtOnce<_exit>),
+                             redirection<_Exit>("_Exit", exitAtOnce<_Exit>),
+                             redirection<quick_exit>("quick_exit", exitAtOnce<quick_exit>)});
   addFor(
       watchers.beforeEnding,
-      {redirection<_exit>("_exit", exitAtOnce<_exit>),
-       redirection<_Exit>("_Exit", exitAtOnce<_Exit>),
-       redirection<quick_exit>("quick_exit", exitAtOnce<quick_exit>),
-       redirection<execv>("execv", execute<execv, const char *, Texts>),
+      {redirection<execv>("execv", execute<execv, const char *, Texts>),
        redirection<execvp>("execvp", execute<execvp, const char *, Texts>),
        redirection<execve>("execve", execute<execve, const char *, Texts, Texts>),
        redirection<execvpe>("execvpe", execute<execvpe, const char *, Texts, Texts>),
@@ -141,6 +146,8 @@ void watch(const dl_phdr_info &binary) {
 } // namespace
 
 void setWatchers(const Watchers &newWatchers) { watchers = newWatchers; }
+
+void runBeforeExitAtOnce(void (*run)()) { beforeExitAtOnce = run; }
 
 bool watchLibraryCalls() { return visitNewBinaries(watch); }
 

@@ -21,8 +21,10 @@ struct Watchers {
   const SwitchWatcher *switches = nullptr;
 };
 
-// Call it once, before the two below, which only one thread may call at a time.
+// Call it once, before those below, which only one thread may call at a time.
 void setWatchers(const Watchers &watchers);
+// `run` comes before _exit, _Exit and quick_exit, and before beforeEnding, with the same callers.
+void runBeforeExitAtOnce(void (*run)());
 // Covers the binaries that are loaded now. False if some could not be listed (see Loader.h).
 bool watchLibraryCalls();
 // Covers the binary that holds `address`, which must stay loaded meanwhile.

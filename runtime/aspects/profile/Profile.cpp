@@ -4,6 +4,7 @@
 #include "runtime/aspects/Output.h"
 #include "runtime/aspects/profile/ThreadProfile.h"
 #include "runtime/platform/Process.h"
+#include "runtime/platform/WatchedCalls.h"
 #include "runtime/support/Report.h"
 
 #include <cinttypes>
@@ -22,7 +23,13 @@ struct Profile {
   std::uint64_t startTicks = 0;
   std::uint64_t startNs = 0;
   CallFollower<ThreadProfile, ProfileClock> threads;
+  Profile *older = nullptr;
+  std::atomic<bool> isPrinted = false;
 };
+
+constinit Profile *newest;
+// Whose calls the profiles count. A child of vfork shares them with that process.
+constinit std::uint32_t countedProcess;
 
 struct Row : FunctionTotals {
   // Only as much is shown as tells it from the other rows.
@@ -85,6 +92,8 @@ void appendRow(Array<char> &text, const Row &row, double nsPerTick) {
 void print(void *data) {
   Profile &profile = *static_cast<Profile *>(data);
   const RuntimeScope scope;
+  if (profile.isPrinted.exchange(true))
+    return;
   Array<FunctionTotals> totals;
   bool isWhole = true;
   profile.threads.forEach([&](ThreadProfile &thread, std::uint32_t id) {
@@ -116,6 +125,23 @@ void print(void *data) {
     report(Message().add("profile: memory ran out, so calls are missing; narrow the pointcut"));
 }
 
+void printAllAtOnce() {
+  if (platform::processId() == countedProcess && !thisThread.insideRuntime())
+    for (Profile *profile = newest; profile; profile = profile->older)
+      print(profile);
+}
+
+// A forked worker usually ends with _exit, which shuts no aspect down.
+void printAtEveryExit(Profile &profile) {
+  profile.older = std::exchange(newest, &profile);
+  if (profile.older)
+    return;
+  const auto countThisProcess = [] { countedProcess = platform::processId(); };
+  countThisProcess();
+  afterEveryFork(countThisProcess);
+  platform::runBeforeExitAtOnce(printAllAtOnce);
+}
+
 } // namespace
 
 bool initProfile(weft_aspect *aspect, weft_error *error) {
@@ -129,8 +155,11 @@ bool initProfile(weft_aspect *aspect, weft_error *error) {
   profile->startTicks = profile->clock.read();
   aspect->shutdown = print;
   aspect->data = profile;
-  return weft_aspect_allow(aspect, Keys, error) && profile->output.open(*aspect, error) &&
-         profile->threads.start(*aspect, profile->clock, nullptr, error);
+  if (!weft_aspect_allow(aspect, Keys, error) || !profile->output.open(*aspect, error) ||
+      !profile->threads.start(*aspect, profile->clock, nullptr, error))
+    return false;
+  printAtEveryExit(*profile);
+  return true;
 }
 
 } // namespace weft
