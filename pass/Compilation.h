@@ -7,8 +7,10 @@
 #include <memory>
 
 namespace llvm {
+class GlobalValue;
 class Module;
 class PassBuilder;
+class Triple;
 } // namespace llvm
 
 namespace weft {
@@ -36,9 +38,13 @@ public:
   // Takes the front end's notes out of the module. Comes before any other call.
   virtual void bind(llvm::Module &module) = 0;
   // Fills in everything but the module and the signature, if the source declares the function.
-  virtual SourceTraits describe(const llvm::Function &function, FunctionInfo &info) = 0;
+  virtual SourceTraits describe(const llvm::GlobalValue &function, FunctionInfo &info) = 0;
   // Fills in the signature and the frame that it describes. False if the function has none.
-  virtual bool addSignature(Target &target) = 0;
+  virtual bool addSignature(const llvm::GlobalValue &declared, Target &target) = 0;
+  // What a site records in place of a `file` that describe() gave.
+  virtual std::string recordedFile(const std::string &file) = 0;
+  // Prints a warning at the function's declaration.
+  virtual void warn(const llvm::Function &function, const std::string &text) = 0;
 };
 
 struct Compilation {
@@ -47,13 +53,19 @@ struct Compilation {
   std::unique_ptr<SourceFacts> source;
 
   // The facts that pointcuts match, for any function or declaration.
-  FunctionInfo describe(const llvm::Function &function, SourceTraits *traits = nullptr) const;
+  FunctionInfo describe(const llvm::GlobalValue &function, SourceTraits *traits = nullptr) const;
 };
 
 // For a destructor's symbol: '0' deletes, '1' is for a complete object and '2' for a base.
 char destructorVariant(std::string_view symbol);
 
+// Gives the target its signature, if the source has one for `declared`, and a frame.
+void addFrame(const Compilation &compilation, const llvm::GlobalValue &declared, Target &target);
+
 Selection selectFunctions(llvm::Module &module, const Compilation &compilation);
+
+// False for the targets that have no runtime.
+bool isServed(const llvm::Triple &triple);
 
 // How much of the optimisation pipeline follows the front end in this process.
 enum class PipelineUse {

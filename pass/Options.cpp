@@ -60,6 +60,16 @@ bool Options::parsePointcut(CompileKey key, std::string_view terms, const char *
   return true;
 }
 
+bool Options::callsSelectsLibraryFunction(std::string_view name) const {
+  const std::string whole(name);
+  return calls.matches({{.symbol = whole.c_str(), .name = whole.c_str(), .flags = InSystemHeader}});
+}
+
+std::string Options::moduleName(std::string_view sourceFile) const {
+  const std::string &given = text(CompileKey::Module);
+  return given.empty() ? std::string(sourceFile.substr(sourceFile.rfind('/') + 1)) : given;
+}
+
 bool Options::controlsOptimiser() const {
   return std::ranges::any_of(CompileOptions, [&](const CompileOption &option) {
     return option.id >= CompileKey::Optimize && !text(option.id).empty();

@@ -24,7 +24,19 @@ public:
                      Message &error);
 
   bool weaves() const { return weaves_; }
+  void stopWeaving() { weaves_ = false; }
+  // Light weaving alone must leave the code as it is.
+  bool weavesExactly() const {
+    return weaves_ && !light.isAll() && text(CompileKey::Scope) != "none";
+  }
   bool controlsOptimiser() const;
+
+  // Whether `calls` selects the C library's function of this name.
+  bool callsSelectsLibraryFunction(std::string_view name) const;
+  // True for a list such as `system`, which takes in functions that the user has not thought of.
+  bool callsIsSweeping() const { return callsSelectsLibraryFunction("weft_no_such_function"); }
+
+  std::string moduleName(std::string_view sourceFile) const;
 
   Pointcut scope, light, calls;
   OptimiserRules optimiser;

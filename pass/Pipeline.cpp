@@ -1,5 +1,8 @@
 // Puts Weft into LLVM's pipeline: as the front end's second half, or by name alone as a pass plugin.
+#include "common/abi/hosted/Targets.h"
+#include "pass/Callees.h"
 #include "pass/Compilation.h"
+#include "pass/DeadReferences.h"
 #include "pass/optimiser/OptimiserControl.h"
 #include "pass/weave/Weave.h"
 
@@ -29,21 +32,36 @@ constexpr const char *WovenMark = "weft.woven";
   std::_Exit(1);
 }
 
+// Pointcuts have matched absolute paths, which an object file should not hold.
+void recordFiles(const Compilation &compilation, Selection &selection) {
+  if (compilation.source)
+    for (Target &target :
+         llvm::concat<Target>(selection.definitions, selection.callees, selection.unwovenCopies))
+      target.info.file = compilation.source->recordedFile(target.info.file);
+}
+
 void selectAndWeave(llvm::Module &module, const Compilation &compilation,
                     const StartControl &startControl = {}) {
   const Options &options = compilation.options;
-  const bool weaves = options.weaves() && !module.getNamedMetadata(WovenMark);
+  const bool weaves = options.weaves() && !module.getNamedMetadata(WovenMark) &&
+                      isServed(llvm::Triple(module.getTargetTriple()));
   if (compilation.source)
     compilation.source->bind(module);
   else if ((weaves || startControl) && !options.termNeedingSource.empty())
     refuse(options.termNeedingSource + " needs facts from the source, and only names are known "
                                        "here; compile the source with -fplugin= as well as "
                                        "-fpass-plugin=");
+  if (weaves)
+    weakenDeadReferences(module, options.weavesExactly());
   if (startControl)
     startControl(module, compilation);
   if (!weaves)
     return;
-  weaveEarly(module, selectFunctions(module, compilation), options.patchGate);
+  Selection selection = selectFunctions(module, compilation);
+  const StandIns standIns = selectCallees(module, compilation, selection);
+  recordFiles(compilation, selection);
+  weaveEarly(module, selection, options.patchGate);
+  removeStandIns(standIns);
   module.getOrInsertNamedMetadata(WovenMark);
 }
 
@@ -134,6 +152,10 @@ void registerByName(llvm::PassBuilder &builder) {
 }
 
 } // namespace
+
+bool isServed(const llvm::Triple &triple) {
+  return triple.isOSBinFormatELF() && !isUnservedTarget(triple.str());
+}
 
 void registerWithSource(llvm::PassBuilder &builder, const std::shared_ptr<Compilation> &compilation,
                         PipelineUse use) {

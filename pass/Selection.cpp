@@ -13,7 +13,6 @@
 #include <llvm/IR/InstIterator.h>
 #include <llvm/IR/Instructions.h>
 #include <llvm/IR/Module.h>
-#include <llvm/Support/Path.h>
 
 namespace weft {
 namespace {
@@ -121,7 +120,7 @@ public:
     SourceTraits traits;
     Target target{&function, compilation_.describe(function, &traits)};
     if (function.isDeclaration())
-      considerDeclaration(std::move(target), traits);
+      considerDeclaration(target, traits);
     else
       considerDefinition(std::move(target), traits);
   }
@@ -186,40 +185,26 @@ private:
       return;
     }
 
-    const bool isLight = options_.light.matches(subject);
+    // Light weaving would miss the calls that are inlined, and `calls` asks for all of them.
+    const bool isLight = options_.light.matches(subject) &&
+                         (!options_.calls.matches(subject) || options_.callsIsSweeping());
     if (const char *obstacle = findObstacle(function, isLight))
       return remarkSkipped(function, target.info.name, obstacle);
     if (isLight)
       target.info.flags |= Light;
     else
-      addFrame(target);
+      addFrame(compilation_, function, target);
     remarkWoven(function, target.info.name, isLight ? "light" : "exact");
     selection.definitions.push_back(std::move(target));
   }
 
-  void considerDeclaration(Target target, const SourceTraits &traits) {
+  void considerDeclaration(const Target &target, const SourceTraits &traits) {
     const Subject subject{target.info.facts()};
     // Its definition has another file and module, so the scope may select it there and not here.
     const bool mayBeInScope =
         options_.scope.matches(subject) || (traits.isKnown && !subject.function.is(InSystemHeader));
     if (mayBeInScope && !traits.exclusion && !options_.light.matches(subject))
       selection.declarations.push_back(target.function);
-
-    if (!options_.calls.matches(subject))
-      return;
-    if (const char *exclusion = exclusionOf(target, traits))
-      return remarkSkipped(*target.function, target.info.name, exclusion);
-    if (const char *obstacle = findObstacle(*target.function, false))
-      return remarkSkipped(*target.function, target.info.name, obstacle);
-    target.info.flags |= CallJoinPoint;
-    addFrame(target);
-    remarkWoven(*target.function, target.info.name, "calls");
-    selection.callees.push_back(std::move(target));
-  }
-
-  void addFrame(Target &target) const {
-    if (!compilation_.source || !compilation_.source->addSignature(target))
-      target.frame = plainLayout(*target.function);
   }
 
   const Compilation &compilation_;
@@ -250,7 +235,12 @@ void remarkSkipped(const Function &function, std::string_view name, std::string_
                                  << "skipped " << StringRef(name) << ": " << StringRef(reason));
 }
 
-FunctionInfo Compilation::describe(const Function &function, SourceTraits *traits) const {
+void addFrame(const Compilation &compilation, const llvm::GlobalValue &declared, Target &target) {
+  if (!compilation.source || !compilation.source->addSignature(declared, target))
+    target.frame = plainLayout(*target.function);
+}
+
+FunctionInfo Compilation::describe(const llvm::GlobalValue &function, SourceTraits *traits) const {
   const StringRef symbol = llvm::GlobalValue::dropLLVMManglingEscape(function.getName());
   FunctionInfo info;
   const SourceTraits found = source ? source->describe(function, info) : SourceTraits{};
@@ -260,12 +250,10 @@ FunctionInfo Compilation::describe(const Function &function, SourceTraits *trait
     *traits = found;
 
   info.symbol = symbol;
-  info.module = options.text(CompileKey::Module);
-  if (info.module.empty())
-    info.module = llvm::sys::path::filename(function.getParent()->getSourceFileName());
-  info.flags |= (function.doesNotThrow() ? NoThrow : 0U) |
-                (function.doesNotReturn() ? NoReturn : 0U) |
-                (function.hasLocalLinkage() ? LocalSymbol : 0U);
+  info.module = options.moduleName(function.getParent()->getSourceFileName());
+  if (const auto *code = llvm::dyn_cast_or_null<Function>(function.getAliaseeObject()))
+    info.flags |= (code->doesNotThrow() ? NoThrow : 0U) | (code->doesNotReturn() ? NoReturn : 0U);
+  info.flags |= function.hasLocalLinkage() ? LocalSymbol : 0U;
   return info;
 }
 

@@ -35,9 +35,10 @@ struct Selection {
   std::vector<Target> definitions;
   // Declarations in exact scope, whose definitions another object file may weave.
   std::vector<llvm::Function *> declarations;
-  // Declarations that `calls` selects.
+  // Declarations whose direct calls are join points; see pass/Callees.h.
   std::vector<Target> callees;
-  // Inline functions outside system headers that are defined here but out of scope.
+  // Inline functions outside system headers that are defined here but out of scope, and the note
+  // of what `calls` was given, which has no function.
   std::vector<Target> unwovenCopies;
 };
 

@@ -41,7 +41,7 @@ inline constexpr std::array<CompileOption, 13> CompileOptions = {{
     {CompileKey::Light, "light", "WEFT_LIGHT", true, "all",
      "those in scope to weave after optimisation (default: none)"},
     {CompileKey::Calls, "calls", "WEFT_CALLS", true, nullptr,
-     "functions defined elsewhere whose direct calls become join points"},
+     "functions that are not woven whose calls become join points"},
     {CompileKey::Module, "module", "WEFT_MODULE", false, nullptr,
      "this code's name for module: terms (default: the source file's name)"},
     {CompileKey::Gate, "gate", "WEFT_GATE", false, nullptr,

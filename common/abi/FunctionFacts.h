@@ -26,7 +26,8 @@ enum FunctionFlag : std::uint32_t {
   // Its symbol is private to one object file, so an equal symbol elsewhere is another function.
   LocalSymbol = 1U << 8,
   // Not a function to arm: a note that some object file has a copy of this inline function that
-  // is out of its scope, so calls may go unseen.
+  // is out of its scope, so calls may go unseen. With CallJoinPoint it notes instead that some file
+  // was compiled with `calls`, and `signature` holds that option's terms.
   UnwovenCopy = 1U << 9,
   // The part of a coroutine that runs when it is resumed: entries and exits only. It has the
   // coroutine's name, and ".resume" after its symbol.
@@ -56,7 +57,7 @@ struct FunctionFacts {
   const char *parameters = "";    // (int) const
   const char *namespaceName = ""; // shop
   const char *classes = "";       // a list: a method's class, then all its bases at any depth
-  const char *file = "";          // an absolute path
+  const char *file = "";          // absolute, or relative to where the compiler ran
   const char *module = "";
   const char *tags = "";      // a list: the function's own and its classes'
   const char *signature = ""; // parameter names, types and places; see common/values/

@@ -130,7 +130,22 @@ void UnmatchedTerms::offerAll(Search &search, const Subject &subject) {
   while (!list.empty() && (condition.kind != Pointcut::Kind::Class || condition.withDerived));
 }
 
+void UnmatchedTerms::considerCallsOption(const char *terms) {
+  Pointcut calls;
+  if (Message unused; !calls.parse(terms, {}, unused))
+    return;
+  for (Search &search : searches_) {
+    const char *name = pointcut_.textAt(search.condition->pattern);
+    search.isInCalls |= calls.matches({{.symbol = name, .name = name, .flags = InSystemHeader}});
+  }
+}
+
 void UnmatchedTerms::consider(const Subject &subject) {
+  if (subject.function.is(UnwovenCopy)) {
+    if (subject.function.is(CallJoinPoint))
+      considerCallsOption(subject.function.signature);
+    return;
+  }
   PointcutMatcher matcher(pointcut_, subject);
   sawNameOnly_ |= subject.function.is(NameOnly);
   for (Search &search : searches_) {
@@ -146,7 +161,11 @@ void UnmatchedTerms::explain(const Search &search, Message &message, IsDefined *
   const char *name = pointcut_.textAt(condition.pattern);
   if (isDefined && (condition.kind == Name || condition.kind == Symbol) && condition.mayBeSymbol &&
       isDefined(name)) {
-    message.add("; it is not woven, so to hook the calls to it, build with --weft-calls=%s", name);
+    if (search.isInCalls)
+      message.addText("; it is not woven, and woven code makes no call to it that could be hooked");
+    else
+      message.add("; it is not woven, so to hook the calls to it, build with --weft-calls=%s",
+                  name);
     return;
   }
   for (std::size_t index = 0; index < search.candidateCount; ++index)

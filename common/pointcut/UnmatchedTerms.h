@@ -44,9 +44,11 @@ private:
     std::uint32_t candidateCount;
     Candidate candidates[3];
     bool met;
+    bool isInCalls; // some file was compiled with this name in its `calls`
   };
 
   void addSearch(const Pointcut::Term &term, const Pointcut::Condition &condition);
+  void considerCallsOption(const char *terms);
   static std::uint32_t scoreOf(const Search &search, std::string_view text);
   static void offer(Search &search, std::string_view text, std::string_view suffix);
   static void offerAll(Search &search, const Subject &subject);

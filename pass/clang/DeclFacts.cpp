@@ -1,36 +1,26 @@
 #include "pass/clang/DeclFacts.h"
 
-#include "pass/clang/Names.h"
+#include "pass/clang/DeclDescriber.h"
+#include "pass/clang/Diagnostics.h"
+#include "pass/clang/LibraryCalls.h"
 #include "pass/clang/Signatures.h"
 #include "pass/clang/ThrowMarks.h"
 
 #include <clang/AST/Attr.h>
 #include <clang/AST/DeclCXX.h>
-#include <clang/Basic/FileManager.h>
-#include <clang/Basic/SourceManager.h>
 #include <clang/Frontend/CompilerInstance.h>
-#include <llvm/ADT/SetVector.h>
 #include <llvm/IR/Constants.h>
 #include <llvm/IR/Module.h>
-#include <llvm/Support/Path.h>
-
-#include <unordered_map>
 
 namespace weft {
 namespace {
 
 using namespace clang;
 
-// The annotations on a declaration and on all that encloses it.
-struct Marks {
-  std::string tags;
-  bool skip = false;
-};
-
 class DeclFacts final : public SourceFacts {
 public:
-  explicit DeclFacts(CompilerInstance &compiler)
-      : compiler_(compiler), names_(compiler.getASTContext()) {}
+  DeclFacts(CompilerInstance &compiler, const Options &options)
+      : compiler_(compiler), options_(options), describer_(compiler, options) {}
 
   void bind(llvm::Module &module) override {
     if (llvm::NamedMDNode *pairs = module.getNamedMetadata("clang.global.decl.ptrs")) {
@@ -39,6 +29,7 @@ public:
       module.eraseNamedMetadata(pairs);
     }
     removeThrowMarks(module);
+    restoreBuiltins(module, compiler_);
     // Locals point at their declarations too, and addresses would make the output vary.
     const unsigned localDecl = module.getContext().getMDKindID("clang.decl.ptr");
     for (llvm::Function &function : module)
@@ -48,49 +39,77 @@ public:
             instruction.setMetadata(localDecl, nullptr);
   }
 
-  SourceTraits describe(const llvm::Function &function, FunctionInfo &info) override {
-    const FunctionDecl *decl = decls_.lookup(function.getName());
-    if (!decl)
-      return {};
-    info.name = names_.function(*decl);
-    info.parameters = names_.parameters(decl->getType());
-    info.namespaceName = names_.scope(decl->getEnclosingNamespaceContext());
-    if (const auto *method = dyn_cast<CXXMethodDecl>(decl))
-      info.classes = classesOf(*method->getParent());
-    locate(*decl, info);
-
-    Marks marks = marksOf(decl->getDeclContext());
-    addMarks(*decl, marks);
-    info.tags = std::move(marks.tags);
-    return {true, marks.skip ? MarkedSkip : exclusionOf(*decl)};
+  SourceTraits describe(const llvm::GlobalValue &function, FunctionInfo &info) override {
+    const FunctionDecl *decl = declOf(function);
+    return decl ? describer_.describe(*shownAs(*decl), info) : SourceTraits{};
   }
 
-  bool addSignature(Target &target) override {
-    const FunctionDecl *decl = decls_.lookup(target.function->getName());
+  bool addSignature(const llvm::GlobalValue &declared, Target &target) override {
+    const FunctionDecl *decl = declOf(declared);
     if (!signatures_)
-      signatures_ = std::make_unique<Signatures>(compiler_, names_);
-    if (!decl || !signatures_->add(*decl, target))
+      signatures_ = std::make_unique<Signatures>(compiler_, describer_.names);
+    if (!decl || !signatures_->add(*decl, *shownAs(*decl), target))
       return false;
     addLifetimes(*decl, target);
     return true;
   }
 
+  std::string recordedFile(const std::string &file) override {
+    return describer_.recordedFile(file);
+  }
+
+  void warn(const llvm::Function &function, const std::string &text) override {
+    const FunctionDecl *decl = decls_.lookup(function.getName());
+    report(compiler_.getDiagnostics(), DiagnosticsEngine::Warning, text,
+           decl ? decl->getLocation() : SourceLocation());
+  }
+
 private:
+  // Clang keeps no note of the function that it calls for a `__builtin_` name.
+  const FunctionDecl *declOf(const llvm::GlobalValue &symbol) const {
+    const FunctionDecl *decl = decls_.lookup(symbol.getName());
+    if (decl || options_.calls.empty() || !symbol.getName().ends_with("_chk"))
+      return decl;
+    return findLibraryFunction(compiler_.getASTContext(), ("__builtin_" + symbol.getName()).str());
+  }
+
+  // Under _FORTIFY_SOURCE, a macro turns the source's call of fprintf into one of __fprintf_chk.
+  const FunctionDecl *shownAs(const FunctionDecl &decl) const {
+    if (!decl.isVariadic() || !decl.getIdentifier() || decl.hasBody())
+      return &decl;
+    StringRef name = decl.getName();
+    name.consume_front("__builtin_");
+    const FunctionDecl *plain = name.consume_front("__") && name.consume_back("_chk")
+                                    ? findLibraryFunction(compiler_.getASTContext(), name)
+                                    : nullptr;
+    return plain ? plain : &decl;
+  }
+
   void addDecl(const llvm::MDNode &pair) {
-    auto *function = llvm::mdconst::dyn_extract_or_null<llvm::Function>(pair.getOperand(0));
-    if (!function)
+    auto *symbol = llvm::mdconst::dyn_extract_or_null<llvm::GlobalValue>(pair.getOperand(0));
+    if (!symbol)
       return;
     const auto address = llvm::mdconst::extract<llvm::ConstantInt>(pair.getOperand(1));
     const auto *decl = dyn_cast<FunctionDecl>(reinterpret_cast<Decl *>(address->getZExtValue()));
     if (!decl)
       return;
-    if (const auto *destructor = dyn_cast<CXXDestructorDecl>(decl))
+    const auto *destructor = dyn_cast<CXXDestructorDecl>(decl);
+    if (auto *function = dyn_cast<llvm::Function>(symbol); function && destructor)
       addDestructor(*destructor->getParent(), *function);
-    const FunctionDecl *definition = decl->getDefinition();
-    // Two declarations can share a symbol, by an asm label or extern "C" in two namespaces.
-    const FunctionDecl *&known = decls_[function->getName()];
-    if (definition || !known)
-      known = definition ? definition : decl->getMostRecentDecl();
+    decl = decl->getDefinition() ? decl->getDefinition() : decl->getMostRecentDecl();
+    const FunctionDecl *&known = decls_[symbol->getName()];
+    if (!known || rankOf(*decl, *symbol) > rankOf(*known, *symbol))
+      known = decl;
+  }
+
+  // Two declarations can share a symbol, by an asm label or extern "C" in two namespaces. A
+  // pointcut also matches the symbol, so a name that differs from it serves more terms.
+  std::tuple<bool, bool, bool, bool> rankOf(const FunctionDecl &decl,
+                                            const llvm::GlobalValue &symbol) {
+    return {decl.hasBody() && !symbol.isDeclarationForLinker(),
+            describer_.selects(options_.calls, decl), decl.hasBody(),
+            decl.hasAttr<AsmLabelAttr>() && decl.getIdentifier() &&
+                !decl.getName().starts_with("__")};
   }
 
   void addDestructor(const CXXRecordDecl &record, llvm::Function &function) {
@@ -115,94 +134,20 @@ private:
     }
   }
 
-  static const char *exclusionOf(const FunctionDecl &decl) {
-    if (decl.getMostRecentDecl()->hasAttr<NoInstrumentFunctionAttr>())
-      return "it is marked no_instrument_function";
-    const auto *method = dyn_cast<CXXMethodDecl>(&decl);
-    if (method && method->getParent()->isLambda() &&
-        (method->isLambdaStaticInvoker() || isa<CXXConversionDecl>(method)))
-      return MadeByCompiler;
-    return nullptr;
-  }
-
-  void locate(const FunctionDecl &decl, FunctionInfo &info) {
-    const SourceManager &sources = compiler_.getSourceManager();
-    // A function that a macro writes belongs to the macro's user.
-    const SourceLocation location = sources.getExpansionLoc(decl.getLocation());
-    if (location.isInvalid() || sources.isInSystemHeader(location) ||
-        (decl.getBuiltinID() != 0 && !decl.isThisDeclarationADefinition()))
-      info.flags |= InSystemHeader;
-    const PresumedLoc place = sources.getPresumedLoc(location);
-    if (place.isInvalid())
-      return;
-    info.file = absolutePath(place.getFilename());
-    info.line = place.getLine();
-  }
-
-  const std::string &absolutePath(const char *spelled) {
-    const auto [entry, isNew] = paths_.try_emplace(spelled);
-    if (isNew) {
-      llvm::SmallString<256> path(spelled);
-      compiler_.getFileManager().makeAbsolutePath(path);
-      llvm::sys::path::remove_dots(path, /*remove_dot_dot=*/true);
-      compiler_.getLangOpts().remapPathPrefix(path);
-      entry->second = path.str();
-    }
-    return entry->second;
-  }
-
-  const std::string &classesOf(const CXXRecordDecl &record) {
-    const auto [entry, isNew] = classes_.try_emplace(&record);
-    if (isNew) {
-      llvm::SmallSetVector<const CXXRecordDecl *, 8> classes;
-      classes.insert(&record);
-      for (std::size_t index = 0; index < classes.size(); ++index) {
-        entry->second.append(names_.scope(classes[index])).append("\n");
-        for (const CXXBaseSpecifier &base : classes[index]->bases())
-          classes.insert(base.getType()->getAsCXXRecordDecl());
-      }
-    }
-    return entry->second;
-  }
-
-  static void addMarks(const Decl &decl, Marks &marks) {
-    for (const AnnotateAttr *attribute : decl.getMostRecentDecl()->specific_attrs<AnnotateAttr>()) {
-      StringRef text = attribute->getAnnotation();
-      marks.skip |= text == StringRef(SkipAnnotation);
-      if (text.consume_front(TagAnnotation) &&
-          !StringRef("\n" + marks.tags).contains("\n" + text.str() + "\n"))
-        marks.tags.append(text).append("\n");
-    }
-  }
-
-  const Marks &marksOf(const DeclContext *context) {
-    if (const auto found = marks_.find(context); found != marks_.end())
-      return found->second;
-    Marks marks;
-    if (!context->isTranslationUnit()) {
-      marks = marksOf(context->getParent());
-      if (!context->isNamespace())
-        addMarks(*cast<Decl>(context), marks);
-    }
-    return marks_[context] = std::move(marks);
-  }
-
   CompilerInstance &compiler_;
-  Names names_;
+  const Options &options_;
+  DeclDescriber describer_;
   std::unique_ptr<Signatures> signatures_;
   llvm::StringMap<const FunctionDecl *> decls_;
   llvm::DenseMap<const CXXRecordDecl *, llvm::Function *> destructors_;
-  std::unordered_map<const char *, std::string> paths_;
-  std::unordered_map<const CXXRecordDecl *, std::string> classes_;
-  std::unordered_map<const DeclContext *, Marks> marks_;
 };
 
 } // namespace
 
-std::unique_ptr<SourceFacts> makeDeclFacts(CompilerInstance &compiler) {
+std::unique_ptr<SourceFacts> makeDeclFacts(CompilerInstance &compiler, const Options &options) {
   compiler.getCodeGenOpts().EmitDeclMetadata = true;
   compiler.getCodeGenOpts().ClearASTBeforeBackend = false;
-  return std::make_unique<DeclFacts>(compiler);
+  return std::make_unique<DeclFacts>(compiler, options);
 }
 
 } // namespace weft

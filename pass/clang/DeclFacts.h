@@ -10,6 +10,7 @@ class CompilerInstance;
 namespace weft {
 
 // Also tells the compiler to keep what the facts need, so it must come before code generation.
-std::unique_ptr<SourceFacts> makeDeclFacts(clang::CompilerInstance &compiler);
+std::unique_ptr<SourceFacts> makeDeclFacts(clang::CompilerInstance &compiler,
+                                           const Options &options);
 
 } // namespace weft

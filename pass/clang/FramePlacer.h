@@ -38,8 +38,6 @@ public:
   // Nothing if the convention is one that no frame can express.
   std::optional<PlacedCall> place(const clang::FunctionDecl &decl, const llvm::Function &function);
 
-  clang::ASTContext &context() const { return context_; }
-
 private:
   std::optional<PlacedCall> placeVariant(const clang::FunctionDecl &decl,
                                          const llvm::Function &function, bool withVtt);

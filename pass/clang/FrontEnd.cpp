@@ -1,7 +1,9 @@
 // The Clang half of the plugin. It reads the options, and adds the pass with the source's facts.
+#include "pass/clang/BodyEdits.h"
 #include "pass/clang/DeclFacts.h"
-#include "pass/clang/ThrowMarks.h"
+#include "pass/clang/Diagnostics.h"
 
+#include <clang/Basic/TargetInfo.h>
 #include <clang/Frontend/CompilerInstance.h>
 #include <clang/Frontend/FrontendPluginRegistry.h>
 #include <clang/Frontend/MultiplexConsumer.h>
@@ -13,8 +15,14 @@ namespace {
 using namespace clang;
 
 void reportError(CompilerInstance &compiler, const char *text) {
-  DiagnosticsEngine &diagnostics = compiler.getDiagnostics();
-  diagnostics.Report(diagnostics.getCustomDiagID(DiagnosticsEngine::Error, "weft: %0")) << text;
+  report(compiler.getDiagnostics(), DiagnosticsEngine::Error, text);
+}
+
+// OpenMP and SYCL can offload to the host's own CPU.
+bool hasRuntime(const CompilerInstance &compiler) {
+  const LangOptions &language = compiler.getLangOpts();
+  return isServed(compiler.getTarget().getTriple()) && !language.CUDAIsDevice &&
+         !language.OpenMPIsTargetDevice && !language.SYCLIsDevice;
 }
 
 bool generatesCode(const CompilerInstance &compiler) {
@@ -80,7 +88,13 @@ class WeftAction final : public PluginASTAction {
   static void joinCompilation(CompilerInstance &compiler,
                               const std::shared_ptr<Compilation> &compilation,
                               ConsumerList &consumers) {
-    const Options &options = compilation->options;
+    Options &options = compilation->options;
+    if (options.weaves() && !hasRuntime(compiler)) {
+      report(compiler.getDiagnostics(), DiagnosticsEngine::Remark,
+             "nothing is woven, since code for " + compiler.getTarget().getTriple().str() +
+                 " cannot use the runtime");
+      options.stopWeaving();
+    }
     for (const std::string &path : options.rulesFiles)
       addDependency(compiler, path);
     CodeGenOptions &codeGen = compiler.getCodeGenOpts();
@@ -91,15 +105,15 @@ class WeftAction final : public PluginASTAction {
     if (use == PipelineUse::Never && !options.light.empty())
       return reportError(compiler, "light weaving comes after optimisation, which -save-temps "
                                    "leaves to another process; add -fpass-plugin= as well");
-    // Light weaving must leave the code as it is.
-    if (options.weaves() && !options.light.isAll() && willWeave(compiler)) {
+    if (options.weaves() && willWeave(compiler)) {
       // With aliases, an empty ~Derived becomes ~Base before any pass sees it.
-      codeGen.CXXCtorDtorAliases = false;
-      if (compiler.getLangOpts().CXXExceptions)
-        consumers.push_back(makeThrowMarker());
+      if (!options.light.isAll())
+        codeGen.CXXCtorDtorAliases = false;
+      if (options.weavesExactly() || !options.calls.empty())
+        consumers.push_back(makeBodyEditor(compiler, options));
     }
 
-    compilation->source = makeDeclFacts(compiler);
+    compilation->source = makeDeclFacts(compiler, options);
     codeGen.PassBuilderCallbacks.emplace_back([compilation, use](llvm::PassBuilder &builder) {
       registerWithSource(builder, compilation, use);
     });

@@ -101,14 +101,28 @@ SmallVector<std::string, 8> parameterNames(const FunctionDecl &function, unsigne
   return names;
 }
 
+// A fortified function adds a flag and sizes to the parameters of the plain one.
+bool keepShownParameters(const FunctionDecl &called, const FunctionDecl &shown, PlacedCall &call) {
+  const auto *all = called.getType()->castAs<FunctionProtoType>();
+  std::size_t kept = 0;
+  for (const auto [index, type] : llvm::enumerate(all->getParamTypes())) {
+    if (kept == shown.getNumParams())
+      break;
+    if (shown.getASTContext().hasSameUnqualifiedType(type, shown.getParamDecl(kept)->getType()))
+      call.parameters[kept++] = call.parameters[index];
+  }
+  call.parameters.resize(kept);
+  return kept == shown.getNumParams();
+}
+
 } // namespace
 
 Signatures::Signatures(CompilerInstance &compiler, Names &names)
-    : placer_(compiler), shapes_(placer_.context(), names) {}
+    : placer_(compiler), shapes_(compiler, names) {}
 
-bool Signatures::add(const FunctionDecl &function, Target &target) {
-  std::optional<PlacedCall> call = placer_.place(function, *target.function);
-  if (!call)
+bool Signatures::add(const FunctionDecl &called, const FunctionDecl &function, Target &target) {
+  std::optional<PlacedCall> call = placer_.place(called, *target.function);
+  if (!call || (&called != &function && !keepShownParameters(called, function, *call)))
     return false;
 
   // Whoever weaves a library's headers wants to see its classes.

@@ -11,7 +11,8 @@ public:
   Signatures(clang::CompilerInstance &compiler, Names &names);
 
   // Sets the target's signature and frame. False, changing nothing, if it cannot have one.
-  bool add(const clang::FunctionDecl &function, Target &target);
+  // `shown` is `called`, or a function that has only some of its parameters, in the same order.
+  bool add(const clang::FunctionDecl &called, const clang::FunctionDecl &shown, Target &target);
 
 private:
   FramePlacer placer_;

@@ -5,10 +5,8 @@
 // which is taken out of the IR again.
 #pragma once
 
-#include <memory>
-
 namespace clang {
-class ASTConsumer;
+class FunctionDecl;
 } // namespace clang
 
 namespace llvm {
@@ -17,8 +15,13 @@ class Module;
 
 namespace weft {
 
-// It must see declarations before the code generator does.
-std::unique_ptr<clang::ASTConsumer> makeThrowMarker();
+class ThrowMarker {
+public:
+  void mark(clang::FunctionDecl &function);
+
+private:
+  clang::FunctionDecl *mark_ = nullptr;
+};
 
 void removeThrowMarks(llvm::Module &module);
 

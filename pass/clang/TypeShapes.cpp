@@ -1,9 +1,10 @@
 #include "pass/clang/TypeShapes.h"
 
+#include "pass/clang/SystemHeaders.h"
+
 #include <clang/AST/DeclCXX.h>
 #include <clang/AST/RecordLayout.h>
 #include <clang/AST/VTableBuilder.h>
-#include <clang/Basic/SourceManager.h>
 #include <llvm/ADT/StringExtras.h>
 #include <llvm/ADT/StringMap.h>
 
@@ -218,7 +219,7 @@ void TypeShapes::describeRecord(QualType type, TypeShape &shape) {
   const bool isEmpty = cxxRecord && cxxRecord->isEmpty();
   if (isEmpty || hasPlainFields(record))
     return;
-  shape.isForeign = context_.getSourceManager().isInSystemHeader(record.getLocation());
+  shape.isForeign = isInSystemHeader(compiler_, record.getLocation());
   if (!isInStandardLibrary(shape.spelling))
     return;
 

@@ -4,6 +4,8 @@
 #include "common/values/Signature.h"
 #include "pass/clang/Names.h"
 
+#include <clang/Frontend/CompilerInstance.h>
+
 #include <deque>
 #include <vector>
 
@@ -34,7 +36,8 @@ struct TypeShape {
 
 class TypeShapes {
 public:
-  TypeShapes(clang::ASTContext &context, Names &names) : context_(context), names_(names) {}
+  TypeShapes(clang::CompilerInstance &compiler, Names &names)
+      : compiler_(compiler), context_(compiler.getASTContext()), names_(names) {}
 
   const TypeShape &of(clang::QualType type);
   // As a field or an element, where one line serves all pointers.
@@ -55,6 +58,7 @@ private:
   void addFields(const clang::RecordDecl &record, std::uint64_t bitOffset, TypeShape &shape);
   void addBasePlaces(const clang::CXXRecordDecl &record, BasePlace place, std::string &text);
 
+  clang::CompilerInstance &compiler_;
   clang::ASTContext &context_;
   Names &names_;
   std::deque<TypeShape> shapes_;

@@ -121,6 +121,19 @@ const char *findObstacle(const Function &function, bool isLight) {
   return isLight ? nullptr : findExactObstacle(function);
 }
 
+const char *findCalleeObstacle(const Function &function) {
+  if (function.hasFnAttribute(Attribute::ReturnsTwice))
+    return "it returns twice";
+  if (function.getReturnType()->isScalableTy() || any_of(function.args(), fitsNoFrame))
+    return "its arguments or result have no fixed size";
+  // An armed call is not inlined.
+  if (isAlwaysInlined(function) &&
+      (anyCall(function, wantsImmediateForVariable, hasVariableArgument) ||
+       looksAtItsFrame(function)))
+    return "it works only when it is inlined";
+  return nullptr;
+}
+
 bool looksAtItsCaller(const Function &function) { return anyCall(function, readsCaller, always); }
 
 bool makesGuaranteedTailCalls(const Function &function) {

@@ -10,6 +10,9 @@ namespace weft {
 // Why a function cannot be woven, in words that follow "skipped NAME: ". Null if it can.
 const char *findObstacle(const llvm::Function &function, bool isLight);
 
+// Why the calls to a function cannot have gates. Null if they can.
+const char *findCalleeObstacle(const llvm::Function &function);
+
 // True if it would notice a frame between it and its caller.
 bool looksAtItsCaller(const llvm::Function &function);
 

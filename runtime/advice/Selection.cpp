@@ -135,8 +135,7 @@ void describeUnmatched(const Pointcut &pointcut, void (*emit)(const Message &, v
     return;
   const auto consider = [](const Binary &binary, void *terms) {
     for (const Site &site : binary.sites)
-      if (!(site.flags & UnwovenCopy))
-        static_cast<UnmatchedTerms *>(terms)->consider(binary.subjectOf(site));
+      static_cast<UnmatchedTerms *>(terms)->consider(binary.subjectOf(site));
   };
   for (const Binary &binary : loadedBinaries())
     consider(binary, &unmatched);

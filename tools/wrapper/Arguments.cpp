@@ -1,5 +1,6 @@
 #include "tools/wrapper/Arguments.h"
 
+#include "common/abi/hosted/Targets.h"
 #include "tools/cli/Command.h"
 #include "tools/wrapper/Files.h"
 
@@ -18,6 +19,7 @@ constexpr std::string_view OptionPrefixes[] = {"--weft-", "-fplugin-arg-weft-"};
 // Each list has a space on both sides of every word.
 constexpr std::string_view StopsBeforeLinking =
     " -c -S -E -M -MM -fsyntax-only -emit-ast -extract-api --analyze --precompile --compile"
+    " --cuda-device-only --offload-device-only"
     " --assemble --preprocess --dependencies --user-dependencies --emit-static-lib -r ";
 constexpr std::string_view Relocatable = " -r -i --relocatable -relocatable -Ur ";
 constexpr std::string_view Static = " -static --static -static-pie ";
@@ -103,7 +105,7 @@ public:
 
   Mode mode() const {
     Mode mode = mode_;
-    mode.links = hasLinkerInput_ && !stops_;
+    mode.links = hasLinkerInput_ && !stops_ && !isUnservedTarget(target_);
     mode.isIncomplete = !awaitingValue_.empty();
     return mode;
   }
@@ -120,6 +122,8 @@ private:
     else if (word.starts_with("-fuse-ld=") || word.starts_with("--ld-path=") ||
              word.starts_with("--target="))
       mode_.linkerChoice.emplace_back(word);
+    if (word.starts_with("--target="))
+      target_ = word.substr(word.find('=') + 1);
     stops_ |= isIn(StopsBeforeLinking, word);
     mode_.isStatic |= isIn(Static, word);
     mode_.isOrdinaryProgram &= !isIn(NoOrdinaryProgram, word);
@@ -138,6 +142,8 @@ private:
                                 {std::string(option), std::string(value)});
     else if (option == "-Xlinker")
       readLinkerWord(value);
+    if (option == "-target")
+      target_ = value;
     hasLinkerInput_ |= option == "-l";
     mode_.hasLinkerScript |= option == "-T";
   }
@@ -168,6 +174,7 @@ private:
 
   std::string awaitingValue_;
   std::string language_ = "none";
+  std::string target_;
   bool onlyInputsFollow_ = false;
   bool hasLinkerInput_ = false;
   bool stops_ = false;

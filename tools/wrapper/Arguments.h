@@ -9,7 +9,7 @@ namespace weft::wrapper {
 
 // What Clang has been asked to do.
 struct Mode {
-  bool links = false; // into an executable or a shared library
+  bool links = false; // into an executable or a shared library that can use the runtime
   bool isStatic = false;
   bool isOrdinaryProgram = true; // not a library, and with libc's start-up code
   bool collectsSections = false;

@@ -1,0 +1,19 @@
+// Finds the symbols that a module can reach while no advice is attached.
+//
+// It follows constants through branches, local variables, arguments and results, once for each set
+// of constant arguments that a function gets. The optimiser knows more, but asking it would double
+// the time of every compilation. A symbol that is left out is certainly unused.
+#pragma once
+
+#include <llvm/ADT/DenseSet.h>
+
+namespace llvm {
+class GlobalValue;
+class Module;
+} // namespace llvm
+
+namespace weft {
+
+llvm::DenseSet<const llvm::GlobalValue *> findLiveSymbols(llvm::Module &module);
+
+} // namespace weft
