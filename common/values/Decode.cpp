@@ -181,7 +181,20 @@ private:
     std::size_t index = 0;
     if (bool unused = false; !takeCount(index, unused) || index >= type.memberCount)
       return giveUp();
-    value(plan_.type(plan_.members(type)[index].type), nesting);
+    const Member &held = plan_.members(type)[index];
+    const Type &heldType = plan_.type(held.type);
+    const bool isVoid = heldType.kind == TypeKind::Void;
+    if (type.details[2] == 0 || (index != 0 && !isVoid))
+      return value(heldType, nesting);
+    // An `expected` shows its error by name, and success without a value as {}.
+    visitor_.open(Group::Struct);
+    if (Payload tag; isVoid) {
+      take(1, tag);
+    } else {
+      visitor_.name(held.name);
+      value(heldType, nesting);
+    }
+    visitor_.close(Group::Struct, false, 0);
   }
 
   void parts(const Type &type, Tag tag, unsigned nesting) {

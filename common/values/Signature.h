@@ -48,12 +48,18 @@ enum class TypeKind : char {
                      // of the short text
   Optional = 'O',    // target, its offset, offset of the flag
   Owner = 'w',       // target, offset of the pointer
-  Variant = 'V',     // offset and size of the index. Its members are the alternatives, as fields.
+  Prefixed = 'P',    // target, offset of the data pointer, bytes from the count to the data
+  // Offset and size of the index, and whether it is an `expected`, whose first alternative is the
+  // error. Its members are the alternatives, as fields.
+  Variant = 'V',
   // Target, offsets of the pointer to the first node and of the count, then offsets in a node: of
   // the value and of the next node.
   Linked = 'l',
+  // As Linked, but in place of the count's offset: whether the last node leads back to a header that
+  // holds the first pointer as a node would. If not, it leads to null.
+  Uncounted = 'L',
   Tree = 'T', // as Linked, with the left child for the next node and the right after it; the parent
-  // Target, offsets of the first and last iterators, elements in a block. An iterator points to an
+  // Target, offsets of the first and last iterators. An iterator points to an
   // element, the two ends of its block, and that block's entry in the map.
   IteratorDeque = 'q',
   // Target, offsets of the pointer to the map and of the count, elements in a block, offset of the

@@ -21,8 +21,8 @@ bool ValuePlan::compile(std::string_view signature) {
 
 bool ValuePlan::isText(const Type &type) const {
   using enum TypeKind;
-  return target(type).kind == Character && type.kind != Linked && type.kind != Tree &&
-         type.kind != IteratorDeque && type.kind != CountedDeque;
+  return target(type).kind == Character && type.kind != Linked && type.kind != Uncounted &&
+         type.kind != Tree && type.kind != IteratorDeque && type.kind != CountedDeque;
 }
 
 bool ValuePlan::read(Signature signature) {
@@ -76,7 +76,9 @@ bool ValuePlan::isSound(const Type &type) const {
   case TypeKind::FixedSpan:
   case TypeKind::Optional:
   case TypeKind::Owner:
+  case TypeKind::Prefixed:
   case TypeKind::Linked:
+  case TypeKind::Uncounted:
   case TypeKind::Tree:
   case TypeKind::IteratorDeque:
   case TypeKind::CountedDeque:

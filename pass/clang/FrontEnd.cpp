@@ -2,6 +2,7 @@
 #include "pass/clang/BodyEdits.h"
 #include "pass/clang/DeclFacts.h"
 #include "pass/clang/Diagnostics.h"
+#include "pass/clang/LibraryParts.h"
 
 #include <clang/Basic/TargetInfo.h>
 #include <clang/Frontend/CompilerInstance.h>
@@ -109,8 +110,10 @@ class WeftAction final : public PluginASTAction {
       // With aliases, an empty ~Derived becomes ~Base before any pass sees it.
       if (!options.light.isAll())
         codeGen.CXXCtorDtorAliases = false;
-      if (options.weavesExactly() || !options.calls.empty())
+      if (options.weavesExactly() || !options.calls.empty()) {
         consumers.push_back(makeBodyEditor(compiler, options));
+        consumers.push_back(makePartInstantiator(compiler));
+      }
     }
 
     compilation->source = makeDeclFacts(compiler, options);

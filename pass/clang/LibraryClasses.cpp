@@ -1,8 +1,8 @@
-// Finds where libstdc++ and libc++ keep the contents of their common classes. Offsets come from the
-// compiler's own layout, so they hold for any allocator, deleter and ABI setting.
+// Finds where libstdc++ and libc++ keep the contents of their common classes. Every offset and size
+// comes from the compiler, so they hold for any allocator, deleter and ABI setting.
+#include "pass/clang/LibraryParts.h"
 #include "pass/clang/TypeShapes.h"
 
-#include <clang/AST/DeclTemplate.h>
 #include <clang/AST/RecordLayout.h>
 
 namespace weft {
@@ -10,67 +10,33 @@ namespace {
 
 using namespace clang;
 
-struct Part {
-  std::uint64_t bitOffset = 0;
-  QualType type;
-
-  explicit operator bool() const { return !type.isNull(); }
-  std::uint64_t offset() const { return bitOffset / 8; }
-};
-
-using Spellings = std::initializer_list<StringRef>;
-
-// In libstdc++, a deleter that is a function pointer has the same name as the pointer it deletes.
-bool isDataPointer(QualType type) {
-  return type->isPointerType() && !type->isFunctionPointerType();
-}
-
-// Those that are not virtual.
-SmallVector<Part, 4> basesOf(Part whole) {
-  const CXXRecordDecl &record = *whole.type->getAsCXXRecordDecl();
-  const ASTContext &context = record.getASTContext();
-  SmallVector<Part, 4> bases;
-  for (const CXXBaseSpecifier &base : record.bases())
-    if (!base.isVirtual())
-      bases.push_back(
-          {whole.bitOffset + context.toBits(context.getASTRecordLayout(&record).getBaseClassOffset(
-                                 base.getType()->getAsCXXRecordDecl())),
-           base.getType()});
-  return bases;
-}
-
-// The shallowest field with one of the names, among bases and members. An element's own fields lie
-// deeper than those of the class that holds it.
-Part findPart(Part whole, Spellings names, bool mustBePointer = false) {
-  for (std::deque<Part> pending{whole}; !pending.empty(); pending.pop_front()) {
-    const Part outer = pending.front();
-    const CXXRecordDecl *record = outer ? outer.type->getAsCXXRecordDecl() : nullptr;
-    if (!record)
-      continue;
-    const ASTRecordLayout &layout = record->getASTContext().getASTRecordLayout(record);
-    for (const FieldDecl *field : record->fields()) {
-      const Part part{outer.bitOffset + layout.getFieldOffset(field->getFieldIndex()),
-                      field->getType()};
-      if (llvm::is_contained(names, field->getName()) &&
-          (!mustBePointer || isDataPointer(part.type)))
-        return part;
-      pending.push_back(part);
-    }
-    llvm::append_range(pending, basesOf(outer));
-  }
-  return {};
+// In debug mode, a container derives from the ordinary one of the same name.
+Part withoutChecks(Part whole) {
+  for (const Part base : basesOf(whole))
+    if (base.type->getAsRecordDecl()->getName() == whole.type->getAsRecordDecl()->getName())
+      return withoutChecks(base);
+  return whole;
 }
 
 class Recogniser {
 public:
-  Recogniser(const ClassTemplateSpecializationDecl &record, QualType type, TypeShape &shape)
-      : record_(record), context_(record.getASTContext()), whole_{0, type}, shape_(shape),
-        word_(sizeOf(context_.VoidPtrTy)) {}
+  Recogniser(QualType type, TypeShape &shape)
+      : whole_(withoutChecks({0, type})), record_(*whole_.type->getAsCXXRecordDecl()),
+        context_(record_.getASTContext()), shape_(shape), word_(sizeOf(context_.VoidPtrTy)) {}
 
-  bool recognise() {
+  // Nothing if the class is none of these, and false if its layout is not understood.
+  std::optional<bool> recognise() {
     const StringRef name = record_.getName();
+    if (name == "path")
+      return wrapper(findPart(whole_, {"_M_pathname", "__pn_"}));
+    if (name == "error_code" || name == "error_condition")
+      return errorCode();
+    const auto *instance = dyn_cast<ClassTemplateSpecializationDecl>(&record_);
+    if (!instance)
+      return std::nullopt;
+    arguments_ = instance->getTemplateArgs().asArray();
     if (name == "basic_string")
-      return shortString() || counted({"_M_p"}, {"_M_string_length"}) || countlessString();
+      return shortString() || counted({"_M_p"}, {"_M_string_length"}) || sharedString();
     if (name == "basic_string_view")
       return counted({"_M_str", "__data_", "__data"}, {"_M_len", "__size_", "__size"});
     if (name == "initializer_list")
@@ -79,25 +45,27 @@ public:
       return fixedSpan() ||
              counted({"_M_ptr", "__data_", "__data"}, {"_M_extent_value", "__size_", "__size"});
     if (name == "vector")
-      return bits() || vector();
+      return arguments_[0].getAsType()->isBooleanType() ? bits() : vector();
     if (name == "deque")
       return iteratorDeque() || countedDeque();
-    if (name == "list")
-      return list();
+    if (name == "list" || name == "forward_list")
+      return chain({"_M_size", "__size_", "__size_alloc_"}, name == "list");
     if (name == "map" || name == "multimap" || name == "set" || name == "multiset")
       return tree();
     if (name.starts_with("unordered_"))
-      return hashTable();
+      return chain({"_M_element_count", "__size_", "__p2_"}, false);
     if (name == "tuple" || name == "variant")
-      return record_.getTemplateArgs()[0].getKind() == TemplateArgument::Pack &&
+      return arguments_[0].getKind() == TemplateArgument::Pack &&
              (name == "tuple" ? tuple() : variant());
     if (name == "optional")
       return optional();
+    if (name == "expected")
+      return expected();
     if (name == "unique_ptr")
       return owner({"_M_head_impl", "__ptr_", "__value_"});
     if (name == "shared_ptr")
       return owner({"_M_ptr", "__ptr_"});
-    return false;
+    return std::nullopt;
   }
 
 private:
@@ -115,29 +83,45 @@ private:
     return type->isIncompleteType() ? 0 : context_.getTypeSizeInChars(type).getQuantity();
   }
 
+  // The runtime reads counts as words, and an allocator may choose another type for them.
+  Part word(Part whole, Spellings names) const {
+    Part found = findPart(whole, names);
+    // Before libc++ 20, a count shares a pair with the allocator.
+    if (found && found.type->isRecordType())
+      found = findPart(found, {"__value_"});
+    return found && found.type->isIntegerType() && sizeOf(found.type) == word_ ? found : Part();
+  }
+
   // Null if the class is no container.
   QualType element() const {
-    const auto *alias =
-        record_.lookup(&context_.Idents.get("value_type")).find_first<TypedefNameDecl>();
+    const auto *alias = findMember<TypedefNameDecl>(record_, "value_type");
     return alias ? alias->getUnderlyingType() : QualType();
   }
 
+  bool wrapper(Part inner) { return inner && set(TypeKind::Wrapper, inner.type, {inner.offset()}); }
+
   bool counted(Spellings dataNames, Spellings countNames) {
-    const Part data = pointer(dataNames), count = findPart(whole_, countNames);
+    const Part data = pointer(dataNames), count = word(whole_, countNames);
     return data && count &&
            set(TypeKind::Counted, data.type->getPointeeType(), {data.offset(), count.offset()});
   }
 
-  // libstdc++'s old ABI keeps the length outside the object.
-  bool countlessString() {
-    const Part data = pointer({"_M_p"});
-    return data && set(TypeKind::Wrapper, data.type, {data.offset()});
+  // libstdc++'s old ABI keeps the length in a header before the text.
+  bool sharedString() {
+    const auto *header = findMember<CXXRecordDecl>(record_, "_Rep");
+    if (!header || !header->hasDefinition())
+      return false;
+    const QualType type = context_.getTypeDeclType(cast<TypeDecl>(header));
+    const Part data = pointer({"_M_p"}), count = word({0, type}, {"_M_length"});
+    return data && count &&
+           set(TypeKind::Prefixed, data.type->getPointeeType(),
+               {data.offset(), sizeOf(type) - count.offset()});
   }
 
   bool shortString() {
     const Part longForm = findPart(whole_, {"__l"}), shortForm = findPart(whole_, {"__s"});
     const Part data = findPart(longForm, {"__data_"}, true);
-    const Part count = findPart(longForm, {"__size_"});
+    const Part count = word(longForm, {"__size_"});
     Part isLong = findPart(shortForm, {"__is_long_"});
     Part shortCount = findPart(shortForm, {"__size_"});
     const Part shortData = findPart(shortForm, {"__data_"});
@@ -157,7 +141,7 @@ private:
 
   bool fixedSpan() {
     const Part data = pointer({"_M_ptr", "__data_", "__data"});
-    const llvm::APSInt extent = record_.getTemplateArgs()[1].getAsIntegral();
+    const llvm::APSInt extent = arguments_[1].getAsIntegral();
     return data && !extent.isAllOnes() &&
            set(TypeKind::FixedSpan, data.type->getPointeeType(),
                {data.offset(), extent.getZExtValue()});
@@ -165,13 +149,12 @@ private:
 
   bool vector() {
     const Part begin = pointer({"_M_start", "__begin_"}), end = pointer({"_M_finish", "__end_"});
-    return begin && end &&
-           set(TypeKind::Bounded, begin.type->getPointeeType(), {begin.offset(), end.offset()});
+    if (!begin || !end)
+      return counted({"__begin_"}, {"__size_"});
+    return set(TypeKind::Bounded, begin.type->getPointeeType(), {begin.offset(), end.offset()});
   }
 
   bool bits() {
-    if (!record_.getTemplateArgs()[0].getAsType()->isBooleanType())
-      return false;
     const Part finish = findPart(whole_, {"_M_finish"});
     const Part begin =
         findPart(finish ? findPart(whole_, {"_M_start"}) : whole_, {"_M_p", "__begin_"}, true);
@@ -182,56 +165,65 @@ private:
                {begin.offset(), end.offset(), count.offset(), sizeOf(count.type)});
   }
 
-  // The sizes of blocks are part of each library's ABI.
   bool iteratorDeque() {
     const Part first = findPart(whole_, {"_M_start"}), last = findPart(whole_, {"_M_finish"});
-    if (!findPart(first, {"_M_cur"}, true) || !last || element().isNull())
-      return false;
-    const std::uint64_t size = std::clamp<std::uint64_t>(sizeOf(element()), 1, 512);
-    return set(TypeKind::IteratorDeque, element(), {first.offset(), last.offset(), 512 / size});
+    std::uint64_t expected = first.offset();
+    for (const StringRef name : {"_M_cur", "_M_first", "_M_last", "_M_node"}) {
+      const Part field = findPart(first, {name}, true);
+      if (!field || field.offset() != std::exchange(expected, expected + word_))
+        return false;
+    }
+    return last && !element().isNull() &&
+           set(TypeKind::IteratorDeque, element(), {first.offset(), last.offset()});
   }
 
   bool countedDeque() {
     const Part map = findPart(findPart(whole_, {"__map_"}), {"__begin_"}, true);
-    const Part start = findPart(whole_, {"__start_"}), count = findPart(whole_, {"__size_"});
-    if (!map || !start || !count || element().isNull())
-      return false;
-    const std::uint64_t size = std::clamp<std::uint64_t>(sizeOf(element()), 1, 256);
-    return set(TypeKind::CountedDeque, element(),
-               {map.offset(), count.offset(), 4096 / size, start.offset()});
+    const Part start = word(whole_, {"__start_"}), count = word(whole_, {"__size_"});
+    const VarDecl *blockSize = findMember<VarDecl>(record_, "__block_size");
+    for (const Part base : basesOf(whole_))
+      if (!blockSize)
+        blockSize = findMember<VarDecl>(*base.type->getAsCXXRecordDecl(), "__block_size");
+    const Expr *value = blockSize ? blockSize->getAnyInitializer() : nullptr;
+    const auto elements = value ? value->getIntegerConstantExpr(context_) : std::nullopt;
+    return map && start && count && elements && !element().isNull() &&
+           set(TypeKind::CountedDeque, element(),
+               {map.offset(), count.offset(), elements->getZExtValue(), start.offset()});
   }
 
-  // A translation unit need not instantiate the nodes' class, so their layout is taken from each
-  // library's ABI: the value follows a header.
-  bool nodes(TypeKind kind, Part first, Spellings countNames, std::uint64_t headerBytes,
-             std::initializer_list<std::uint64_t> links) {
-    const Part count = findPart(whole_, countNames);
-    const QualType value = element();
-    if (!first || !count || value.isNull())
-      return false;
-    const std::uint64_t alignment =
-        sizeOf(value) == 0 ? 1 : context_.getTypeAlignInChars(value).getQuantity();
-    set(kind, value, {first.offset(), count.offset(), llvm::alignTo(headerBytes, alignment)});
-    shape_.details.append(links);
-    return true;
+  Part node() const {
+    const QualType type = findNodeType(whole_);
+    return type.isNull() || type->isIncompleteType() || element().isNull() ? Part() : Part{0, type};
   }
 
-  bool list() {
-    return nodes(TypeKind::Linked, pointer({"_M_next"}), {"_M_size"}, 2 * word_, {0}) ||
-           nodes(TypeKind::Linked, pointer({"__next_"}), {"__size_", "__size_alloc_"}, 2 * word_,
-                 {word_});
+  static Part valueIn(Part node) {
+    return findPart(node, {"_M_storage", "_M_data", "_M_value_field", "__value_"});
+  }
+
+  // A ring's last node leads back to a header in the container, which has a node's links.
+  bool chain(Spellings countNames, bool isRing) {
+    const Spellings links = {"_M_next", "_M_nxt", "__next_"};
+    const Part first = pointer(links), count = word(whole_, countNames), each = node();
+    const Part next = findPart(each, links, true), value = valueIn(each);
+    if (!first || !next || !value)
+      return false;
+    if (count)
+      return set(TypeKind::Linked, element(),
+                 {first.offset(), count.offset(), value.offset(), next.offset()});
+    return set(TypeKind::Uncounted, element(),
+               {first.offset(), isRing, value.offset(), next.offset()});
   }
 
   bool tree() {
-    return nodes(TypeKind::Tree, pointer({"_M_left"}), {"_M_node_count"}, 4 * word_,
-                 {2 * word_, word_}) ||
-           nodes(TypeKind::Tree, pointer({"__begin_node_"}), {"__size_", "__pair3_"}, 3 * word_ + 1,
-                 {0, 2 * word_});
-  }
-
-  bool hashTable() {
-    return nodes(TypeKind::Linked, pointer({"_M_nxt"}), {"_M_element_count"}, word_, {0}) ||
-           nodes(TypeKind::Linked, pointer({"__next_"}), {"__size_", "__p2_"}, 2 * word_, {0});
+    const Part first = pointer({"_M_left", "__begin_node_"}), each = node();
+    const Part count = word(whole_, {"_M_node_count", "__size_", "__pair3_"});
+    const Part left = findPart(each, {"_M_left", "__left_"}, true);
+    const Part right = findPart(each, {"_M_right", "__right_"}, true);
+    const Part parent = findPart(each, {"_M_parent", "__parent_"}, true), value = valueIn(each);
+    return first && count && left && right && parent && value &&
+           right.offset() == left.offset() + word_ &&
+           set(TypeKind::Tree, element(),
+               {first.offset(), count.offset(), value.offset(), left.offset(), parent.offset()});
   }
 
   // Each element has a base class to itself, whose first argument is its index.
@@ -252,7 +244,7 @@ private:
 
   // A field for each of the template's arguments.
   bool setFields(TypeKind kind, Part storage, std::initializer_list<std::uint64_t> details) {
-    for (const TemplateArgument &type : record_.getTemplateArgs()[0].pack_elements())
+    for (const TemplateArgument &type : arguments_[0].pack_elements())
       shape_.fields.push_back(
           {storage.bitOffset, 0, type.getAsType(), std::to_string(shape_.fields.size())});
     return set(kind, {}, details);
@@ -279,8 +271,31 @@ private:
     return value && flag && set(TypeKind::Optional, value.type, {value.offset(), flag.offset()});
   }
 
+  bool expected() {
+    const Part flag = findPart(whole_, {"_M_has_value", "__has_val_"});
+    const Part error = findPart(whole_, {"_M_unex", "__unex_"});
+    const QualType type = arguments_[0].getAsType();
+    const Part value = type->isVoidType() ? Part{0, type} : findPart(whole_, {"_M_val", "__val_"});
+    if (!flag || !error || !value)
+      return false;
+    shape_.fields = {{error.bitOffset, 0, error.type, "error"},
+                     {value.bitOffset, 0, value.type, "value"}};
+    return set(TypeKind::Variant, {}, {flag.offset(), sizeOf(flag.type), 1});
+  }
+
+  // A category's name is behind a virtual call, which a capture must not make.
+  bool errorCode() {
+    const Part value = findPart(whole_, {"_M_value", "__val_"});
+    const Part category = pointer({"_M_cat", "__cat_"});
+    if (!value || !category)
+      return false;
+    shape_.fields = {{value.bitOffset, 0, value.type, "value"},
+                     {category.bitOffset, 0, category.type, "category"}};
+    return set(TypeKind::Struct, {}, {0});
+  }
+
   bool owner(Spellings names) {
-    const QualType element = record_.getTemplateArgs()[0].getAsType();
+    const QualType element = arguments_[0].getAsType();
     const Part held = pointer(names);
     if (!held)
       return false;
@@ -289,9 +304,10 @@ private:
     return set(TypeKind::Owner, element, {held.offset()});
   }
 
-  const ClassTemplateSpecializationDecl &record_;
-  ASTContext &context_;
   const Part whole_;
+  const CXXRecordDecl &record_;
+  ArrayRef<TemplateArgument> arguments_;
+  ASTContext &context_;
   TypeShape &shape_;
   const std::uint64_t word_;
 };
@@ -299,9 +315,8 @@ private:
 } // namespace
 
 bool describeLibraryClass(QualType type, TypeShape &shape) {
-  const auto *instance =
-      dyn_cast_or_null<ClassTemplateSpecializationDecl>(type->getAsCXXRecordDecl());
-  return instance && Recogniser(*instance, type, shape).recognise();
+  const CXXRecordDecl *record = type->getAsCXXRecordDecl();
+  return record && record->getIdentifier() && Recogniser(type, shape).recognise().has_value();
 }
 
 } // namespace weft

@@ -70,7 +70,8 @@ private:
 void makeDistinct(llvm::ArrayRef<std::string *> names);
 
 // Recognises strings, containers, tuples, variants, optionals and smart pointers of libstdc++ and
-// libc++ by their members' names. False, changing nothing, for any other class.
+// libc++ by their members' names. False for any other class. That, or a layout that is not
+// understood, leaves the shape as it is.
 bool describeLibraryClass(clang::QualType type, TypeShape &shape);
 
 } // namespace weft

@@ -207,7 +207,7 @@ private:
         (type.kind == TypeKind::Bounded || type.kind == TypeKind::IteratorDeque))
       return put(Tag::Omitted);
     Sequence sequence(type, element.size, memory_);
-    if (!sequence.open(address))
+    if (!sequence.open(address, context_.limits.elements))
       return false;
     if (sequence.isBroken() || (sequence.length() != 0 && !memory_.isReadable(sequence.start())))
       return putUnreadable(sequence.start());
@@ -292,7 +292,7 @@ private:
     };
     if (!addParts(shown, shown < length, addElement))
       return false;
-    if (left != 0 && room() >= MaxVarintBytes) {
+    if (left != 0 && sequence.isLengthKnown() && room() >= MaxVarintBytes) {
       *tag = static_cast<std::uint8_t>(Tag::ListPart);
       next_ = writeVarint(next_, left);
     }

@@ -12,7 +12,7 @@ constexpr unsigned MaxTreeHeight = 128;
 
 } // namespace
 
-bool Sequence::open(Address container) {
+bool Sequence::open(Address container, std::uint64_t wanted) {
   const auto &details = type_.details;
   if (type_.kind == TypeKind::Array) {
     place_ = container;
@@ -21,6 +21,14 @@ bool Sequence::open(Address container) {
   }
   if (type_.kind == TypeKind::IteratorDeque)
     return openIteratorDeque(container);
+  if (type_.kind == TypeKind::Uncounted)
+    return openUncounted(container, wanted);
+  if (type_.kind == TypeKind::Prefixed) {
+    if (!memory_.read(place_, container + details[1]))
+      return false;
+    isBroken_ = !memory_.readNumber(length_, place_ - details[2], sizeof(Address));
+    return true;
+  }
 
   Address countOrEnd = details[2];
   if (!memory_.read(place_, container + details[1]) ||
@@ -34,6 +42,7 @@ bool Sequence::open(Address container) {
   case TypeKind::ShortString:
     return openShortString(container);
   case TypeKind::CountedDeque:
+    blockLength_ = details[3];
     return memory_.readNumber(index_, container + details[4], sizeof(Address));
   case TypeKind::Bits:
     if (!memory_.readNumber(length_, container + details[3], details[4]))
@@ -68,8 +77,25 @@ bool Sequence::openIteratorDeque(Address container) {
     return false;
   place_ = first.mapEntry;
   index_ = elementsBetween(first.blockBegin, first.element, elementSize_);
-  length_ = elementsBetween(first.mapEntry, last.mapEntry, sizeof(Address)) * type_.details[3] +
+  blockLength_ = elementsBetween(first.blockBegin, first.blockEnd, elementSize_);
+  length_ = elementsBetween(first.mapEntry, last.mapEntry, sizeof(Address)) * blockLength_ +
             elementsBetween(last.blockBegin, last.element, elementSize_) - index_;
+  isBroken_ |= blockLength_ == 0 && length_ != 0;
+  return true;
+}
+
+bool Sequence::openUncounted(Address container, std::uint64_t wanted) {
+  const Address first = container + type_.details[1], next = type_.details[4];
+  const Address end = type_.details[2] != 0 ? first - next : 0;
+  if (!memory_.read(place_, first))
+    return false;
+  for (Address node = place_; node != end; ++length_) {
+    if (length_ == wanted || !memory_.read(node, node + next)) {
+      isLengthKnown_ = false;
+      ++length_;
+      break;
+    }
+  }
   return true;
 }
 
@@ -83,14 +109,15 @@ Address Sequence::takeElement() {
   const std::uint64_t index = index_++;
   switch (type_.kind) {
   case TypeKind::Linked:
+  case TypeKind::Uncounted:
   case TypeKind::Tree:
     if (index != 0)
       place_ = type_.kind == TypeKind::Tree ? nextInTree(place_) : pointerAt(place_ + details[4]);
     return place_ == 0 ? 0 : place_ + details[3];
   case TypeKind::IteratorDeque:
   case TypeKind::CountedDeque: {
-    const Address block = pointerAt(place_ + index / details[3] * sizeof(Address));
-    return block == 0 ? 0 : block + index % details[3] * elementSize_;
+    const Address block = pointerAt(place_ + index / blockLength_ * sizeof(Address));
+    return block == 0 ? 0 : block + index % blockLength_ * elementSize_;
   }
   case TypeKind::Bits:
     return place_ + index / 8;

@@ -16,7 +16,7 @@ __attribute__((error("too big"))) void refuse(void);
 
 // SKIPPED-DAG: skipped checked: it is always_inline and depends on
 INLINED int checked(int n) {
-  if (n > 9)
+  if (__builtin_constant_p(n) && n > 9)
     refuse();
   return n;
 }
