@@ -68,9 +68,13 @@ private:
   // Clang keeps no note of the function that it calls for a `__builtin_` name.
   const FunctionDecl *declOf(const llvm::GlobalValue &symbol) const {
     const FunctionDecl *decl = decls_.lookup(symbol.getName());
-    if (decl || options_.calls.empty() || !symbol.getName().ends_with("_chk"))
+    if (decl || options_.calls.empty() || !symbol.isDeclaration())
       return decl;
-    return findLibraryFunction(compiler_.getASTContext(), ("__builtin_" + symbol.getName()).str());
+    ASTContext &context = compiler_.getASTContext();
+    const FunctionDecl *builtin =
+        findLibraryFunction(context, ("__builtin_" + symbol.getName()).str());
+    const FunctionDecl *plain = builtin ? findLibraryFunction(context, symbol.getName()) : nullptr;
+    return plain ? plain : builtin;
   }
 
   // Under _FORTIFY_SOURCE, a macro turns the source's call of fprintf into one of __fprintf_chk.

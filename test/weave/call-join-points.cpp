@@ -1,9 +1,10 @@
 // Direct calls into unwoven libraries are join points: plain, variadic, and within a try block.
-// RUN: %weft_cxx -O0 --weft-calls=snprintf,qsort,strlen %s -o %t && %record %t
+// RUN: %weft_cxx -O0 --weft-calls=snprintf,qsort,strlen,sqrt %s -o %t && %record %t
 // RUN: %replay --bare --no-fold | FileCheck %s
-// RUN: %weft_cxx -O2 --weft-calls=snprintf,qsort,strlen %s -o %t && %t && %record %t
+// RUN: %weft_cxx -O2 --weft-calls=snprintf,qsort,strlen,sqrt %s -o %t && %t && %record %t
 // RUN: %replay --bare --no-fold | FileCheck %s
 
+#include <cmath>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
@@ -16,7 +17,7 @@ int main() {
   try {
     qsort(text, 2, 1, refuse);
   } catch (int) {
-    return strcmp(text, "1 2.5 three 4.5") != 0 || strlen(text) != 15;
+    return strcmp(text, "1 2.5 three 4.5") != 0 || strlen(text) != 15 || std::sqrt(text[1]) < 5;
   }
   return 1;
 }
@@ -28,3 +29,4 @@ int main() {
 // CHECK-NEXT:   }{{.*}}threw
 // CHECK-NEXT:   [caught] int in main
 // CHECK-NEXT:   strlen()
+// CHECK-NEXT:   sqrt()

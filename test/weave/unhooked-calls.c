@@ -2,6 +2,7 @@
 // RUN: %weft_cc -Werror --weft-calls=_setjmp,printf,alloca,isnan,atoi,puts,fopen %s -o %t 2>&1 \
 // RUN:   | FileCheck %s --implicit-check-not=warning:
 // RUN: %weft_cc -Werror --weft-calls=system %s -o %t.all 2>&1 | count 0
+// RUN: %weft_cc -w --weft-calls=alloca %s -o %t.quiet 2>&1 | count 0
 
 // No message advises a flag that was given.
 // RUN: env WEFT=profile:fopen,fclose %t 2>&1 | FileCheck %s --check-prefix=RUN-TIME
