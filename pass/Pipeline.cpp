@@ -4,6 +4,7 @@
 #include "pass/Compilation.h"
 #include "pass/DeadReferences.h"
 #include "pass/optimiser/OptimiserControl.h"
+#include "pass/weave/ExactGates.h"
 #include "pass/weave/Weave.h"
 
 #include <llvm/Config/llvm-config.h>
@@ -85,6 +86,21 @@ struct EarlyPass : llvm::PassInfoMixin<EarlyPass> {
   StartControl startControl;
 };
 
+struct GatePass : llvm::PassInfoMixin<GatePass> {
+  static bool isRequired() { return true; }
+  llvm::PreservedAnalyses run(llvm::Module &module, llvm::ModuleAnalysisManager & /*analyses*/) {
+    return addGates(module) ? llvm::PreservedAnalyses::none() : llvm::PreservedAnalyses::all();
+  }
+};
+
+struct LoopHintPass : llvm::PassInfoMixin<LoopHintPass> {
+  static bool isRequired() { return true; }
+  llvm::PreservedAnalyses run(llvm::Function &function, llvm::FunctionAnalysisManager &analyses) {
+    withdrawLoopDemands(function, analyses);
+    return llvm::PreservedAnalyses::all();
+  }
+};
+
 void splitCoroutines(llvm::Module &module, llvm::ModuleAnalysisManager &analyses) {
   llvm::ModulePassManager passes;
   passes.addPass(llvm::CoroEarlyPass());
@@ -112,6 +128,10 @@ void addToDefaultPipelines(llvm::PassBuilder &builder,
   builder.registerPipelineStartEPCallback([=](llvm::ModulePassManager &passes, auto...) {
     passes.addPass(EarlyPass(compilation, startControl));
   });
+  builder.registerPipelineEarlySimplificationEPCallback(
+      [](llvm::ModulePassManager &passes, auto...) { passes.addPass(GatePass()); });
+  builder.registerVectorizerStartEPCallback(
+      [](llvm::FunctionPassManager &passes, auto...) { passes.addPass(LoopHintPass()); });
   builder.registerOptimizerLastEPCallback(
       [](llvm::ModulePassManager &passes, auto...) { passes.addPass(LatePass()); });
 }
@@ -143,8 +163,10 @@ void registerByName(llvm::PassBuilder &builder) {
   addToDefaultPipelines(builder, compilation);
   builder.registerPipelineParsingCallback(
       [compilation](llvm::StringRef name, llvm::ModulePassManager &passes, auto) {
-        if (name == "weft" || name == "weft-early")
+        if (name == "weft" || name == "weft-early") {
           passes.addPass(EarlyPass(compilation));
+          passes.addPass(GatePass());
+        }
         if (name == "weft" || name == "weft-late")
           passes.addPass(LatePass());
         return name == "weft" || name == "weft-early" || name == "weft-late";

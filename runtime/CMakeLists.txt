@@ -14,11 +14,13 @@ find_library(WEFT_ZSTD_ARCHIVE libzstd.a HINTS ${WeftZstd_LIBDIR} REQUIRED)
 install(FILES /usr/share/doc/libzstd-dev/copyright DESTINATION share/doc/weft RENAME zstd-copyright OPTIONAL)
 set(objects $<TARGET_OBJECTS:weft_runtime_objects> $<TARGET_OBJECTS:weft_common_objects>)
 
+set(aliases "${CMAKE_CURRENT_SOURCE_DIR}/dataflow.ld")
+
 add_library(weft SHARED ${objects})
 set_target_properties(weft PROPERTIES SOVERSION ${WEFT_SOVERSION}
   INSTALL_RPATH "$ORIGIN;$ORIGIN/.." BUILD_WITH_INSTALL_RPATH ON)
 # libc comes first so that its ldexpl spares every program the load of libm.
-target_link_libraries(weft PRIVATE "${WEFT_ZSTD_ARCHIVE}" c)
+target_link_libraries(weft PRIVATE "${aliases}" "${WEFT_ZSTD_ARCHIVE}" c)
 # Binding everything at once keeps the dynamic linker, and its large frames, out of hooks.
 target_link_options(weft PRIVATE
   "LINKER:--as-needed,-z,nodelete,-z,now,-z,defs,-Bsymbolic-functions,--gc-sections"
@@ -28,10 +30,10 @@ set_property(TARGET weft PROPERTY LINK_DEPENDS "${CMAKE_CURRENT_SOURCE_DIR}/expo
 # libweft.a is one object that shows only the API. Otherwise the linker would merge the runtime's
 # inline functions with the program's, which may be woven.
 add_custom_command(OUTPUT weft.o
-  COMMAND "${CMAKE_LINKER}" -r ${objects} "${WEFT_ZSTD_ARCHIVE}" -o joined.o
+  COMMAND "${CMAKE_LINKER}" -r ${objects} "${aliases}" "${WEFT_ZSTD_ARCHIVE}" -o joined.o
   COMMAND "${CMAKE_OBJCOPY}" --remove-section=.group --localize-hidden --wildcard
           --keep-global-symbol=weft_* --keep-global-symbol=__weft_* joined.o weft.o
-  DEPENDS weft_runtime_objects weft_common_objects ${objects} "${WEFT_ZSTD_ARCHIVE}"
+  DEPENDS weft_runtime_objects weft_common_objects ${objects} "${aliases}" "${WEFT_ZSTD_ARCHIVE}"
   COMMAND_EXPAND_LISTS VERBATIM)
 add_library(weft_static STATIC "${CMAKE_CURRENT_BINARY_DIR}/weft.o")
 

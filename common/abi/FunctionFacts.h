@@ -37,6 +37,8 @@ enum FunctionFlag : std::uint32_t {
   ResultNeedsDestructor = 1U << 12,
   // The function, and not its caller, destroys some parameter: a trivial_abi class.
   DestroysArguments = 1U << 13,
+  // A weak definition, to which the linker may have preferred another; see Overridden.h.
+  Overridable = 1U << 14,
 };
 
 // No text is null. A list has a line end after every entry.

@@ -6,10 +6,16 @@
 #include <cstddef>
 #include <cstdint>
 
+// Raised whenever anything in this file changes meaning. It is part of the name of a hook that every
+// woven object calls, so an object for another version fails to link or load.
+#define WEFT_WEAVE_VERSION 2
+#define WEFT_QUOTE(number) #number
+#define WEFT_WITH_VERSION(name, number) name "_v" WEFT_QUOTE(number)
+#define WEFT_VERSIONED(name) WEFT_WITH_VERSION(name, WEFT_WEAVE_VERSION)
+
 namespace weft {
 
-// Raised whenever anything in this file changes meaning. The runtime refuses any other.
-constexpr std::uint32_t WeaveVersion = 1;
+constexpr std::uint32_t WeaveVersion = WEFT_WEAVE_VERSION;
 
 // An array of Site. The name is a C identifier so that linkers define its bounds.
 inline constexpr char SiteSection[] = "weft_sites";
@@ -24,22 +30,36 @@ struct Relative {
   }
 };
 
-// Zero-filled writable memory, one per site. The gate tests the first pointer-sized word, and the
-// rest is the runtime's.
+// Zero-filled writable memory, one per site. A gate tests the first byte, and the rest is the
+// runtime's. A gate that opens in error does no harm, since the runtime checks the state again.
 constexpr std::size_t SiteStateBytes = 24;
+// For a site without a signature, which has no values to describe.
+constexpr std::size_t SmallStateBytes = 16;
 
-// A light function's gate may be in machine code, and then has a larger state. The gate jumps to a
-// stub before the function, which puts the state's address in a scratch register (r11 or x17) and
-// jumps through the pointer at TrampolineOffset. Just before the stub is a Relative to the site.
-constexpr std::size_t LightStateBytes = SiteStateBytes + 16;
-constexpr std::size_t TrampolineOffset = SiteStateBytes;
+// The first byte of a state: zero while dormant, this for a call that needs a frame, and more for
+// one that is only recorded.
+constexpr std::uint8_t GateNeedsFrame = 1;
 
-// Where things lie around such a gate.
+// A gate in machine code jumps to a stub before its function. Just before the stub is its link, a
+// Relative to the site. The stub reaches the runtime's trampoline with these in scratch registers:
+//
+//   r10, x9    the address of the link
+//   eax, w11   a CallShape
+//   r11, x10   for an exact function its twin, and else null
+struct CallShape {
+  // Zero, or NoNesting for a function that makes guaranteed tail calls.
+  std::uint16_t tailChain;
+  std::uint8_t stackWords;   // of arguments, which the trampoline must copy
+  std::uint8_t bodyDistance; // from the link
+
+  static constexpr std::uint16_t NoNesting = 0xFFFF;
+};
+
+// Where things lie around a light function's gate.
 struct GateShape {
   std::uint8_t stubDistance; // back from the gate
-  std::uint8_t gateBytes;    // the body follows
   std::uint8_t isPatched;    // a NOP, rather than a test of the state
-  std::uint8_t stackWords;   // of arguments, which a trampoline must copy
+  std::uint16_t unused;
 };
 
 struct Site {
@@ -47,7 +67,7 @@ struct Site {
   Relative texts[FunctionTexts.size()];
   std::uint32_t line;
   std::uint32_t flags;
-  // Both are zero unless the gate is in machine code.
+  // Both are zero unless the function is light and its gate is in machine code.
   Relative gate;
   GateShape shape;
   // Zero unless the result needs a destructor and the function's object file uses that one.
@@ -74,8 +94,9 @@ constexpr std::size_t FrameHeaderBytes = 128;
 
 // The runtime's entry points. runtime/entry/Hooks.h declares them and says when each is called.
 namespace hook {
-inline constexpr char AddBinary[] = "__weft_add_binary";
+inline constexpr char AddBinary[] = WEFT_VERSIONED("__weft_add_binary");
 inline constexpr char RemoveBinary[] = "__weft_remove_binary";
+inline constexpr char Trampoline[] = "__weft_trampoline";
 inline constexpr char Enter[] = "__weft_enter";
 inline constexpr char Proceed[] = "__weft_proceed";
 inline constexpr char Leave[] = "__weft_leave";
@@ -90,7 +111,6 @@ inline constexpr char RethrowPointer[] = "__weft_rethrow_pointer";
 inline constexpr char CleanUp[] = "__weft_clean_up";
 inline constexpr char Catch[] = "__weft_catch";
 inline constexpr char Active[] = "__weft_active";
-inline constexpr char Token[] = "__weft_token";
 } // namespace hook
 
 } // namespace weft

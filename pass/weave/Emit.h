@@ -11,6 +11,9 @@
 
 namespace weft {
 
+// On the module: it had COMDAT groups before it was woven.
+inline constexpr char HasGroupsNote[] = "weft.groups";
+
 inline llvm::Module &moduleOf(const llvm::IRBuilderBase &builder) {
   return *builder.GetInsertBlock()->getModule();
 }
@@ -40,6 +43,10 @@ inline llvm::Value *isSet(llvm::IRBuilderBase &builder, llvm::Type *type, llvm::
   return builder.CreateIsNotNull(unsanitized(builder.CreateLoad(type, word, /*isVolatile=*/true)));
 }
 
+inline llvm::Value *isOpen(llvm::IRBuilderBase &builder, llvm::Value *state) {
+  return isSet(builder, builder.getInt8Ty(), state);
+}
+
 inline llvm::MDNode *rarelyTrue(llvm::LLVMContext &context) {
   return llvm::MDBuilder(context).createUnlikelyBranchWeights();
 }
@@ -65,11 +72,15 @@ inline llvm::DebugLoc openingLine(const llvm::Function &function) {
                : nullptr;
 }
 
-// Lets the linker keep one of the copies that object files have.
-inline void shareWithinBinary(llvm::GlobalObject &object) {
+// Lets the linker choose one of the copies that object files have. A group also makes it drop the
+// others, but breaks `ld -r` followed by `objcopy --localize-hidden`. So a module without groups of
+// its own, as in C, gets none that other sections refer to.
+inline void shareWithinBinary(llvm::GlobalObject &object, bool mustDropCopies = false) {
+  llvm::Module &module = *object.getParent();
   object.setLinkage(llvm::GlobalValue::LinkOnceODRLinkage);
   object.setVisibility(llvm::GlobalValue::HiddenVisibility);
-  object.setComdat(object.getParent()->getOrInsertComdat(object.getName()));
+  if (mustDropCopies || module.getNamedMetadata(HasGroupsNote))
+    object.setComdat(module.getOrInsertComdat(object.getName()));
 }
 
 // For a function of our own: tools must neither count nor check it, and must walk through it.

@@ -70,7 +70,7 @@ public:
     BasicBlock *enter = newBlock();
     builder_.SetInsertPoint(entry);
     builder_.SetCurrentDebugLocation(openingLine(function_));
-    armed_ = isSet(builder_, builder_.getPtrTy(), site.state);
+    armed_ = isOpen(builder_, site.state);
     unsanitized(builder_.CreateStore(builder_.CreateZExt(armed_, builder_.getInt8Ty()),
                                      armedByte(builder_, *address_), /*isVolatile=*/true));
     builder_.CreateCondBr(armed_, enter, body, rarelyTrue(function_.getContext()));

@@ -1,21 +1,28 @@
 #include "pass/weave/MachineGate.h"
 
+#include "pass/Compat.h"
 #include "pass/weave/Emit.h"
+#include "pass/weave/Passing.h"
 #include "pass/weave/Survey.h"
+#include "pass/weave/Twins.h"
 
+#include <llvm/ADT/StringExtras.h>
+#include <llvm/IR/InlineAsm.h>
+#include <llvm/Support/FormatVariadic.h>
 #include <llvm/TargetParser/Triple.h>
+
+#include <bit>
 
 using namespace llvm;
 
 namespace weft {
 namespace {
 
-constexpr unsigned WordBytes = 8;
-constexpr unsigned MaxStackWords = 64;
 // Compilers start functions at a multiple of this, and a stub must not undo that.
 constexpr std::uint64_t UsualAlignment = 16;
 // What -fsanitize=function puts between prefix data and the entry.
 constexpr unsigned FunctionTypeBytes = 8;
+constexpr int LinkBytes = sizeof(Relative);
 
 // Machine code that starts `start` bytes from a function's entry.
 class Code {
@@ -46,33 +53,34 @@ private:
   SmallVector<Constant *> pieces_;
 };
 
-struct Registers {
-  unsigned integers = 0;
-  unsigned vectors = 0;
-};
-
 // `stub` is where the stub starts. runtime/platform/Patching.cpp knows the NOPs too.
 struct Machine {
-  Registers arguments;
-  Registers results;
-  bool resultAddressIsArgument;
-  unsigned gateAlignment, stubBytes, nopBytes, testBytes;
+  PassingRules passing;
+  unsigned gateAlignment, nopBytes, testBytes;
+  // A stub is longer by the second number if its gate is a test.
+  unsigned stubBytes, stubBytesForTest;
   std::uint8_t trapByte;
   std::array<std::uint8_t, 4> branchTarget;
   bool (*checksBranchTargets)(const Function &);
-  void (*addStub)(Code &, Constant *state);
+  void (*addStub)(Code &, Constant *entry, Constant *testedState);
   void (*addNop)(Code &);
   void (*addTest)(Code &, Constant *state, int stub);
+
+  // Pieces of assembly for entries, in which operand 0 is the twin.
+  const char *twinConstraint;
+  const char *startLight;
+  const char *startExact;
+  const char *goToTwin;
+  const char *goToTrampoline; // a format, which is given the CallShape and the trampoline's name
 };
 
 constexpr Machine X86{
-    .arguments = {6, 8},
-    .results = {2, 2},
-    .resultAddressIsArgument = true,
+    .passing = {.arguments = {6, 8}, .results = {2, 2}, .resultAddressIsArgument = true},
     .gateAlignment = 2,
-    .stubBytes = 11,
     .nopBytes = 2,
-    .testBytes = 10,
+    .testBytes = 9,
+    .stubBytes = 12,
+    .stubBytesForTest = 0,
     .trapByte = 0xCC,
     .branchTarget = {0xF3, 0x0F, 0x1E, 0xFA}, // endbr64
     .checksBranchTargets =
@@ -80,150 +88,81 @@ constexpr Machine X86{
           return function.getParent()->getModuleFlag("cf-protection-branch") != nullptr;
         },
     .addStub =
-        [](Code &code, Constant *state) {
-          code.addBytes({0x4C, 0x8D, 0x1D}); // lea state(%rip), %r11
-          code.addDistance(state, 4);
-          code.addBytes({0x41, 0xFF, 0x63, TrampolineOffset}); // jmp *trampoline(%r11)
+        [](Code &code, Constant *entry, Constant * /*testedState*/) {
+          code.addBytes({0x4C, 0x8D, 0x15}); // lea link(%rip), %r10
+          code.addWord(-(LinkBytes + 7));
+          code.addBytes({0xE9}); // jmp entry
+          code.addDistance(entry, 4);
         },
     .addNop = [](Code &code) { code.addBytes({0x66, 0x90}); },
     .addTest =
         [](Code &code, Constant *state, int stub) {
-          code.addBytes({0x48, 0x83, 0x3D}); // cmpq $0, state(%rip)
+          code.addBytes({0x80, 0x3D}); // cmpb $GateNeedsFrame, state(%rip)
           code.addDistance(state, 5);
-          code.addBytes({0});
-          code.addBytes({0x75, static_cast<std::uint8_t>(stub - code.next() - 2)}); // jne stub
-        }};
+          code.addBytes({GateNeedsFrame});
+          code.addBytes({0x73, static_cast<std::uint8_t>(stub - code.next() - 2)}); // jae stub
+        },
+    .twinConstraint = "X",
+    .startLight = "xor %r11d, %r11d\n",
+    // The flags are still the gate's, and r10 is the register for `nest`.
+    .startExact = "je ${0:P}\nlea ${0:P}(%rip), %r11\n",
+    .goToTwin = "jmp ${0:P}",
+    .goToTrampoline = "mov $${0}, %eax\njmp *{1}@GOTPCREL(%rip)"};
 
-// AArch64 has no relocation that data can put into an instruction, so its stub ends in a word
-// that holds the distance to the state. These two instructions leave the word's address in x17
-// and its value in x16.
-constexpr int ArmDistanceOffset = 20;
+// AArch64 has no relocation that data can put into an instruction, so its stub ends in words that
+// hold the distances to the entry and to the state.
+constexpr int ArmEntryWord = 16;
+constexpr int ArmStateWord = ArmEntryWord + 4;
 
 std::uint32_t armDisplacement(const Code &code, int target) {
   return (static_cast<std::uint32_t>(target - code.next()) >> 2 & 0x7FFFF) << 5;
 }
 
-void addArmDistanceLoad(Code &code, int stub) {
-  code.addWord(0x10000011 | armDisplacement(code, stub + ArmDistanceOffset)); // adr x17, word
-  code.addWord(0x98000010 | armDisplacement(code, stub + ArmDistanceOffset)); // ldrsw x16, word
-}
-
-constexpr Machine Arm{.arguments = {8, 8},
-                      .results = {2, 4},
-                      .resultAddressIsArgument = false,
-                      .gateAlignment = 4,
-                      .stubBytes = ArmDistanceOffset + 4,
-                      .nopBytes = 4,
-                      .testBytes = 16,
-                      .trapByte = 0,
-                      .branchTarget = {0x5F, 0x24, 0x03, 0xD5}, // bti c
-                      .checksBranchTargets =
-                          [](const Function &function) {
-                            return function.hasFnAttribute("branch-target-enforcement");
-                          },
-                      .addStub =
-                          [](Code &code, Constant *state) {
-                            addArmDistanceLoad(code, code.next());
-                            code.addWord(0x8B100231); // add x17, x17, x16
-                            code.addWord(0xF9400230 | TrampolineOffset / WordBytes
-                                                          << 10); // ldr x16, [x17, trampoline]
-                            code.addWord(0xD61F0200);             // br x16
-                            code.addDistance(state, 0);
-                          },
-                      .addNop = [](Code &code) { code.addWord(0xD503201F); },
-                      .addTest =
-                          [](Code &code, Constant * /*state*/, int stub) {
-                            addArmDistanceLoad(code, stub);
-                            code.addWord(0xF8706A30); // ldr x16, [x17, x16]
-                            code.addWord(0xB5000010 |
-                                         armDisplacement(code, stub)); // cbnz x16, stub
-                          }};
-
-const Machine *machineFor(const Triple &triple, const DataLayout &dataLayout) {
-  if (dataLayout.getPointerSize() != WordBytes || !triple.isOSBinFormatELF())
-    return nullptr;
-  if (triple.getArch() == Triple::x86_64)
-    return &X86;
-  return triple.getArch() == Triple::aarch64 ? &Arm : nullptr;
-}
-
-// Counts the registers that a value takes. False if they are not all ones that the trampoline
-// keeps: it has neither wide vectors nor the x87 stack.
-bool countRegisters(Type *type, Registers &used) {
-  if (type->isPointerTy() || (type->isIntegerTy() && type->getIntegerBitWidth() <= 64)) {
-    ++used.integers;
-  } else if (type->isIntegerTy(128)) {
-    used.integers = alignTo(used.integers, 2) + 2;
-  } else if (type->isIEEELikeFPTy()) {
-    ++used.vectors;
-  } else if (const auto *vector = dyn_cast<FixedVectorType>(type)) {
-    ++used.vectors;
-    const std::uint64_t bits = vector->getPrimitiveSizeInBits();
-    return (bits == 64 || bits == 128) && vector->getNumElements() > 1 &&
-           vector->getScalarSizeInBits() >= 8;
-  } else if (type->isArrayTy()) {
-    for (std::uint64_t index = 0; index < type->getArrayNumElements(); ++index)
-      if (index == WordBytes || !countRegisters(type->getArrayElementType(), used))
-        return false;
-  } else {
-    return type->isVoidTy() || (type->isStructTy() && all_of(type->subtypes(), [&](Type *part) {
-                                  return countRegisters(part, used);
-                                }));
-  }
-  return true;
-}
-
-bool fitIn(Registers used, Registers available) {
-  return used.integers <= available.integers && used.vectors <= available.vectors;
-}
-
-// The exact size of the arguments on the stack, or nothing where the rules are not simple.
-std::optional<unsigned> stackWordsOf(const Function &function, const Machine &machine) {
-  const DataLayout &dataLayout = function.getParent()->getDataLayout();
-  Registers used;
-  std::uint64_t bytes = 0;
-  for (const Argument &argument : function.args()) {
-    Type *type = argument.getType();
-    if (argument.hasNestAttr() || argument.hasAttribute(Attribute::SwiftSelf) ||
-        argument.hasSwiftErrorAttr())
-      return std::nullopt;
-    if (argument.hasStructRetAttr() && !machine.resultAddressIsArgument)
-      continue;
-    if (Type *copied = argument.getParamByValType()) {
-      const Align alignment = argument.getParamAlign().value_or(dataLayout.getABITypeAlign(copied));
-      if (alignment > UsualAlignment)
-        return std::nullopt;
-      bytes = alignTo(alignTo(bytes, alignment) + dataLayout.getTypeAllocSize(copied), WordBytes);
-      continue;
-    }
-    Registers after = used;
-    if (!countRegisters(type, after))
-      return std::nullopt;
-    if (fitIn(after, machine.arguments))
-      used = after;
-    else if (!type->isAggregateType() && dataLayout.getTypeAllocSize(type) <= WordBytes)
-      bytes += WordBytes;
-    else
-      return std::nullopt;
-  }
-  return bytes <= std::uint64_t{MaxStackWords} * WordBytes ? std::optional(bytes / WordBytes)
-                                                           : std::nullopt;
-}
-
-bool trampolineCanCall(const Function &function, const Machine &machine) {
-  Registers results;
-  return is_contained<CallingConv::ID>({CallingConv::C, CallingConv::Fast},
-                                       function.getCallingConv()) &&
-         !function.isVarArg() && !function.hasFnAttribute("no_caller_saved_registers") &&
-         !function.getFnAttribute("use-soft-float").getValueAsBool() &&
-         countRegisters(function.getReturnType(), results) && fitIn(results, machine.results) &&
-         !looksAtItsCaller(function);
-}
+constexpr Machine Arm{
+    .passing = {.arguments = {8, 8}, .results = {2, 4}, .resultAddressIsArgument = false},
+    .gateAlignment = 4,
+    .nopBytes = 4,
+    .testBytes = 16,
+    .stubBytes = ArmStateWord,
+    .stubBytesForTest = 4,
+    .trapByte = 0,
+    .branchTarget = {0x5F, 0x24, 0x03, 0xD5}, // bti c
+    .checksBranchTargets =
+        [](const Function &function) {
+          return function.hasFnAttribute("branch-target-enforcement");
+        },
+    .addStub =
+        [](Code &code, Constant *entry, Constant *testedState) {
+          const int stub = code.next();
+          code.addWord(0x10000009 | armDisplacement(code, stub - LinkBytes));    // adr x9, link
+          code.addWord(0x98000010 | armDisplacement(code, stub + ArmEntryWord)); // ldrsw x16, word
+          code.addWord(0x8B100130);                                              // add x16, x9, x16
+          code.addWord(0xD61F0200);                                              // br x16
+          code.addDistance(entry, -(LinkBytes + ArmEntryWord));
+          if (testedState)
+            code.addDistance(testedState, 0);
+        },
+    .addNop = [](Code &code) { code.addWord(0xD503201F); },
+    .addTest =
+        [](Code &code, Constant * /*state*/, int stub) {
+          code.addWord(0x10000011 | armDisplacement(code, stub + ArmStateWord)); // adr x17, word
+          code.addWord(0x98000010 | armDisplacement(code, stub + ArmStateWord)); // ldrsw x16, word
+          code.addWord(0x38706A30);                               // ldrb w16, [x17, x16]
+          code.addWord(0x35000010 | armDisplacement(code, stub)); // cbnz w16, stub
+        },
+    .twinConstraint = "S",
+    .startLight = "hint #34\nmov x10, #0\n",
+    .startExact = "hint #34\nmov " WEFT_ARM_NEST_REGISTER ", x9\n"
+                  "adrp x10, $0\nadd x10, x10, :lo12:$0\n",
+    .goToTwin = "hint #34\nmov " WEFT_ARM_NEST_REGISTER ", x9\nb $0",
+    .goToTrampoline = "mov w11, #{0} & 0xffff\nmovk w11, #{0} >> 16, lsl #16\n"
+                      "adrp x16, :got:{1}\nldr x16, [x16, :got_lo12:{1}]\nbr x16"};
 
 // Other tools have their own plans for the bytes around the entry.
 bool entryIsFree(const Function &function) {
   return !function.hasPrefixData() && !function.hasPrologueData() &&
          !function.hasMetadata(LLVMContext::MD_kcfi_type) &&
+         !function.hasFnAttribute("split-stack") &&
          !function.hasFnAttribute("patchable-function-entry") &&
          !function.hasFnAttribute("patchable-function-prefix");
 }
@@ -242,58 +181,167 @@ bool mayBeDeclaredInSplitModule(const Function &function) {
          (function.hasAddressTaken() || function.onlyAccessesArgMemory());
 }
 
-Constant *makePrefix(Function &function, const Machine &machine, const SiteGlobals &site,
-                     int stub) {
-  const Align alignment =
-      std::max(function.getAlign().valueOrOne(), Align(function.hasOptSize() ? 1 : UsualAlignment));
-  const std::uint64_t used = sizeof(Relative) + machine.stubBytes;
-  Code code(function, stub - static_cast<int>(alignTo(used, alignment) - machine.stubBytes));
-  code.addBytes(SmallVector<std::uint8_t>(offsetToAlignment(used, alignment), machine.trapByte));
-  // This also makes optimisers and linkers keep the site as long as they keep the function.
-  code.addDistance(site.site, 0);
-  machine.addStub(code, site.state);
-  return code.finish();
+// Null if the function cannot have a gate in machine code.
+const Machine *machineFor(const Function &function) {
+  const Module &module = *function.getParent();
+  const Triple triple(module.getTargetTriple());
+  // With a type, CFI may move the function's name to a jump table in another section.
+  if (module.getDataLayout().getPointerSize() != 8 || !triple.isOSBinFormatELF() ||
+      !entryIsFree(function) || !hasUsualConvention(function) ||
+      mayBeDeclaredInSplitModule(function) ||
+      (function.hasMetadata(LLVMContext::MD_type) && module.getModuleFlag("EnableSplitLTOUnit")))
+    return nullptr;
+  if (triple.getArch() == Triple::x86_64)
+    return &X86;
+  return triple.getArch() == Triple::aarch64 ? &Arm : nullptr;
+}
+
+// A function of nothing but this assembly, for all stubs that need the same.
+Function *entryFor(Module &module, const Machine &machine, const Twine &name,
+                   const std::string &assembly, Function *twin) {
+  const std::string fullName = name.str();
+  if (Function *known = module.getFunction(fullName))
+    return known;
+  IRBuilder<> builder(module.getContext());
+  Function *entry = Function::Create(FunctionType::get(builder.getVoidTy(), false),
+                                     GlobalValue::ExternalLinkage, fullName, module);
+  shareWithinBinary(*entry);
+  markAsScaffolding(*entry);
+  entry->addFnAttr(Attribute::Naked);
+  entry->addFnAttr(Attribute::OptimizeForSize);
+  builder.SetInsertPoint(BasicBlock::Create(module.getContext(), "", entry));
+  const SmallVector<Value *, 1> operands(twin ? 1 : 0, twin);
+  const SmallVector<Type *, 1> types(operands.size(), builder.getPtrTy());
+  builder.CreateCall(InlineAsm::get(FunctionType::get(builder.getVoidTy(), types, false), assembly,
+                                    twin ? machine.twinConstraint : "", /*hasSideEffects=*/true),
+                     operands);
+  builder.CreateUnreachable();
+  return entry;
+}
+
+// gdb takes a prologue's end from the line table only if the producer starts with "clang ", and
+// Debian's does not. Otherwise it reads the code, and `step` stops at the gate and then gets lost.
+void tellDebuggerOfClang(const Function &function) {
+  const DISubprogram *scope = function.getSubprogram();
+  DICompileUnit *unit = scope ? scope->getUnit() : nullptr;
+  if (!unit || unit->getProducer().starts_with("clang ") || !unit->getProducer().contains("clang "))
+    return;
+  const auto *producer = find(unit->operands(), unit->getRawProducer());
+  unit->replaceOperandWith(
+      producer - unit->op_begin(),
+      MDString::get(function.getContext(), ("clang with Weft: " + unit->getProducer()).str()));
+}
+
+// Lays out one function's gate and stub. Places count from the function's entry.
+class GateWriter {
+public:
+  GateWriter(Function &function, const Machine &machine, bool isPatched)
+      : function_(function), machine_(machine), isPatched_(isPatched),
+        stubBytes_(machine.stubBytes + (isPatched ? 0 : machine.stubBytesForTest)),
+        stub_(-static_cast<int>(stubBytes_ + (function.hasMetadata(LLVMContext::MD_func_sanitize)
+                                                  ? FunctionTypeBytes
+                                                  : 0))),
+        gate_(machine.checksBranchTargets(function) ? machine.branchTarget.size() : 0) {}
+
+  MachineGate describe() const {
+    return {addressOfThisCopy(function_),
+            gate_,
+            {.stubDistance = static_cast<std::uint8_t>(gate_ - stub_), .isPatched = isPatched_}};
+  }
+
+  std::uint8_t bodyDistance() const {
+    return LinkBytes - stub_ + gate_ + (isPatched_ ? machine_.nopBytes : machine_.testBytes);
+  }
+
+  // Through the trampoline, which passes the calls that need a frame on to `twin`.
+  Function *entryOfTrampoline(unsigned stackWords, std::uint16_t tailChain, Function *twin) const {
+    const auto shape = std::bit_cast<std::uint32_t>(
+        CallShape{tailChain, static_cast<std::uint8_t>(stackWords), bodyDistance()});
+    const std::string name = twin ? (twin->getName() + "_entry").str()
+                                  : WEFT_VERSIONED("__weft_entry") "_" + utohexstr(shape);
+    return entryFor(*function_.getParent(), machine_, name,
+                    (twin ? machine_.startExact : machine_.startLight) +
+                        formatv(machine_.goToTrampoline, shape, hook::Trampoline).str(),
+                    twin);
+  }
+
+  Function *entryOfTwin(Function &twin) const {
+    return entryFor(*function_.getParent(), machine_, twin.getName() + "_direct", machine_.goToTwin,
+                    &twin);
+  }
+
+  void write(const SiteGlobals &site, Function *entry) const {
+    Code prologue(function_, 0);
+    if (gate_ != 0)
+      prologue.addBytes(machine_.branchTarget);
+    if (isPatched_)
+      machine_.addNop(prologue);
+    else
+      machine_.addTest(prologue, site.state, stub_);
+
+    // One store must be able to change the whole gate.
+    function_.setAlignment(std::max(function_.getAlign().valueOrOne(),
+                                    Align(isPatched_ ? machine_.gateAlignment : 1)));
+    function_.setPrefixData(makePrefix(site, entry));
+    function_.setPrologueData(prologue.finish());
+    // LLVM takes this to mean that other code may run in its place, and so does not let callers
+    // keep values in scratch registers that the body happens to leave alone.
+    function_.addFnAttr(Attribute::NoBuiltin);
+    tellDebuggerOfClang(function_);
+  }
+
+private:
+  Constant *makePrefix(const SiteGlobals &site, Function *entry) const {
+    const Align alignment = std::max(function_.getAlign().valueOrOne(),
+                                     Align(function_.hasOptSize() ? 1 : UsualAlignment));
+    const auto padding = static_cast<int>(offsetToAlignment(LinkBytes + stubBytes_, alignment));
+    Code code(function_, stub_ - LinkBytes - padding);
+    code.addBytes(SmallVector<std::uint8_t>(padding, machine_.trapByte));
+    // The link also makes optimisers and linkers keep the site as long as they keep the function.
+    code.addDistance(site.site, 0);
+    machine_.addStub(code, entry, isPatched_ ? nullptr : site.state);
+    return code.finish();
+  }
+
+  Function &function_;
+  const Machine &machine_;
+  bool isPatched_;
+  unsigned stubBytes_;
+  int stub_;
+  unsigned gate_;
+};
+
+bool reservesNestRegister(const Function &function, const Machine &machine) {
+  return &machine == &Arm && function.getFnAttribute("target-features")
+                                 .getValueAsString()
+                                 .contains("+reserve-" WEFT_ARM_NEST_REGISTER);
 }
 
 } // namespace
 
-bool addMachineGate(Function &function, const FunctionInfo &info, bool isPatched,
-                    SiteWriter &sites) {
-  const Module &module = *function.getParent();
-  const Machine *machine = machineFor(Triple(module.getTargetTriple()), module.getDataLayout());
-  if (!machine || !entryIsFree(function) || !trampolineCanCall(function, *machine) ||
-      mayBeDeclaredInSplitModule(function))
+bool addLightGate(Function &function, const FunctionInfo &info, bool isPatched, SiteWriter &sites) {
+  const Machine *machine = machineFor(function);
+  const std::optional<unsigned> stackWords =
+      machine ? stackWordsOf(function, machine->passing) : std::nullopt;
+  if (!stackWords || looksAtItsCaller(function))
     return false;
-  const std::optional<unsigned> stackWords = stackWordsOf(function, *machine);
-  if (!stackWords)
-    return false;
-
-  Code entry(function, 0);
-  if (machine->checksBranchTargets(function))
-    entry.addBytes(machine->branchTarget);
-  const int stub = -static_cast<int>(
-      machine->stubBytes +
-      (function.hasMetadata(LLVMContext::MD_func_sanitize) ? FunctionTypeBytes : 0));
-  const MachineGate gate{
-      addressOfThisCopy(function),
-      static_cast<unsigned>(entry.next()),
-      {.stubDistance = static_cast<std::uint8_t>(entry.next() - stub),
-       .gateBytes = static_cast<std::uint8_t>(isPatched ? machine->nopBytes : machine->testBytes),
-       .isPatched = isPatched,
-       .stackWords = static_cast<std::uint8_t>(*stackWords)}};
+  const GateWriter writer(function, *machine, isPatched);
+  const MachineGate gate = writer.describe();
+  const std::uint16_t tailChain = info.flags & MakesTailCalls ? CallShape::NoNesting : 0;
   const SiteGlobals site = sites.addForThisCopy(function, info, &gate);
-  if (isPatched)
-    machine->addNop(entry);
-  else
-    machine->addTest(entry, site.state, stub);
+  writer.write(site, writer.entryOfTrampoline(*stackWords, tailChain, nullptr));
+  return true;
+}
 
-  // One store must be able to change the whole gate.
-  function.setAlignment(std::max(function.getAlign().valueOrOne(), Align(machine->gateAlignment)));
-  function.setPrefixData(makePrefix(function, *machine, site, stub));
-  function.setPrologueData(entry.finish());
-  // LLVM takes this to mean that other code may run in its place, and so does not let callers keep
-  // values in scratch registers that the body happens to leave alone.
-  function.addFnAttr(Attribute::NoBuiltin);
+bool addExactGate(Function &function, const SiteGlobals &site, Function &twin) {
+  const Machine *machine = machineFor(function);
+  if (!machine || reservesNestRegister(function, *machine))
+    return false;
+  const GateWriter writer(function, *machine, /*isPatched=*/false);
+  Function *forStubs = twinForStubs(twin, writer.bodyDistance());
+  const std::optional<unsigned> stackWords = stackWordsOf(function, machine->passing);
+  writer.write(site, stackWords ? writer.entryOfTrampoline(*stackWords, 0, forStubs)
+                                : writer.entryOfTwin(*forStubs));
   return true;
 }
 

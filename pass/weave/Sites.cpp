@@ -20,6 +20,9 @@ GlobalVariable *addVariable(Module &module, Type *type, Align alignment, const T
   auto *variable = new GlobalVariable(module, type, /*isConstant=*/true,
                                       GlobalValue::PrivateLinkage, nullptr, name);
   variable->setAlignment(alignment);
+  // Sites hold 32-bit distances, so all this must stay out of the sections for large data.
+  if (module.getCodeModel().value_or(CodeModel::Small) > CodeModel::Kernel)
+    variable->setCodeModel(CodeModel::Small);
   GlobalValue::SanitizerMetadata noRedZones;
   noRedZones.NoAddress = noRedZones.NoHWAddress = true;
   variable->setSanitizerMetadata(noRedZones);
@@ -33,7 +36,7 @@ std::string sharedName(const FunctionInfo &info) {
 }
 
 void share(const SiteGlobals &globals) {
-  shareWithinBinary(*globals.site);
+  shareWithinBinary(*globals.site, /*mustDropCopies=*/true);
   globals.state->setLinkage(globals.site->getLinkage());
   globals.state->setVisibility(globals.site->getVisibility());
   globals.state->setComdat(globals.site->getComdat());
@@ -61,7 +64,7 @@ Function *addHookCaller(Module &module, StringRef name, StringRef hook,
   Function *function =
       Function::createWithDefaultAttr(FunctionType::get(builder.getVoidTy(), false),
                                       GlobalValue::ExternalLinkage, 0, name, &module);
-  shareWithinBinary(*function);
+  shareWithinBinary(*function, /*mustDropCopies=*/true);
   markAsScaffolding(*function);
   builder.SetInsertPoint(BasicBlock::Create(module.getContext(), "", function));
   callHook(builder, hook, arguments);
@@ -116,9 +119,9 @@ Constant *SiteWriter::text(StringRef value) {
 SiteGlobals SiteWriter::add(const Twine &name, const FunctionInfo &info, const MachineGate *gate,
                             Function *resultDestructor) {
   LLVMContext &context = module_.getContext();
-  auto *stateType =
-      ArrayType::get(Type::getInt8Ty(context), gate ? LightStateBytes : SiteStateBytes);
-  GlobalVariable *state = addVariable(module_, stateType, Align(8), "__weft_state." + name);
+  auto *stateType = ArrayType::get(Type::getInt8Ty(context),
+                                   info.signature.empty() ? SmallStateBytes : SiteStateBytes);
+  GlobalVariable *state = addVariable(module_, stateType, Align(8), StatePrefix + name);
   state->setConstant(false);
   state->setExternallyInitialized(true);
   state->setInitializer(Constant::getNullValue(stateType));
@@ -154,10 +157,9 @@ SiteGlobals SiteWriter::add(const Twine &name, const FunctionInfo &info, const M
 
 SiteGlobals SiteWriter::addForInlinedGates(const Function &function, const FunctionInfo &info,
                                            Function *resultDestructor) {
-  // A weak function's rival is another function, with other facts.
-  const bool isUnique =
-      function.hasLocalLinkage() ||
-      (!function.isDeclaration() && GlobalValue::isInterposableLinkage(function.getLinkage()));
+  // Only an inline function has copies. A weak function's rival is another, with other facts.
+  const bool isUnique = !function.isDeclarationForLinker() && !function.hasLinkOnceODRLinkage() &&
+                        !function.hasWeakODRLinkage();
   if (!isUnique) {
     const SiteGlobals globals = add(sharedName(info), info, nullptr, resultDestructor);
     share(globals);
@@ -195,8 +197,11 @@ void SiteWriter::registerBinary() {
   Constant *version = ConstantInt::get(Type::getInt32Ty(module_.getContext()), WeaveVersion);
   Constant *begin = sectionBound(module_, "__start_");
   Constant *end = sectionBound(module_, "__stop_");
-  Function *load = addHookCaller(module_, "__weft_load", hook::AddBinary, {version, begin, end});
-  Function *unload = addHookCaller(module_, "__weft_unload", hook::RemoveBinary, {begin});
+  // With a common name, one object's copy would hide the version of all others.
+  Function *load =
+      addHookCaller(module_, WEFT_VERSIONED("__weft_load"), hook::AddBinary, {version, begin, end});
+  Function *unload =
+      addHookCaller(module_, WEFT_VERSIONED("__weft_unload"), hook::RemoveBinary, {begin});
   appendToGlobalCtors(module_, load, OutermostPriority, load);
   appendToGlobalDtors(module_, unload, OutermostPriority, unload);
 }

@@ -9,6 +9,9 @@
 
 namespace weft {
 
+// The name of each site's state starts with this.
+inline constexpr char StatePrefix[] = "__weft_state.";
+
 struct SiteGlobals {
   llvm::GlobalVariable *site;
   llvm::GlobalVariable *state;

@@ -1,30 +1,29 @@
-// Exact gates, and the twins that run advice when a gate is armed:
+// A twin runs an armed call that needs a frame, for advice or for values. It has the parameters of
+// the functions that it serves, so the back end alone decides where they lie. runtime/entry/Hooks.h
+// shows what it does.
 //
-//   int add(int a, int b) {
-//     if (state)
-//       return __weft_twin_1F3A(a, b, &site, add);
-//     return a + b;
-//   }
-//
-// One twin serves every function of a signature. It reaches the body by calling the function
-// again, with a token that makes the gate let that one call through. The optimiser sees only the
-// test and a declaration: the token check and the twin's body come after it.
+// One twin serves every function of a signature. The optimiser sees only its declaration.
 #pragma once
 
 #include "pass/weave/Sites.h"
 
-namespace llvm {
-class CallBase;
-} // namespace llvm
+#include <llvm/IR/IRBuilder.h>
 
 namespace weft {
 
-void addGate(llvm::Function &function, const SiteGlobals &site, const FrameLayout &layout);
+// Calls a twin with the arguments of the builder's function, and then `site` and `body`.
+llvm::CallInst *forwardToTwin(llvm::IRBuilderBase &builder, const FrameLayout &layout,
+                              llvm::Constant *site, llvm::Constant *body);
+// Whether forwardToTwin declared it.
+bool isTwinOfFunctions(const llvm::Function &function);
+// Such a twin's counterpart for gates in machine code. In place of the last two parameters it takes
+// the stub's link, in the register for `nest`.
+llvm::Function *twinForStubs(llvm::Function &twin, unsigned bodyDistance);
 
 // Puts a gate before one direct call. `layout` is for the callee's declared parameters.
 void addGateAtCall(llvm::CallBase &call, const SiteGlobals &site, const FrameLayout &layout);
 
-// Adds the token checks, and defines the twins that are still called.
-void finishGates(llvm::Module &module);
+// Gives the twins that are still used their bodies.
+void defineTwins(llvm::Module &module);
 
 } // namespace weft

@@ -1,6 +1,7 @@
 #include "pass/weave/Weave.h"
 
-#include "pass/Remarks.h"
+#include "pass/weave/Emit.h"
+#include "pass/weave/ExactGates.h"
 #include "pass/weave/Exceptions.h"
 #include "pass/weave/InPlace.h"
 #include "pass/weave/Jumps.h"
@@ -104,33 +105,21 @@ void removePromises(Module &module, const Selection &selection) {
   }
 }
 
-// A call through a declaration without a prototype may disagree with the layout.
-bool passesDeclaredParameters(const CallBase &call, const Function &callee) {
-  const ArrayRef<Type *> declared = callee.getFunctionType()->params();
-  return call.getType() == callee.getReturnType() &&
-         call.getFunctionType()->params().take_front(declared.size()) == declared &&
-         (call.getFunctionType()->isVarArg() || call.arg_size() == declared.size());
-}
-
+// Every use of the callee is a call that can be hooked; see pass/Callees.h.
 void weaveCallsTo(const Target &target, SiteWriter &sites) {
   Function &callee = *target.function;
-  SmallVector<CallBase *> calls;
-  for (const Use &use : callee.uses()) {
-    auto *call = dyn_cast<CallBase>(use.getUser());
-    if (!call || !call->isCallee(&use))
-      continue;
-    if (call->isMustTailCall())
-      remarkSkipped(*call->getFunction(), target.info.name, "this is a guaranteed tail call of it");
-    else if (!passesDeclaredParameters(*call, callee))
-      remarkSkipped(*call->getFunction(), target.info.name, "this call has another prototype");
-    else
-      calls.push_back(call);
-  }
-  if (calls.empty())
+  if (callee.use_empty())
     return;
   const SiteGlobals site = sites.addForInlinedGates(callee, target.info, target.resultDestructor);
-  for (CallBase *call : calls)
-    addGateAtCall(*call, site, target.frame);
+  for (User *call : SmallVector<User *>(callee.users()))
+    addGateAtCall(*cast<CallBase>(call), site, target.frame);
+}
+
+FunctionInfo withLinkage(const Target &target) {
+  FunctionInfo info = target.info;
+  if (GlobalValue::isInterposableLinkage(target.function->getLinkage()))
+    info.flags |= Overridable;
+  return info;
 }
 
 void weaveExact(const Target &target, SiteWriter &sites) {
@@ -139,7 +128,7 @@ void weaveExact(const Target &target, SiteWriter &sites) {
   if (!function.hasLocalLinkage() && !function.hasAvailableExternallyLinkage())
     function.addFnAttr(Attribute::NoBuiltin);
 
-  FunctionInfo info = target.info;
+  FunctionInfo info = withLinkage(target);
   if (function.isPresplitCoroutine()) {
     // The part that resumes it inherits both of these.
     leaveFacts(function, info);
@@ -153,7 +142,7 @@ void weaveExact(const Target &target, SiteWriter &sites) {
   if (isInPlace)
     addHooksInPlace(function, site, &target.frame);
   else
-    addGate(function, site, target.frame);
+    planGate(function, site, target.frame);
 }
 
 void weaveOptimised(Function &function, FunctionInfo info, bool patchGate, SiteWriter &sites) {
@@ -169,8 +158,18 @@ void weaveOptimised(Function &function, FunctionInfo info, bool patchGate, SiteW
   if (makesGuaranteedTailCalls(function))
     info.flags |= MakesTailCalls;
   // Only light weaving has asked for code to be rewritten at run time.
-  if (!addMachineGate(function, info, patchGate && (info.flags & Light), sites))
+  if (!addLightGate(function, info, patchGate && (info.flags & Light), sites))
     addHooksInPlace(function, sites.addForThisCopy(function, info), nullptr);
+}
+
+// These tell from their return address which binary is asking. After a tail call from an armed
+// function, that would be the runtime.
+void keepCallersOfLoader(Module &module) {
+  for (const char *name : {"dlopen", "dlmopen", "dlsym", "dlvsym"})
+    if (Function *callee = module.getFunction(name))
+      for (User *user : callee->users())
+        if (auto *call = dyn_cast<CallInst>(user); call && !call->isMustTailCall())
+          call->setTailCallKind(CallInst::TCK_NoTail);
 }
 
 bool takeNote(Module &module, StringRef name) {
@@ -186,6 +185,8 @@ void weaveEarly(Module &module, const Selection &selection, bool patchGate) {
   if (!selection.weaving)
     return;
   module.getOrInsertNamedMetadata(PendingNote);
+  if (any_of(module, [](const Function &function) { return function.hasComdat(); }))
+    module.getOrInsertNamedMetadata(HasGroupsNote);
   if (!patchGate)
     module.getOrInsertNamedMetadata(BranchGateNote);
 
@@ -196,7 +197,7 @@ void weaveEarly(Module &module, const Selection &selection, bool patchGate) {
     weaveCallsTo(target, sites);
   for (const Target &target : selection.definitions) {
     if (target.info.flags & Light)
-      leaveFacts(*target.function, target.info);
+      leaveFacts(*target.function, withLinkage(target));
     else
       weaveExact(target, sites);
   }
@@ -213,6 +214,9 @@ void weaveLate(Module &module) {
     return;
   const bool patchGate = !takeNote(module, BranchGateNote);
 
+  addGates(module);
+  keepCallersOfLoader(module);
+  finishGates(module);
   SiteWriter sites(module);
   for (Function &function : module)
     if (std::optional<FunctionInfo> info = takeFacts(function);
@@ -221,8 +225,9 @@ void weaveLate(Module &module) {
   addExceptionHooks(module);
   addJumpHooks(module);
   addUnwindHooksInPlace(module);
-  finishGates(module);
+  defineTwins(module);
   sites.registerBinary();
+  takeNote(module, HasGroupsNote);
 }
 
 } // namespace weft

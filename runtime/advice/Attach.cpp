@@ -10,7 +10,6 @@
 #include "runtime/core/GateFlags.h"
 #include "runtime/platform/Clock.h"
 #include "runtime/platform/Sanitizers.h"
-#include "runtime/platform/Stacks.h"
 #include "runtime/platform/WatchedCalls.h"
 #include "runtime/support/Allocator.h"
 #include "runtime/support/Report.h"
@@ -100,16 +99,6 @@ bool armMembersFrom(Slot &slot, std::size_t first, Message &error) {
   return slot.under ? armUnder(slot, sites, error) : arm(slot, sites, error);
 }
 
-// Readies the process, and the binaries that it has now.
-void prepareForArmedCalls() {
-  static constinit bool stacksArePrepared;
-  if (!std::exchange(stacksArePrepared, true))
-    platform::prepareStacks();
-  if (!platform::watchLibraryCalls())
-    for (const Binary &binary : loadedBinaries())
-      platform::watchLibraryCallsOf(binary.sites.data());
-}
-
 bool publish(Slot &slot, Message &error) {
   reportGaps(slot);
   if (!attached->push(&slot))
@@ -120,7 +109,7 @@ bool publish(Slot &slot, Message &error) {
   if (!slot.conditional && !slot.isReentrant() && !slot.spec.instead)
     slot.plainSince.store(epoch, std::memory_order_release);
   setActive();
-  prepareForArmedCalls();
+  platform::watchLibraryCalls();
   return armMembersFrom(slot, 0, error);
 }
 
@@ -264,7 +253,7 @@ void setActive() {
 
 bool adviseBinary(const Binary &binary, bool hasStarted, Message &error) {
   if (!attached->empty())
-    prepareForArmedCalls();
+    platform::watchLibraryCalls();
   bool fits = true;
   for (Slot *slot : *attached) {
     std::size_t first = slot->members.size();

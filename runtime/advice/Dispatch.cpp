@@ -127,7 +127,7 @@ const char *whyNoThrow(const Frame &frame) {
 [[gnu::cold, gnu::noinline]] bool beginUnprepared(Frame &frame) {
   frame.route = Route::Nothing;
   if (thisThread.marks || !claimMarks())
-    return letThrough(frame);
+    return true;
   return beginAdvice(frame, *frame.site, stateOf(*frame.site), frame.proceed);
 }
 
@@ -137,7 +137,7 @@ bool beginAdvice(Frame &frame, const Site &site, const SiteState &state, void (*
   frame.site = &site;
   frame.proceed = proceed;
   const std::uint64_t epoch = adviceEpoch.load(std::memory_order_acquire);
-  const Plan *const plan = state.plan.load(std::memory_order_acquire);
+  const Plan *const plan = state.plan;
   if (!plan || !thisThread.marks) [[unlikely]]
     return beginUnprepared(frame);
   frame.route = Route::Advice;
@@ -163,7 +163,7 @@ bool beginAdvice(Frame &frame, const Site &site, const SiteState &state, void (*
   if (frame.skipping) [[unlikely]]
     return skipBody(frame);
   frame.holdsResult = true;
-  return letThrough(frame);
+  return true;
 }
 
 void returnThroughAdvice(Frame &frame) {
@@ -202,7 +202,7 @@ void returnThroughAdvice(Frame &frame) {
     misuse(frame,
            "proceeded twice, but the function destroys a trivial_abi argument; proceed once");
   frame.holdsResult = true;
-  return letThrough(frame);
+  return true;
 }
 
 [[gnu::noinline]] void endAdvice(Frame &frame, weft_ending ending) {

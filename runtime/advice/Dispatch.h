@@ -2,17 +2,10 @@
 #pragma once
 
 #include "runtime/core/Frame.h"
-#include "runtime/core/GateFlags.h"
 
 namespace weft {
 
-// What an entry hook returns when the body must run now.
-inline bool letThrough(const Frame &frame) {
-  __weft_token = frame.body;
-  return true;
-}
-
-// These two run `before` and `instead` advice, and then let the call through or return false.
+// These two run `before` and `instead` advice, and say whether the body must run now.
 bool beginAdvice(Frame &frame, const Site &site, const SiteState &state, void (*proceed)(Frame *));
 bool continueAdvice(Frame &frame);
 

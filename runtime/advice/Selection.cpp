@@ -1,5 +1,6 @@
 #include "runtime/advice/Selection.h"
 
+#include "common/abi/Overridden.h"
 #include "common/pointcut/UnmatchedTerms.h"
 #include "runtime/capture/Description.h"
 #include "runtime/capture/ValueOptions.h"
@@ -60,6 +61,15 @@ bool matches(const Pointcut &pointcut, const Binary &binary, const Site &site) {
   return site.flags & UnwovenCopy ? pointcut.matches(subject) : pointcut.matchesAndTracks(subject);
 }
 
+void dropOverridden(Array<const Site *> &members, const Binary &binary) {
+  const Array<std::size_t> lost = findOverridden(
+      binary.sites.size(), [&](std::size_t index) { return binary.sites[index].facts(); });
+  members.eraseIf([&](const Site *site) {
+    return binary.holds(site) &&
+           std::ranges::binary_search(lost, static_cast<std::size_t>(site - binary.sites.data()));
+  });
+}
+
 // Adds all that the pointcut matches to the members, and gets their states ready to be written.
 void appendMatches(Slot &slot, const Binary &binary) {
   const std::size_t first = slot.members.size();
@@ -68,11 +78,16 @@ void appendMatches(Slot &slot, const Binary &binary) {
     slot.members.reserveMore(binary.sites.size());
   // Once `all` has been seen to match a function, there is no need to ask again.
   bool takesRest = false;
+  std::uint32_t anyFlags = 0;
   for (const Site &site : binary.sites) {
-    if (takesRest || matches(slot.pointcut, binary, site))
+    if (takesRest || matches(slot.pointcut, binary, site)) {
       slot.members.push(&site);
+      anyFlags |= site.flags;
+    }
     takesRest = takesRest || (isAll && !(site.flags & UnwovenCopy));
   }
+  if (anyFlags & Overridable)
+    dropOverridden(slot.members, binary);
   // Linkers keep states in much the same order as sites.
   if (const std::size_t count = slot.members.size() - first) {
     const char *const one = slot.members[first]->state.get();

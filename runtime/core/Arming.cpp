@@ -6,11 +6,29 @@
 namespace weft {
 namespace {
 
-constinit Plan emptyPlan{};
+struct PlanNode : Plan {
+  std::uint32_t index; // in PlanIndex::table
+};
+
+constinit PlanNode emptyPlan{};
+constinit std::uint32_t planCount = 1, planRoom;
 
 const Plan &planOf(const Site &site) {
-  const Plan *const plan = stateOf(site).plan.load(std::memory_order_relaxed);
+  const Plan *const plan = stateOf(site).plan;
   return plan ? *plan : emptyPlan;
+}
+
+bool makeRoomForPlan() {
+  if (planCount < planRoom)
+    return true;
+  const std::uint32_t room = std::max(2 * planRoom, 64U);
+  auto *const larger = static_cast<const Plan **>(resizeMemory(nullptr, 0, room * sizeof(void *)));
+  if (!larger)
+    return false;
+  std::copy_n(PlanIndex::table.load(), planRoom, larger);
+  PlanIndex::table.store(larger, std::memory_order_release);
+  planRoom = room;
+  return true;
 }
 
 bool has(const Plan &plan, const Slot *slot) {
@@ -21,11 +39,13 @@ Plan *childOf(Plan &parent, Slot *slot) {
   for (Plan *child = parent.firstChild; child; child = child->nextSibling)
     if (child->slots[parent.size] == slot)
       return child;
-  Plan *const child = parent.size < MaxAdvicePerFunction ? create<Plan>(parent) : nullptr;
+  PlanNode *const child =
+      parent.size < MaxAdvicePerFunction && makeRoomForPlan() ? create<PlanNode>(parent) : nullptr;
   if (!child)
     return nullptr;
-  child->routes[0] = parent.size == 0 ? slot->extras.shortcut : Route::Advice;
-  child->routes[1] = child->routes[0] == Route::Advice ? Route::Advice : Route::RecordValues;
+  child->index = planCount++;
+  PlanIndex::table.load()[child->index] = child;
+  child->route = parent.size == 0 ? slot->extras.shortcut : Route::Advice;
   child->slots[child->size++] = slot;
   child->firstSlotIndex = static_cast<std::uint16_t>(child->slots[0]->index);
   child->firstChild = nullptr;
@@ -58,14 +78,18 @@ bool replan(std::span<const Site *const> sites, Change change, Message &error) {
       from = &planOf(*site);
       to = change(*from);
     }
-    if (to && to != from)
-      stateOf(*site).plan.store(to == &emptyPlan ? nullptr : to, std::memory_order_release);
+    if (to && to != from) {
+      stateOf(*site).plan.set(static_cast<const PlanNode *>(to)->index);
+      stateOf(*site).setRoute(to->route);
+    }
     complete &= to != nullptr;
   }
   return complete || error.fail("no room for more advice; detach some");
 }
 
 } // namespace
+
+constinit std::atomic<const Plan **> PlanIndex::table;
 
 bool arm(Slot &slot, std::span<const Site *const> sites, Message &error) {
   const auto add = [&](const Plan &plan) {

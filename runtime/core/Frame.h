@@ -3,8 +3,10 @@
 
 #include "common/abi/Site.h"
 #include "common/format/RawEvent.h"
+#include "runtime/support/Linkage.h"
 
 #include <atomic>
+#include <bit>
 #include <weft/weft.h>
 
 namespace weft {
@@ -12,25 +14,74 @@ namespace weft {
 struct Plan;
 struct SiteValues;
 
-// How an armed call is handled. All but Advice are for a site that is only being recorded.
-enum class Route : std::uint8_t { Advice, RecordExact, RecordAdaptive, RecordValues, Nothing };
+// How a call is handled. The Record routes are for a site that is only being recorded.
+enum class Route : std::uint8_t {
+  Nothing,
+  Advice = GateNeedsFrame,
+  RecordExact,
+  RecordAdaptive,
+  // Only frames have these two.
+  RecordValues,
+  Detour, // the body is being called on the thread's spare stack; see core/StackRoom.h
+};
 
+// A site's plan, as an index into the table of all plans, which takes half the room of a pointer.
+class PlanIndex {
+public:
+  // Null while the site is dormant.
+  operator const Plan *() const {
+    const std::uint32_t index = index_.load(std::memory_order_acquire);
+    return index != 0 ? table.load(std::memory_order_acquire)[index] : nullptr;
+  }
+  std::uint32_t get() const { return index_.load(std::memory_order_relaxed); }
+  void set(std::uint32_t index) { index_.store(index, std::memory_order_release); }
+
+  // It is replaced by a larger copy when full, and never freed.
+  WEFT_HIDDEN static std::atomic<const Plan **> table;
+
+private:
+  std::atomic<std::uint32_t> index_;
+};
+
+// Some crash reports test memory by overwriting it, states included, and call woven code meanwhile.
+// So hooks trust a state only if `gate` is sealed.
 struct SiteState {
-  // Null while dormant. Written under the registry's lock, with release; hooks acquire it.
-  std::atomic<const Plan *> plan;
+  static constexpr std::uint32_t Seal = 0x6b3d9100;
+  static constexpr std::uint8_t TraceBit = 1;
+
+  // Zero while dormant, and else Seal with a Route as its first byte. It is written after `plan`,
+  // under the registry's lock, with release; hooks acquire it.
+  std::atomic<std::uint32_t> gate;
   std::uint32_t id;
+  PlanIndex plan;
   // See record/AdaptiveClock.h. Any thread may update it, and a lost update does no harm.
   std::atomic<std::uint8_t> brevity;
   bool describedInTrace;
   // A bit for each aspect that wants the values. It is set with release, after `values` is.
   std::atomic<std::uint8_t> valueUsers;
-  std::atomic<const SiteValues *> values; // see capture/SiteValues.h
-
-  static constexpr std::uint8_t TraceBit = 1;
+  bool jumps; // a light function's NOP is patched
+  // Only a site with a signature has room for this. See capture/SiteValues.h.
+  std::atomic<const SiteValues *> values;
 
   bool tracesValues() const { return (valueUsers.load(std::memory_order_acquire) & TraceBit) != 0; }
+
+  Route route() const {
+    const std::uint32_t route = firstByteLowest(gate.load(std::memory_order_acquire)) ^ Seal;
+    return route <= static_cast<std::uint32_t>(Route::RecordAdaptive) ? static_cast<Route>(route)
+                                                                      : Route::Nothing;
+  }
+  void setRoute(Route route) {
+    gate.store(route == Route::Nothing ? 0 : firstByteLowest(Seal | static_cast<unsigned>(route)),
+               std::memory_order_release);
+  }
+
+private:
+  static std::uint32_t firstByteLowest(std::uint32_t word) {
+    return std::endian::native == std::endian::little ? word : __builtin_bswap32(word);
+  }
 };
-static_assert(sizeof(SiteState) <= SiteStateBytes);
+static_assert(sizeof(SiteState) <= SiteStateBytes &&
+              offsetof(SiteState, values) <= SmallStateBytes);
 
 inline SiteState &stateOf(const Site &site) {
   return *reinterpret_cast<SiteState *>(site.state.get());
@@ -47,13 +98,13 @@ struct Frame {
   static constexpr std::size_t StateWords = 5;
 
   void *body;
-  void *savedToken;
   // The call as a raw event without a kind: its stack position and its function.
   std::uint64_t identity;
   std::uint64_t startTicks;
   const Site *site;
   Route route;
   Timing timing;
+  Route routeAfterDetour;
 
   // The rest is for Route::Advice. Indices and bits count the advice in the plan.
   std::uint8_t first;   // where the innermost `proceed` began, or 0

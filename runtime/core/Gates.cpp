@@ -1,6 +1,6 @@
 #include "runtime/core/Gates.h"
 
-#include "runtime/entry/Trampoline.h"
+#include "runtime/core/Frame.h"
 #include "runtime/platform/Files.h"
 #include "runtime/platform/Pages.h"
 #include "runtime/platform/Patching.h"
@@ -14,10 +14,6 @@ namespace {
 
 using Sites = std::span<const Site *const>;
 
-LightState &lightStateOf(const Site &site) {
-  return *reinterpret_cast<LightState *>(site.state.get());
-}
-
 // The trampoline's clean-up uses our unwinder even if the program throws with a copy of its own,
 // and libgcc sets itself up only when it starts to unwind.
 void wakeUnwinder() {
@@ -26,24 +22,14 @@ void wakeUnwinder() {
     _Unwind_Backtrace([](_Unwind_Context *, void *) { return _URC_END_OF_STACK; }, nullptr);
 }
 
-void prepare(const Site &site, LightState &state) {
-  wakeUnwinder();
-  const char *const body = site.gate.get() + site.shape.gateBytes;
-  state.body.offset = static_cast<std::int32_t>(body - reinterpret_cast<char *>(&state.body));
-  state.start = {site.shape.stackWords,
-                 site.flags & MakesTailCalls ? MaxTailChain : std::uint8_t{0}};
-  state.siteLinkDistance = site.shape.gateBytes + site.shape.stubDistance + sizeof(Relative);
-  state.trampoline = __weft_trampoline;
-}
-
 bool mustSwitch(const Site &site, bool jumps) {
-  return site.shape.isPatched && lightStateOf(site).jumps != jumps &&
-         (jumps || !stateOf(site).plan.load(std::memory_order_relaxed));
+  return site.shape.isPatched && stateOf(site).jumps != jumps &&
+         (jumps || stateOf(site).plan.get() == 0);
 }
 
 void switchGate(const Site &site, bool jumps) {
   if (platform::switchGate(site.gate.get(), site.shape.stubDistance, jumps)) {
-    lightStateOf(site).jumps = jumps;
+    stateOf(site).jumps = jumps;
   } else if (jumps) {
     Message message;
     report(message.add("%s is not hooked: a breakpoint or probe is on its first instruction; "
@@ -82,8 +68,6 @@ bool switchAll(Sites sites, bool jumps, Message &error) {
   Batch batch;
   for (std::size_t index = 0; index < sites.size(); ++index) {
     const Site &site = *sites[index];
-    if (jumps && site.hasMachineGate() && !lightStateOf(site).trampoline)
-      prepare(site, lightStateOf(site));
     if (!mustSwitch(site, jumps))
       continue;
     char *const gate = site.gate.get();
@@ -101,7 +85,10 @@ bool switchAll(Sites sites, bool jumps, Message &error) {
 
 } // namespace
 
-bool connectGates(Sites sites, Message &error) { return switchAll(sites, true, error); }
+bool connectGates(Sites sites, Message &error) {
+  wakeUnwinder();
+  return switchAll(sites, true, error);
+}
 
 void disconnectIdleGates(Sites sites) {
   Message harmless;

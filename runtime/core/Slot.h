@@ -70,7 +70,7 @@ struct alignas(platform::CacheLineBytes) Slot {
 };
 
 struct Plan {
-  Route routes[2]; // by SiteState::tracesValues
+  Route route;
   std::uint8_t size;
   std::uint16_t firstSlotIndex;      // a copy, which shortens the usual call's chain of loads
   Slot *slots[MaxAdvicePerFunction]; // outermost first

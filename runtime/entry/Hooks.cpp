@@ -4,6 +4,8 @@
 #include "runtime/advice/Dispatch.h"
 #include "runtime/advice/Exceptions.h"
 #include "runtime/advice/StackChanges.h"
+#include "runtime/core/StackRoom.h"
+#include "runtime/platform/Stacks.h"
 #include "runtime/record/Events.h"
 #include "runtime/record/Shortcuts.h"
 #include "runtime/record/ValueEvents.h"
@@ -18,15 +20,44 @@ namespace {
     enterWithValues(frame);
   else if (route != Route::Nothing)
     recordEntry(frame);
-  return letThrough(frame);
+  return true;
+}
+
+// For a body that must run now. False if it has been run instead, on the spare stack.
+bool runsHere(Frame &frame, void (*proceed)(Frame *)) {
+  void *const spare = beginDetour(&frame);
+  if (!spare)
+    return true;
+  frame.routeAfterDetour = std::exchange(frame.route, Route::Detour);
+  platform::callOnStack(&frame, reinterpret_cast<void (*)(void *)>(proceed), spare);
+  return false;
+}
+
+[[gnu::cold, gnu::noinline]] bool enterWithCare(Frame &frame, const Site &site, Route route,
+                                                void (*proceed)(Frame *)) {
+  if (route == Route::Nothing || !thisThread.isIntact())
+    return enterSlowly(frame, site, Route::Nothing);
+  frame.route = Route::Nothing; // in case the thread is cancelled
+  makeStackRoom(&frame);
+  return beginCall(frame, site, route, proceed) && (!proceed || runsHere(frame, proceed));
 }
 
 [[gnu::noinline]] void leaveSlowly(Frame &frame, weft_ending ending) {
+  if (frame.route == Route::Detour) {
+    frame.route = frame.routeAfterDetour;
+    return endDetour(&frame);
+  }
+  if (frame.route == Route::Nothing || !thisThread.isIntact())
+    return;
   if (frame.route == Route::Advice)
-    endAdvice(frame, ending);
-  else if (frame.route == Route::RecordValues)
+    return endAdvice(frame, ending);
+  // Learning from a call writes to its state, which may have been overwritten since the entry.
+  if (frame.route != Route::RecordExact && frame.timing == Timing::Sampled &&
+      stateOf(*frame.site).route() == Route::Nothing)
+    frame.timing = Timing::Read;
+  if (frame.route == Route::RecordValues)
     leaveWithValues(frame, ending);
-  else if (frame.route != Route::Nothing)
+  else
     recordExit(frame, ending);
 }
 
@@ -43,9 +74,10 @@ void leaveByUnwinding(Frame &frame, weft_ending ending) {
 }
 
 void changeStack(format::RawKind kind, const void *stackPointer) {
-  // A signal handler may have jumped out of a call that was on its way from twin to gate.
+  if (!thisThread.isIntact())
+    return;
   if (kind == format::RawKind::Land)
-    __weft_token = nullptr;
+    endDetourBelow(stackPointer);
   const StackChange change = followStackChange(kind, stackPointer);
   recordStackChange(change.event, change.isAdvised);
 }
@@ -62,35 +94,43 @@ constinit const platform::SwitchWatcher unwovenSwitches{
     .away = [](const void *at) { changeStack(format::RawKind::SwitchAway, at); },
     .back = [](const void *at) { changeStack(format::RawKind::SwitchBack, at); }};
 
+bool beginCall(Frame &frame, const Site &site, Route route, void (*proceed)(Frame *)) {
+  if (route == Route::Advice)
+    return beginAdvice(frame, site, stateOf(site), proceed);
+  return tryEnter(frame, site, route, tryAppendPlain) || enterSlowly(frame, site, route);
+}
+
 } // namespace weft
 
 using namespace weft;
 
-bool __weft_enter(Frame *frame, const Site *site, void *body, void *frameAddress,
-                  void (*proceed)(Frame *)) {
-  // The token is a signal handler's to use too, so what it interrupted gets it back.
-  frame->savedToken = __weft_token;
+[[gnu::flatten]] bool __weft_enter(Frame *frame, const Site *site, void *body, void *frameAddress,
+                                   void (*proceed)(Frame *)) {
   frame->body = body;
   const Route route = identify(*frame, *site, frameAddress);
-  if (route == Route::Advice)
-    return beginAdvice(*frame, *site, stateOf(*site), proceed);
-  if (tryEnter(*frame, *site, route, tryAppendPlain)) [[likely]]
-    return letThrough(*frame);
-  return enterSlowly(*frame, *site, route);
+  if (!thisThread.isIntact() || stackRunsLow(frame)) [[unlikely]]
+    return enterWithCare(*frame, *site, route, proceed);
+  return beginCall(*frame, *site, route, proceed);
 }
 
-bool __weft_proceed(Frame *frame) { return continueAdvice(*frame); }
+bool __weft_proceed(Frame *frame) {
+  return frame->route == Route::Detour ||
+         (continueAdvice(*frame) && runsHere(*frame, frame->proceed));
+}
 
 void __weft_leave(Frame *frame) {
-  __weft_token = frame->savedToken;
-  if (frame->route == Route::Advice)
-    returnThroughAdvice(*frame);
-  else if (!tryLeave(*frame, tryAppendPlain)) [[unlikely]]
-    leaveSlowly(*frame, WEFT_RETURNED);
+  if (thisThread.isIntact()) [[likely]] {
+    if (frame->route == Route::Advice)
+      return returnThroughAdvice(*frame);
+    if (tryLeave(*frame, tryAppendPlain)) [[likely]]
+      return;
+  }
+  leaveSlowly(*frame, WEFT_RETURNED);
 }
 
 void __weft_unwind(Frame *frame, _Unwind_Exception *exception) {
-  __weft_token = frame->savedToken;
+  if (frame->route == Route::Detour || !thisThread.isIntact())
+    return leaveSlowly(*frame, WEFT_THREW);
   unwind(*frame, *exception, leaveByUnwinding);
 }
 

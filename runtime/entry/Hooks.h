@@ -1,6 +1,6 @@
 // The functions that woven code calls. common/abi/Site.h has their names for the plugin.
 //
-// An armed gate sends the call to a twin, which does this:
+// A call that is only recorded goes through entry/Trampoline.h. Any other goes to a twin:
 //
 //   Frame frame;                         // the header, then the arguments and room for the result
 //   if (__weft_enter(&frame, site, body, __builtin_frame_address(0), proceed))
@@ -20,17 +20,23 @@
 #include <unwind.h>
 
 namespace weft {
+
 struct Frame;
+enum class Route : std::uint8_t;
 
 // Stands in for the switch hooks where code is not woven.
 extern const platform::SwitchWatcher unwovenSwitches;
+
+// What __weft_enter does once the frame has its identity, and the thread is known to be intact.
+bool beginCall(Frame &frame, const Site &site, Route route, void (*proceed)(Frame *));
+
 } // namespace weft
 
 extern "C" {
 
 // A binary calls these from its first constructor and its last destructor.
 WEFT_EXPORT void __weft_add_binary(std::uint32_t weaveVersion, const weft::Site *begin,
-                                   const weft::Site *end);
+                                   const weft::Site *end) asm(WEFT_VERSIONED("__weft_add_binary"));
 WEFT_EXPORT void __weft_remove_binary(const weft::Site *begin);
 
 // True if the body must run now. Hooks in the function itself pass null for `body` and `proceed`.

@@ -1,32 +1,26 @@
 // What the trampoline leaves to C++: it speaks to the hooks as any twin does.
+#if defined(__x86_64__) || defined(__aarch64__)
+
 #include "runtime/entry/Trampoline.h"
 
+#include "runtime/core/StackRoom.h"
 #include "runtime/entry/Hooks.h"
 
 #include <cstring>
+#include <utility>
 
 namespace weft {
 namespace {
 
-const Site &siteOf(const LightState &state) {
-  const char *const link = state.body.get() - state.siteLinkDistance;
+const Site &siteOf(const ShortFrame &call) {
+  // Code need not be aligned.
   std::int32_t offset;
-  std::memcpy(&offset, link, sizeof offset);
-  return *reinterpret_cast<const Site *>(link + offset);
+  std::memcpy(&offset, call.link, sizeof offset);
+  return *reinterpret_cast<const Site *>(reinterpret_cast<std::intptr_t>(call.link) + offset);
 }
 
-Frame &frameBelow(LightFrame &light) {
-  return *reinterpret_cast<Frame *>(reinterpret_cast<char *>(&light) - FrameHeaderBytes);
-}
-
-// An exact twin is calling it and has run the advice: the gate was in a caller that inlined another
-// copy of this function.
-bool takeToken(const LightState &state) {
-  const char *const token = static_cast<const char *>(__weft_token);
-  if (token > state.body.get() || token <= state.body.get() - state.siteLinkDistance)
-    return false;
-  __weft_token = nullptr;
-  return true;
+Frame &frameBelow(ShortFrame &call) {
+  return *reinterpret_cast<Frame *>(reinterpret_cast<char *>(&call) - FrameHeaderBytes);
 }
 
 void leave(Frame &frame, _Unwind_Exception *exception) {
@@ -41,33 +35,69 @@ void leave(Frame &frame, _Unwind_Exception *exception) {
 
 using namespace weft;
 
-long weftEnterLight(LightFrame *light) {
-  const LightState &state = *light->state;
-  if (!state.common.plan.load(std::memory_order_relaxed) || takeToken(state))
-    return -1;
-  Frame &frame = frameBelow(*light);
-  light->route = Route::Advice; // in case advice throws
-  __weft_enter(&frame, &siteOf(state), nullptr, light + 1, nullptr);
-  if (frame.route == Route::Advice)
-    return FrameHeaderBytes;
+void *weftEnterShort(ShortFrame *call) {
+  const Route route = std::exchange(call->route, Route::Nothing);
+  if (!thisThread.isIntact())
+    return nullptr;
+  const bool runsLow = stackRunsLow(call + 1);
+  if (runsLow) [[unlikely]]
+    makeStackRoom(call + 1);
 
-  __weft_token = frame.savedToken;
-  light->startTicks = frame.startTicks;
-  light->identity = frame.identity;
-  light->route = frame.route;
-  light->timing = frame.timing;
-  return frame.route == Route::Nothing ? -1 : 0;
+  const Site &site = siteOf(*call);
+  Frame &frame = frameBelow(*call);
+  frame.identity = identityOf(stateOf(site).id, call + 1);
+  call->route = Route::Advice; // in case advice throws
+  beginCall(frame, site, route, nullptr);
+  call->route = frame.route;
+  if (frame.route == Route::Nothing)
+    return nullptr;
+  call->startTicks = frame.startTicks;
+  call->identity = frame.identity;
+  call->timing = frame.timing;
+
+  if (void *const spare = runsLow ? beginDetour(call + 1) : nullptr) [[unlikely]] {
+    call->routeAfterDetour = std::exchange(call->route, Route::Detour);
+    return spare;
+  }
+  return frame.route == Route::Advice ? static_cast<void *>(&frame) : call;
 }
 
-void weftLeaveLight(LightFrame *light, _Unwind_Exception *exception) {
-  if (light->route == Route::Advice)
-    return leave(frameBelow(*light), exception);
-  Frame frame;
-  frame.savedToken = __weft_token;
-  frame.site = &siteOf(*light->state);
-  frame.startTicks = light->startTicks;
-  frame.identity = light->identity;
-  frame.route = light->route;
-  frame.timing = light->timing;
-  leave(frame, exception);
+void weftLeaveShort(ShortFrame *call, _Unwind_Exception *exception) {
+  const bool wasOnDetour = call->route == Route::Detour;
+  if (wasOnDetour) [[unlikely]]
+    call->route = call->routeAfterDetour;
+  if (call->route == Route::Advice) {
+    leave(frameBelow(*call), exception);
+  } else {
+    Frame frame;
+    frame.site = &siteOf(*call);
+    frame.startTicks = call->startTicks;
+    frame.identity = call->identity;
+    frame.route = call->route;
+    frame.timing = call->timing;
+    leave(frame, exception);
+  }
+  if (wasOnDetour) [[unlikely]]
+    endDetour(call + 1);
 }
+
+// libgcc's routine for C may ask its own unwinder about a context of the program's. This one uses
+// only functions that every unwinder has, and so finds those of the one in use.
+_Unwind_Reason_Code weftTrampolinePersonality(int /*version*/, _Unwind_Action actions,
+                                              _Unwind_Exception_Class /*kind*/,
+                                              _Unwind_Exception *exception,
+                                              _Unwind_Context *context) {
+  if (!(actions & _UA_CLEANUP_PHASE))
+    return _URC_CONTINUE_UNWIND;
+  const std::uintptr_t place = _Unwind_GetIP(context);
+  for (const GuardedReturn *call = weftGuardedReturns; call->toPad != 0; ++call)
+    if (reinterpret_cast<std::uintptr_t>(call->address.get()) == place) {
+      _Unwind_SetGR(context, __builtin_eh_return_data_regno(0),
+                    reinterpret_cast<std::uintptr_t>(exception));
+      _Unwind_SetIP(context, place + call->toPad);
+      return _URC_INSTALL_CONTEXT;
+    }
+  return _URC_CONTINUE_UNWIND;
+}
+
+#endif

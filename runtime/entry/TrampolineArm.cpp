@@ -1,6 +1,6 @@
 // The trampoline for AArch64. It calls C++ for every entry and exit.
 //
-// A stub arrives with the LightState in x17. x9 to x17 are free; x0 to x8 and q0 to q7 may hold
+// x9 to x17 are free, but that a twin expects x15 or x18 to be kept; x0 to x8 and q0 to q7 may hold
 // arguments, and after the body x0, x1 and q0 to q3 hold the result.
 #if defined(__aarch64__)
 
@@ -36,7 +36,7 @@ asm(R"(
 .endm
 
 .set .LResultBytes, 80
-.set .LArgumentBytes, 208
+.set .LArgumentBytes, 240
 
 // `move` is stp or ldp.
 .macro results move
@@ -52,66 +52,105 @@ asm(R"(
   \move x2, x3, [sp, #144]
   \move x4, x5, [sp, #160]
   \move x6, x7, [sp, #176]
-  \move x8, x17, [sp, #192]
+  \move x8, x9, [sp, #192]
+  \move x10, x11, [sp, #208]
+  \move x15, x18, [sp, #224]
 .endm
 
-// Copies x9 words, and destroys x9 and x12.
+// Copies x13 words, and destroys x12 and x13.
 .macro copy_words from, to
-  cbz x9, .Lcopied\@
+  cbz x13, .Lcopied\@
 .Lcopy\@:
-  sub x9, x9, #1
-  ldr x12, [\from, x9, lsl #3]
-  str x12, [\to, x9, lsl #3]
-  cbnz x9, .Lcopy\@
+  sub x13, x13, #1
+  ldr x12, [\from, x13, lsl #3]
+  str x12, [\to, x13, lsl #3]
+  cbnz x13, .Lcopy\@
 .Lcopied\@:
 .endm
 
 .macro find_body
-  add x16, x17, #.LStateBody
-  ldrsw x9, [x16]
-  add x16, x16, x9
+  add x16, x9, x11, lsr #8 * (.LFrameBodyDistance - .LFrameShape)
+.endm
+
+.macro count_stack_words
+  ubfx x13, x11, #8 * (.LFrameStackWords - .LFrameShape), #8
 .endm
 
 begin_trampoline
   hint #34 // bti c
 .Lstart:
-  ldrh w10, [x17, #.LStateShape]
-  adr x9, .Lreturned
-  cmp x9, x30
+  // The route, into w14.
+  ldrsw x12, [x9]
+  add x12, x9, x12
+  ldrsw x13, [x12, #.LSiteState]
+  add x12, x12, x13
+  add x13, x12, #.LStateGate
+  ldar w14, [x13]
+  mov w13, #.LStateSeal & 0xffff
+  movk w13, #.LStateSeal >> 16, lsl #16
+  eor w14, w14, w13
+  find_body
+  cmp w14, #.LRecordAdaptive
+  b.hi .Lgo_to_x16
+  cbz x10, .Lhook
+  mov x16, x10
+  cmp w14, #.LAdvice
+  b.eq .Lgo_to_x16
+  ldrb w13, [x12, #.LStateValueUsers]
+  tst w13, #.LTraceBit
+  b.eq .Lhook
+.Lgo_to_x16:
+  br x16
+
+.Lhook:
+  adr x12, .Lreturned
+  cmp x12, x30
   b.ne .Lnest
   // Tail-called, so x29 is still the frame of the call that is ending.
-  ldurb w9, [x29, #.LFrameTailChain]
-  cmp w9, #.LMaxTailChain
+  ldurh w12, [x29, #.LFrameTailChain]
+  cmp w12, #.LMaxTailChain
+  b.lo .Lnest_in_chain
+  cbz x10, .Lend_caller
+  adrp x13, :gottprel:_ZN4weft10thisThreadE
+  ldr x13, [x13, #:gottprel_lo12:_ZN4weft10thisThreadE]
+  mrs x16, tpidr_el0
+  add x13, x13, x16
+  ldp x16, x17, [x13, #.LThreadFloor] // and the top
+  cmp sp, x16
+  b.lo .Lend_caller
+  cmp sp, x17
   b.hs .Lend_caller
-  add w9, w9, #1
-  orr w10, w10, w9, lsl #8
+  mov w13, #.LNoNesting
+  cmp w12, w13
+  b.eq .Lend_caller
+.Lnest_in_chain:
+  add w12, w12, #1
+  orr w11, w11, w12
 .Lnest:
   push_frame
-  sub sp, sp, #.LLightFrameBytes + .LFrameHeaderBytes + .LArgumentBytes
-  stur x17, [x29, #.LFrameState]
-  sturh w10, [x29, #.LFrameStackWords]
+  sub sp, sp, #.LShortFrameBytes + .LFrameHeaderBytes + .LArgumentBytes
+  stp x11, x9, [x29, #.LFrameShape] // and the link
+  sturb w14, [x29, #.LFrameRoute]
   arguments stp
-  sub x0, x29, #.LLightFrameBytes
-  guarded bl weftEnterLight
-  mov x11, x0
+  sub x0, x29, #.LShortFrameBytes
+  guarded bl weftEnterShort
+  mov x14, x0
   arguments ldp
   find_body
-  tbnz x11, #63, .Lstep_aside
+  cbz x14, .Lstep_aside
 
-  ldurb w9, [x29, #.LFrameStackWords]
-  add x11, x11, x9, lsl #3
-  sub x11, x29, x11
-  sub x11, x11, #.LLightFrameBytes
-  and sp, x11, #-16
+  count_stack_words
+  sub x14, x14, x13, lsl #3
+  and sp, x14, #-16
   add x10, x29, #16
   copy_words x10, sp
   guarded blr x16
 .Lreturned:
   sub sp, sp, #.LResultBytes
   results stp
-  sub x0, x29, #.LLightFrameBytes
+  sub x0, x29, #.LShortFrameBytes
   mov x1, #0
-  guarded bl weftLeaveLight
+  guarded bl weftLeaveShort
   results ldp
   pop_frame_and ret
 
@@ -122,8 +161,8 @@ begin_trampoline
   hint #36 // bti j
   str x0, [sp, #-16]!
   mov x1, x0
-  sub x0, x29, #.LLightFrameBytes
-  bl weftLeaveLight
+  sub x0, x29, #.LShortFrameBytes
+  bl weftLeaveShort
   ldr x0, [sp]
   bl _Unwind_Resume
 
@@ -134,14 +173,14 @@ begin_trampoline
   sub sp, sp, #.LArgumentBytes
   arguments stp
   ldr x0, [x29]
-  sub x0, x0, #.LLightFrameBytes
+  sub x0, x0, #.LShortFrameBytes
   mov x1, #0
-  bl weftLeaveLight
+  bl weftLeaveShort
   arguments ldp
   pop_frame
-  ldrb w9, [x17, #.LStateShape]
-  add x10, x29, #16
-  copy_words sp, x10
+  count_stack_words
+  add x14, x29, #16
+  copy_words sp, x14
   pop_frame
   b .Lstart
 end_trampoline

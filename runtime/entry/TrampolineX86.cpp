@@ -1,7 +1,7 @@
 // The trampoline for x86-64. It has record/Shortcuts.h inline, and calls C++ for anything else.
 //
-// A stub arrives with the LightState in r11. Until the body is called only rax, r10 and r11 are
-// free, and after it rax, rdx, xmm0 and xmm1 hold the result.
+// Until the body is called only rax, r10 and r11 are free, and after it rax, rdx, xmm0 and xmm1 hold
+// the result.
 #if defined(__x86_64__)
 
 #include "runtime/entry/Assembly.h"
@@ -9,13 +9,9 @@
 
 namespace weft {
 
-WEFT_CONSTANT(StatePlan, 0, offsetof(SiteState, plan));
-WEFT_CONSTANT(StateId, 8, offsetof(SiteState, id));
+WEFT_CONSTANT(StateId, 4, offsetof(SiteState, id));
 WEFT_CONSTANT(StateBrevity, 12, offsetof(SiteState, brevity));
 WEFT_CONSTANT(ProvedBrief, 3, ProvedBrief);
-WEFT_CONSTANT(PlanRoute, 0, offsetof(Plan, routes)); // the first: light sites have no values
-WEFT_CONSTANT(RecordExact, 1, Route::RecordExact);
-WEFT_CONSTANT(RecordAdaptive, 2, Route::RecordAdaptive);
 WEFT_CONSTANT(Skipped, 0, Timing::Skipped);
 WEFT_CONSTANT(Read, 1, Timing::Read);
 WEFT_CONSTANT(Enter, 1, RawKind::Enter);
@@ -23,6 +19,10 @@ WEFT_CONSTANT(Return, 2, RawKind::Return);
 WEFT_CONSTANT(EventTicks, 8, offsetof(RawEvent, ticks));
 WEFT_CONSTANT(PositionShift, 30, format::PositionShift);
 WEFT_CONSTANT(ThreadLog, 0, offsetof(ThreadState, log));
+WEFT_CONSTANT(ThreadSeal, 32, offsetof(ThreadState, seal));
+WEFT_CONSTANT(IntactThread, 0x3c5e17a9, ThreadState::Seal);
+WEFT_CONSTANT(LogSeal, 20, offsetof(ThreadLog, seal));
+WEFT_CONSTANT(IntactLog, 0x57ef710d, ThreadLog::Seal);
 WEFT_CONSTANT(LogCursor, 0, offsetof(ThreadLog, cursor));
 WEFT_CONSTANT(LogLastReading, 8, offsetof(ThreadLog, lastReading));
 WEFT_CONSTANT(LogCallsUntilSample, 16, offsetof(ThreadLog, callsUntilSample));
@@ -30,26 +30,42 @@ WEFT_CONSTANT(LogCoarseTick, 24, offsetof(ThreadLog, coarseTick));
 WEFT_CONSTANT(AddressBits, 48, Cursor::AddressBits);
 WEFT_CONSTANT(CursorStep, -0xfffffffffff0, Cursor::Step);
 WEFT_CONSTANT(TimingSlow, 24, offsetof(TraceTiming, slow));
-WEFT_FRAME_FIELD(FrameStartTicks, -32, startTicks);
 WEFT_FRAME_FIELD(FrameIdentity, -24, identity);
-WEFT_FRAME_FIELD(FrameRoute, -14, route);
-WEFT_FRAME_FIELD(FrameTiming, -13, timing);
+WEFT_FRAME_FIELD(FrameTiming, -11, timing);
 
 } // namespace weft
 
 asm(R"(
 .set .LSpilledRdx, -40 # in the red zone
-.set .LArgumentBytes, 8 * 16 + 8 * 8
+.set .LSpilledRdxWithoutFrame, .LSpilledRdx - 8
+.set .LFrameTwin, .LFrameStartTicks # until the route is known
+.set .LSavedR11, 8 * 16 + 8 * 8
+.set .LArgumentBytes, 8 * 16 + 10 * 8
+
+.macro find_thread into
+  mov _ZN4weft10thisThreadE@gottpoff(%rip), \into
+.endm
+
+# Replaces what find_thread gave with the log.
+.macro find_log thread, otherwise
+  cmpl $.LIntactThread, %fs:.LThreadSeal(\thread)
+  jne \otherwise
+  mov %fs:.LThreadLog(\thread), \thread
+  test \thread, \thread
+  jz \otherwise
+  cmpl $.LIntactLog, .LLogSeal(\thread)
+  jne \otherwise
+.endm
 
 .macro load_log into, otherwise
-  mov _ZN4weft10thisThreadE@gottpoff(%rip), \into
-  mov %fs:.LThreadLog(\into), \into
-  test \into, \into
-  jz \otherwise
+  find_thread \into
+  find_log \into, \otherwise
 .endm
 
 .macro if_ticked_since log, ticks, scratch, then
   mov .LLogCoarseTick(\log), \scratch
+  test \scratch, \scratch # a signal handler may have forked since the seal was checked
+  jz \then
   mov (\scratch), \scratch
   cmp \scratch, \ticks
   jb \then
@@ -82,9 +98,8 @@ asm(R"(
 .endm
 
 .macro find_body
-  mov .LFrameState(%rbp), %r11
-  movslq .LStateBody(%r11), %rax
-  lea .LStateBody(%r11, %rax), %r11
+  movzbl .LFrameBodyDistance(%rbp), %r11d
+  add .LFrameLink(%rbp), %r11
 .endm
 
 # Records the entry, which r10 names, in the log that r11 points to.
@@ -147,7 +162,7 @@ asm(R"(
     movaps %xmm\n, \n * 16(%rsp)
   .endr
   .set .Lplace, 8 * 16
-  .irp name, rdi, rsi, rdx, rcx, r8, r9, r10, r11
+  .irp name, rdi, rsi, rdx, rcx, r8, r9, rax, r10, r11
     mov %\name, .Lplace(%rsp)
     .set .Lplace, .Lplace + 8
   .endr
@@ -158,7 +173,7 @@ asm(R"(
     movaps \n * 16(%rsp), %xmm\n
   .endr
   .set .Lplace, 8 * 16
-  .irp name, rdi, rsi, rdx, rcx, r8, r9, r10, r11
+  .irp name, rdi, rsi, rdx, rcx, r8, r9, rax, r10, r11
     mov .Lplace(%rsp), %\name
     .set .Lplace, .Lplace + 8
   .endr
@@ -167,41 +182,42 @@ asm(R"(
 begin_trampoline
   endbr64
 .Lstart:
-  movzwl .LStateShape(%r11), %r10d
-  lea .Lbody_calls_end(%rip), %rax
-  sub (%rsp), %rax
-  cmp $.Lbody_calls_end - .Lbody_calls_begin, %rax
-  jae .Lnest
-  # Tail-called, so rbp is still the frame of the call that is ending.
-  movzbl .LFrameTailChain(%rbp), %eax
-  cmp $.LMaxTailChain, %eax
-  jae .Lend_caller
-  inc %eax
-  shl $8, %eax
-  or %eax, %r10d
+  mov %rdx, .LSpilledRdxWithoutFrame(%rsp)
+  lea .Lbody_calls_end(%rip), %rdx
+  sub (%rsp), %rdx
+  cmp $.Lbody_calls_end - .Lbody_calls_begin, %rdx
+  jb .Ltail_called
 .Lnest:
   push_frame
-  sub $.LLightFrameBytes, %rsp
-  mov %r11, .LFrameState(%rbp)
-  mov %r10d, .LFrameStackWords(%rbp) # the shape, and a timing of Skipped
-  mov %rdx, .LSpilledRdx(%rbp)
-  mov __weft_token@gottpoff(%rip), %rax
-  cmpq $0, %fs:(%rax)
-  jne .Lenter_slowly
-  mov .LStatePlan(%r11), %rax
-  test %rax, %rax
-  jz .Lenter_slowly
+  sub $.LShortFrameBytes, %rsp
+  mov %r10, .LFrameLink(%rbp)
+  mov %rax, .LFrameShape(%rbp) # and a timing of Skipped
+  mov %r11, .LFrameTwin(%rbp)
+  movslq (%r10), %r11
+  add %r10, %r11
+  movslq .LSiteState(%r11), %rax
+  add %rax, %r11
+  mov .LStateGate(%r11), %eax
+  xor $.LStateSeal, %eax
+  lea -.LRecordExact(%rax), %edx
+  cmp $.LRecordAdaptive - .LRecordExact, %edx
+  ja .Lneeds_frame
+  testb $.LTraceBit, .LStateValueUsers(%r11)
+  jnz .Lneeds_frame
+  mov %al, .LFrameRoute(%rbp)
   mov %rbp, %r10
-  shr $4, %r10
-  shl $.LPositionShift, %r10
+  shl $.LPositionShift - 4, %r10
+  and $-(1 << .LPositionShift), %r10
   mov .LStateId(%r11), %edx
   shl $4, %edx
   or %rdx, %r10
   mov %r10, .LFrameIdentity(%rbp)
   movzbl .LStateBrevity(%r11), %edx
-  movzbl .LPlanRoute(%rax), %eax
-  mov %al, .LFrameRoute(%rbp)
-  load_log %r11, .Lenter_slowly
+  find_thread %r11
+  cmp %fs:.LThreadMark(%r11), %rbp
+  jb .Lbelow_mark
+.Lhas_room:
+  find_log %r11, .Lenter_slowly
   cmp $.LRecordAdaptive, %eax
   jne .Lenter_exact
 
@@ -268,20 +284,34 @@ begin_trampoline
   jae .Lleave_slowly
   append_return %r10
 
+.Lbelow_mark:
+  cmp %fs:.LThreadFloor(%r11), %rbp
+  jb .Lhas_room
+  jmp .Lenter_slowly
+
+.Lneeds_frame:
+  mov .LSpilledRdx(%rbp), %rdx
+  mov .LFrameTwin(%rbp), %r11
+  test %r11, %r11
+  jnz .Lgo_to_r11
+  cmp $.LAdvice, %eax
+  jne .Lstep_aside
+  mov %al, .LFrameRoute(%rbp)
 .Lenter_slowly:
   mov .LSpilledRdx(%rbp), %rdx
   sub $.LFrameHeaderBytes, %rsp
   save_arguments
-  lea -.LLightFrameBytes(%rbp), %rdi
-  guarded call weftEnterLight
+  lea -.LShortFrameBytes(%rbp), %rdi
+  guarded call weftEnterShort
+  mov %rax, .LSavedR11(%rsp)
   restore_arguments
-  test %rax, %rax
-  js .Lstep_aside
-  neg %rax
-  lea -.LLightFrameBytes(%rbp, %rax), %rsp
+  test %r11, %r11
+  jz .Lstep_aside
+  mov %r11, %rsp
   jmp .Lcall_any
 .Lstep_aside:
   find_body
+.Lgo_to_r11:
   pop_frame_and jmp *%r11
 
 .Lleave_slowly:
@@ -291,9 +321,9 @@ begin_trampoline
   sub $32, %rsp
   movaps %xmm0, (%rsp)
   movaps %xmm1, 16(%rsp)
-  lea -.LLightFrameBytes(%rbp), %rdi
+  lea -.LShortFrameBytes(%rbp), %rdi
   xor %esi, %esi
-  guarded call weftLeaveLight
+  guarded call weftLeaveShort
   movaps (%rsp), %xmm0
   movaps 16(%rsp), %xmm1
   mov 32(%rsp), %rdx
@@ -305,38 +335,64 @@ begin_trampoline
   and $-16, %rsp
   push %rax
   push %rax
-  lea -.LLightFrameBytes(%rbp), %rdi
+  lea -.LShortFrameBytes(%rbp), %rdi
   mov %rax, %rsi
-  call weftLeaveLight
+  call weftLeaveShort
   mov (%rsp), %rdi
   call _Unwind_Resume@PLT
 
-  # Makes the tail call as if the caller had not been hooked, and starts again.
+  # rbp is still the frame of the call that is ending.
   without_frame
+.Ltail_called:
+  cmpw $.LMaxTailChain, .LFrameTailChain(%rbp)
+  jb .Lnest_in_chain
+  test %r11, %r11
+  jz .Lend_caller
+  find_thread %rdx
+  cmp %fs:.LThreadFloor(%rdx), %rsp
+  jb .Lend_caller
+  cmp %fs:.LThreadTop(%rdx), %rsp
+  jae .Lend_caller
+  cmpw $.LNoNesting, .LFrameTailChain(%rbp)
+  je .Lend_caller
+.Lnest_in_chain:
+  movzwl .LFrameTailChain(%rbp), %edx
+  inc %edx
+  or %edx, %eax
+  jmp .Lnest
+
+  # Makes the tail call as if the caller had not been hooked, and starts again.
 .Lend_caller:
+  mov .LSpilledRdxWithoutFrame(%rsp), %rdx
   push_frame
   save_arguments
   mov (%rbp), %rdi
-  sub $.LLightFrameBytes, %rdi
+  sub $.LShortFrameBytes, %rdi
   xor %esi, %esi
-  call weftLeaveLight
+  call weftLeaveShort
   restore_arguments
   leave
   without_frame
-  movzbl %r10b, %eax
+  mov %rdx, -8(%rsp)
+  mov %rcx, -16(%rsp)
+  mov %eax, %edx
+  shr $8 * (.LFrameStackWords - .LFrameShape), %edx
+  movzbl %dl, %edx
   jmp 5f
-4:mov (%rsp, %rax, 8), %r10
-  mov %r10, 8(%rbp, %rax, 8)
-  dec %eax
-5:test %eax, %eax
+4:mov (%rsp, %rdx, 8), %rcx
+  mov %rcx, 8(%rbp, %rdx, 8)
+  dec %edx
+5:test %edx, %edx
   jnz 4b
-  leave
   # A shadow stack, if there is one, must drop the return address too.
-  rdsspq %rax
-  test %rax, %rax
-  jz .Lstart
-  mov $1, %eax
-  incsspq %rax
+  rdsspq %rdx
+  test %rdx, %rdx
+  jz 6f
+  mov $1, %edx
+  incsspq %rdx
+6:mov -8(%rsp), %rdx
+  mov -16(%rsp), %rcx
+  leave
   jmp .Lstart
 end_trampoline
 )");

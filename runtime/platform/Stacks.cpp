@@ -1,82 +1,149 @@
 #include "runtime/platform/Stacks.h"
 
 #include "runtime/platform/Pages.h"
+#include "runtime/platform/Process.h"
 #include "runtime/platform/SystemCall.h"
+#include "runtime/platform/Threads.h"
 
 #include <algorithm>
-#include <fcntl.h>
+#include <cerrno>
+#include <cstring>
+#include <pthread.h>
 #include <sys/auxv.h>
+#include <sys/mman.h>
 #include <sys/resource.h>
 
 namespace weft::platform {
 namespace {
 
-// About how much more stack a small function needs when it is armed.
-constexpr unsigned Factor = 8;
-// Covers what lies above the program's name.
-constexpr std::uint64_t SlackBytes = 128 << 10;
+using Address = std::uintptr_t;
 
-constinit bool overcommits;
+// As the kernel keeps below the main stack.
+constexpr std::size_t GuardBytes = 1 << 20;
 
-bool exchangeLimit(int resource, const rlimit64 *next, rlimit64 *previous) {
-  return systemCall(SYS_prlimit64, 0, resource, next, previous) == 0;
+Address pageOf(Address address) { return address & -pageBytes(); }
+
+// The program's name is the highest thing there.
+Address mainStackTop() { return pageOf(getauxval(AT_EXECFN)) + pageBytes(); }
+
+// Zero if another thread loaded the runtime.
+constinit pthread_t mainThread;
+
+[[gnu::constructor]] void rememberMainThread() {
+  // The kernel maps nothing else this near to the top of the main stack.
+  constexpr Address MinGapBytes = 128 << 20;
+  if (mainStackTop() - reinterpret_cast<Address>(__builtin_frame_address(0)) < MinGapBytes)
+    mainThread = pthread_self();
 }
 
-bool isUnlimited(int resource) {
-  rlimit64 limit{};
-  return exchangeLimit(resource, nullptr, &limit) && limit.rlim_cur == RLIM64_INFINITY;
+bool exchangeLimit(const rlimit64 *next, rlimit64 *previous) {
+  return systemCall(SYS_prlimit64, 0, RLIMIT_STACK, next, previous) == 0;
 }
 
-// If not, the program may need all the address space that it has.
-bool threadsCanSpareRoom() {
-  return sizeof(void *) == 8 && overcommits && isUnlimited(RLIMIT_AS) && isUnlimited(RLIMIT_DATA);
+// rt_sigprocmask copies the mask before it checks `how`, so a bad `how` tests an address.
+bool isReadable(Address address) {
+  return systemCall(SYS_rt_sigprocmask, -1, address, nullptr, sizeof(SignalMask)) == -EINVAL;
 }
 
-// glibc keeps the top of the stack, or null, and reports that less the size.
-bool hasOwnStack(const pthread_attr_t &attributes) {
-  void *bottom = nullptr;
-  std::size_t size = 0;
-  pthread_attr_getstack(&attributes, &bottom, &size);
-  return bottom && reinterpret_cast<std::uintptr_t>(bottom) + size != 0;
-}
-
-// The kernel checks the limit only when the stack's mapping grows, and never shrinks the mapping.
-void extendMainStack() {
-  // Valgrind, which hides the vDSO, has a stack of its own and would report the read below.
-  if (getauxval(AT_SYSINFO_EHDR) == 0)
-    return;
-  rlimit64 stack{};
-  if (!exchangeLimit(RLIMIT_STACK, nullptr, &stack) || stack.rlim_cur >= MaxStackBytes ||
-      !isUnlimited(RLIMIT_AS))
-    return;
-  const rlimit64 raised{
-      std::min<std::uint64_t>({stack.rlim_cur * Factor, MaxStackBytes, stack.rlim_max}),
-      stack.rlim_max};
-  if (raised.rlim_cur <= stack.rlim_cur + SlackBytes ||
-      !exchangeLimit(RLIMIT_STACK, &raised, nullptr))
-    return;
-  // The kernel reads an empty path there. Where we would crash, it only fails.
-  systemCall(SYS_faccessat, AT_FDCWD, getauxval(AT_EXECFN) + SlackBytes - raised.rlim_cur, F_OK);
-  exchangeLimit(RLIMIT_STACK, &stack, nullptr);
+// Maps inaccessible pages just there, if nothing is there yet.
+bool reserve(Address address, std::size_t size) {
+#if defined(SYS_mmap2)
+  constexpr long Map = SYS_mmap2;
+#else
+  constexpr long Map = SYS_mmap;
+#endif
+  const long result = systemCall(Map, address, size, PROT_NONE,
+                                 MAP_PRIVATE | MAP_ANONYMOUS | MAP_NORESERVE | MAP_STACK, -1, 0);
+  constexpr Address FirstError = -Address{4095};
+  if (static_cast<Address>(result) != address && static_cast<Address>(result) < FirstError)
+    systemCall(SYS_munmap, result, size);
+  return static_cast<Address>(result) == address;
 }
 
 } // namespace
 
-void prepareStacks() {
-  overcommits = mayOvercommit();
-  extendMainStack();
+bool isMainThread() {
+  return mainThread ? pthread_self() == mainThread : threadId() == processId();
 }
 
-bool enlargeStack(const pthread_attr_t *attributes, pthread_attr_t &enlarged) {
-  if (attributes)
-    enlarged = *attributes;
-  else if (pthread_getattr_default_np(&enlarged) != 0)
+// Any other thread has its descriptor at the top of its stack, also once it has forked.
+Address ownStackTop() { return isMainThread() ? mainStackTop() : pthread_self(); }
+
+Address mainStackLimit() {
+  rlimit64 limit{RLIM64_INFINITY, RLIM64_INFINITY};
+  exchangeLimit(nullptr, &limit);
+  return static_cast<Address>(std::min<std::uint64_t>(limit.rlim_cur, ~Address{0}));
+}
+
+bool canProbeStacks() {
+  const char *const preloaded = trustedVariable("LD_PRELOAD");
+  return !preloaded || !std::strstr(preloaded, "/vgpreload_");
+}
+
+Address readableDownTo(Address wanted, Address known) {
+  while (known > wanted && isReadable(pageOf(known - 1)))
+    known = pageOf(known - 1);
+  return known;
+}
+
+// The kernel checks the limit only when the stack's mapping grows, and never shrinks the mapping.
+bool extendMainStack(Address wanted) {
+  // Some other mapping there would pass for success.
+  if (isReadable(wanted))
     return false;
-  std::size_t size = 0;
-  pthread_attr_getstacksize(&enlarged, &size);
-  return !hasOwnStack(enlarged) && size < MaxStackBytes && threadsCanSpareRoom() &&
-         pthread_attr_setstacksize(&enlarged,
-                                   std::min<std::uint64_t>(size * Factor, MaxStackBytes)) == 0;
+  rlimit64 limit{};
+  if (!exchangeLimit(nullptr, &limit))
+    return false;
+  const rlimit64 raised{mainStackTop() - wanted + 2 * pageBytes(), limit.rlim_max};
+  if (!exchangeLimit(&raised, nullptr))
+    return false;
+  const bool grew = isReadable(wanted);
+  exchangeLimit(&limit, nullptr);
+  return grew;
+}
+
+std::span<char> mapStackBelow(Address address, std::size_t size) {
+  size = pageOf(size) + GuardBytes;
+  // Other mappings usually follow the stack, so each try is half as far again.
+  for (Address distance = size + 2 * GuardBytes; distance < address / 2; distance += distance / 2) {
+    const Address first = pageOf(address - distance);
+    if (!reserve(first, size))
+      continue;
+    const std::span stack(reinterpret_cast<char *>(first), size);
+    if (systemCall(SYS_mprotect, first + GuardBytes, size - GuardBytes, PROT_READ | PROT_WRITE) ==
+        0)
+      return stack;
+    unmapStack(stack);
+    break;
+  }
+  return {};
+}
+
+void unmapStack(std::span<char> stack) {
+  if (!stack.empty())
+    unmapPages(stack.data(), stack.size());
 }
 
 } // namespace weft::platform
+
+#if defined(__x86_64__)
+#define WEFT_CALL_ON_STACK                                                                         \
+  "push %rbp; .cfi_def_cfa_offset 16; .cfi_offset %rbp, -16\n"                                     \
+  "mov %rsp, %rbp; .cfi_def_cfa_register %rbp\n"                                                   \
+  "mov %rdx, %rsp; call *%rsi\n"                                                                   \
+  "leave; .cfi_def_cfa %rsp, 8; ret\n"
+#elif defined(__aarch64__)
+#define WEFT_CALL_ON_STACK                                                                         \
+  "stp x29, x30, [sp, #-16]!; .cfi_def_cfa_offset 16; .cfi_offset x29, -16; .cfi_offset x30, -8\n" \
+  "mov x29, sp; .cfi_def_cfa_register x29\n"                                                       \
+  "mov sp, x2; blr x1\n"                                                                           \
+  "mov sp, x29; ldp x29, x30, [sp], #16; .cfi_def_cfa sp, 0; .cfi_restore x29; .cfi_restore x30\n" \
+  "ret\n"
+#endif
+
+#if defined(WEFT_CALL_ON_STACK)
+asm(".pushsection .text; .p2align 2\n"
+    ".globl weftCallOnStack; .hidden weftCallOnStack; .type weftCallOnStack, %function\n"
+    "weftCallOnStack: .cfi_startproc\n" WEFT_CALL_ON_STACK
+    ".cfi_endproc; .size weftCallOnStack, . - weftCallOnStack; .popsection");
+#endif

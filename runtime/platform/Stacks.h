@@ -1,21 +1,39 @@
-// Makes room on the program's stacks for the frames of armed calls. Only the pages that calls reach
-// take memory.
+// Measures, extends and switches stacks. All of this is safe in a signal handler.
 #pragma once
 
 #include <cstdint>
-#include <pthread.h>
+#include <span>
 
 namespace weft::platform {
 
-// The kernel keeps other mappings at least 128 MiB below the top of the main stack.
-constexpr std::uint64_t MaxStackBytes = 120 << 20;
+// Whether this thread started on the stack that the kernel made for the process.
+bool isMainThread();
+// Of the stack that this thread started on.
+std::uintptr_t ownStackTop();
+// `ulimit -s`.
+std::uintptr_t mainStackLimit();
 
-// Call it once, first. It lets the main thread's stack grow past its limit, which stays as it is for
-// the program and its children.
-void prepareStacks();
+// False under Valgrind, which would report each read below the stack pointer.
+bool canProbeStacks();
+// The lowest address, going down from `known` as far as the page of `wanted`, that can be read.
+std::uintptr_t readableDownTo(std::uintptr_t wanted, std::uintptr_t known);
 
-// Fills `enlarged` with a new thread's attributes, which may be null, and a larger stack. It must not
-// be destroyed. False if the stack has to stay as it is.
-bool enlargeStack(const pthread_attr_t *attributes, pthread_attr_t &enlarged);
+// Lets the main stack reach that far past its limit, which stays as it is for the program and its
+// children.
+bool extendMainStack(std::uintptr_t wanted);
+
+// With a guard at its lower end. Empty on failure.
+std::span<char> mapStackBelow(std::uintptr_t address, std::size_t size);
+void unmapStack(std::span<char> stack);
+
+#if defined(__x86_64__) || defined(__aarch64__)
+constexpr bool CanCallOnStack = true;
+// Exceptions and backtraces pass through it.
+[[gnu::visibility("hidden")]] void callOnStack(void *argument, void (*function)(void *),
+                                               void *top) asm("weftCallOnStack");
+#else
+constexpr bool CanCallOnStack = false;
+inline void callOnStack(void *, void (*)(void *), void *) { __builtin_trap(); }
+#endif
 
 } // namespace weft::platform

@@ -4,7 +4,6 @@
 
 #include "runtime/platform/Imports.h"
 #include "runtime/platform/Loader.h"
-#include "runtime/platform/Stacks.h"
 #include "runtime/platform/Threads.h"
 #include "runtime/platform/WatchedSwitches.h"
 
@@ -32,14 +31,6 @@ constinit void (*beforeExitAtOnce)();
 template <auto Function> void jump(void *buffer, int value) {
   watchers.beforeLongJump(buffer);
   original<Function>(buffer, value);
-}
-
-int createThread(pthread_t *thread, const pthread_attr_t *attributes, void *(*run)(void *),
-                 void *argument) {
-  if (pthread_attr_t enlarged; enlargeStack(attributes, enlarged) &&
-                               original<pthread_create>(thread, &enlarged, run, argument) == 0)
-    return 0;
-  return original<pthread_create>(thread, attributes, run, argument);
 }
 
 int nameThread(pthread_t thread, const char *name) {
@@ -137,7 +128,6 @@ void watch(const dl_phdr_info &binary) {
        redirection<execlp>("execlp", executeList<execvp>),
        redirection<execle>("execle", executeList<execve, true>)});
   addFor(watchers.afterCancel, {redirection<pthread_cancel>("pthread_cancel", cancelThread)});
-  redirections[count++] = redirection<pthread_create>("pthread_create", createThread);
   redirectImports(binary, {redirections, count});
   if (watchers.switches)
     watchSwitches(binary, *watchers.switches);

@@ -23,7 +23,9 @@ struct alignas(platform::CacheLineBytes) CoarseTick {
 WEFT_HIDDEN extern CoarseTick coarseTick;
 
 inline bool hasTickedSince(const ThreadLog &log, std::uint64_t ticks) {
-  return ticks < log.coarseTick->load(std::memory_order_relaxed);
+  // A signal handler may have forked, and so wiped the log, since its seal was checked.
+  const auto *const tick = __atomic_load_n(&log.coarseTick, __ATOMIC_RELAXED);
+  return !tick || ticks < tick->load(std::memory_order_relaxed);
 }
 
 constexpr std::uint8_t ProvedBrief = 3;

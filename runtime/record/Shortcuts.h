@@ -2,6 +2,7 @@
 //
 // Each `try` either records the event or leaves it all to record/Events.h.
 // entry/TrampolineX86.cpp does the same in assembly, and must change with this file.
+// The caller has checked that thisThread is intact.
 #pragma once
 
 #include "runtime/core/Slot.h"
@@ -13,10 +14,12 @@ namespace weft {
 // Names the call in its frame, and says how it is to be handled.
 inline Route identify(Frame &frame, const Site &site, const void *frameAddress) {
   const SiteState &state = stateOf(site);
-  const Plan *const plan = state.plan.load(std::memory_order_acquire);
+  const Route route = state.route();
   frame.identity = identityOf(state.id, frameAddress);
-  return plan ? plan->routes[state.tracesValues()] : Route::Nothing;
+  return route > Route::Advice && state.tracesValues() ? Route::RecordValues : route;
 }
+
+inline bool isUsable(const ThreadLog *log) { return log && log->seal == ThreadLog::Seal; }
 
 inline bool tryAppendPlain(ThreadLog &log, std::uint64_t what, std::uint64_t ticks) {
   const Cursor reserved = log.cursor.advance(1);
@@ -30,7 +33,7 @@ template <class Append>
 [[gnu::always_inline]] inline bool tryEnter(Frame &frame, const Site &site, Route route,
                                             Append tryAppend) {
   ThreadLog *const log = thisThread.log;
-  if (!log) [[unlikely]]
+  if (!isUsable(log)) [[unlikely]]
     return false;
   frame.route = route;
   const std::uint64_t what = withKind(frame.identity, RawKind::Enter);
@@ -52,7 +55,7 @@ template <class Append>
 template <class Append>
 [[gnu::always_inline]] inline bool tryLeave(const Frame &frame, Append tryAppend) {
   ThreadLog *const log = thisThread.log;
-  if (!log) [[unlikely]]
+  if (!isUsable(log)) [[unlikely]]
     return false;
   const std::uint64_t what = withKind(frame.identity, RawKind::Return);
   if (frame.route == Route::RecordExact)

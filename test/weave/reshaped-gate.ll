@@ -1,24 +1,29 @@
-; A gate that the optimiser has merged with another test still lets its twin's call through.
+; Only the first test of its own state that a call makes is a function's gate, however the optimiser
+; has reshaped it. Later ones stand for recursive calls, and stay.
 ; RUN: opt -load-pass-plugin=%plugin -passes=weft-late,verify -S %s | FileCheck %s
 
-@state = internal externally_initialized global ptr null
+@state = internal externally_initialized global i8 0
+@site = internal constant i8 0
 
-define i1 @merged(i1 %other) !weft.gate !0 {
+declare void @twin(i1, ptr, ptr)
+
+define void @looped(i1 %other) !weft.gate !0 {
 entry:
-  %word = load volatile ptr, ptr @state
-  %armed = icmp ne ptr %word, null
+  br label %again
+again:
+  %byte = load volatile i8, ptr @state
+  %armed = icmp ne i8 %byte, 0
   %either = or i1 %armed, %other
-  ret i1 %either
+  br i1 %either, label %done, label %again
+done:
+  ret void
 }
 
 !weft.woven = !{}
 !weft.pending = !{}
-!0 = !{ptr @state, ptr @merged}
+!0 = !{ptr @state, ptr @site, ptr @twin, ptr @looped}
 
-; CHECK: %[[SEEN:.*]] = phi ptr [ %word, %entry ], [ %word, %[[TEST:.*]] ], [ null, %[[TAKE:.*]] ]
-; CHECK: %armed = icmp ne ptr %[[SEEN]], null
-; CHECK: [[TEST]]:
-; CHECK: @__weft_token
-; CHECK: icmp eq ptr %{{.*}}, @merged
-; CHECK: [[TAKE]]:
-; CHECK: store ptr null
+; CHECK: define internal void @looped.body
+; CHECK: %[[MASK:.*]] = phi i8 [ -1, %again ], [ 0, %entry ]
+; CHECK: %[[SEEN:.*]] = and i8 %byte, %[[MASK]]
+; CHECK: %armed = icmp ne i8 %[[SEEN]], 0

@@ -1,5 +1,6 @@
 #include "tools/weft/WovenBinary.h"
 
+#include "common/abi/Overridden.h"
 #include "common/abi/Site.h"
 #include "tools/cli/Command.h"
 
@@ -150,6 +151,10 @@ WovenBinary::WovenBinary(const std::string &path) : elf_(openElf(path), elf_end)
       refuse(path, "was woven by another version of Weft, or is damaged; build it again");
     readSites(Image(elf, path), place, sites_);
   }
+  const Array<std::size_t> lost =
+      findOverridden(sites_.size(), [&](std::size_t index) { return sites_[index].facts; });
+  for (std::size_t index = lost.size(); index-- > 0;)
+    sites_.erase(sites_.begin() + static_cast<std::ptrdiff_t>(lost[index]));
 }
 
 } // namespace weft
