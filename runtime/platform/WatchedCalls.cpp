@@ -26,7 +26,7 @@ namespace weft::platform {
 namespace {
 
 constinit Watchers watchers{};
-constinit void (*beforeExitAtOnce)();
+void (*beforeExitAtOnce)();
 
 template <auto Function> void jump(void *buffer, int value) {
   watchers.beforeLongJump(buffer);
