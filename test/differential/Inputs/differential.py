@@ -122,10 +122,17 @@ def check_signatures(batch: Batch, seed: int, count: int) -> str:
     flags = batch.cpu.choose_flags(chance, LEVELS[seed % len(LEVELS)])
     if batch.cpu.name == "x86_64" and chance.random() < 0.2:
         flags.append(f"-mstack-alignment={chance.choice([32, 64])}")
-    text, made = signatures.write_program(seed, count)
-    batch.add("signatures", text, flags)
-    # Clang itself passes a few signatures wrongly, and those prove nothing.
-    plain = set(run(batch.build("plain", [CLANG]), batch.folder).stdout.splitlines())
+
+    def try_plain(conventions: bool) -> tuple[list[signatures.Signature], set[str]]:
+        text, made = signatures.write_program(seed, count, conventions)
+        batch.add("signatures", text, flags)
+        return made, set(run(batch.build("plain", [CLANG]), batch.folder).stdout.splitlines())
+
+    # Clang itself passes a few signatures wrongly, or crashes on them, and those prove nothing.
+    try:
+        (made, plain), remark = try_plain(True), ""
+    except Wrong:
+        (made, plain), remark = try_plain(False), " (default convention only)"
 
     def problem(output: str) -> str:
         lines = set(output.splitlines())
@@ -134,7 +141,7 @@ def check_signatures(batch: Batch, seed: int, count: int) -> str:
     batch.check("exact", [], problem, [f"f{each.number}" for each in made])
     batch.check("light", light_flags(chance), problem,
                 [f"f{each.number}" for each in made if each.style != "inlined"])
-    return f"{count} signatures, {len(plain) - 1} wrong without Weft, {' '.join(flags)}"
+    return f"{count} signatures{remark}, {len(plain) - 1} wrong without Weft, {' '.join(flags)}"
 
 
 def check_csmith(batch: Batch, seed: int, count: int) -> str:

@@ -135,7 +135,7 @@ def make_types(chance: random.Random) -> list[Type]:
 
 
 class Signature:
-    def __init__(self, number: int, types: list[Type], chance: random.Random):
+    def __init__(self, number: int, types: list[Type], chance: random.Random, conventions: bool):
         self.number = number
         self.style = chance.choice(["direct"] * 5 + ["static", "inlined", "pointer", "variadic",
                                                      "tail", "tail", "musttail"])
@@ -156,6 +156,7 @@ class Signature:
         # Plain Clang crashes on x87 values under some of these conventions.
         is_unusual &= not any(type and type.has_long_double for type in [self.result, *self.parameters])
         self.convention = chance.choice(CONVENTIONS) if is_unusual else ""
+        self.convention *= conventions
         self.order = list(range(count))
         if self.style == "tail":
             self.order = chance.sample(self.order, chance.randint(count // 2, count))
@@ -202,10 +203,10 @@ class Signature:
         return f"{{call{self.number}, {{{', '.join(map(str, numbers))}}}}}"
 
 
-def write_program(seed: int, count: int) -> tuple[str, list[Signature]]:
+def write_program(seed: int, count: int, conventions: bool) -> tuple[str, list[Signature]]:
     chance = random.Random(f"signatures {seed}")
     types = make_types(chance)
-    signatures = [Signature(number, types, chance) for number in range(count)]
+    signatures = [Signature(number, types, chance, conventions) for number in range(count)]
 
     def table(prefix: str) -> str:
         return ", ".join(f"{prefix}{type.number}" for type in types)
