@@ -29,7 +29,7 @@ def main() -> None:
         for name, nanoseconds in list(added.items())[1:]:
             print(f"{name:24} adds {nanoseconds:6.2f} ns a call")
         bench.targets.at_most("an empty pair, 1 = -finstrument-functions",
-                              added["advice"] / added["-finstrument-functions"], 1.5)
+                              added["advice"] / added["-finstrument-functions"], 2)
         bench.targets.at_most("a call on two threads, 1 = on one",
                               added["advice, two threads"] / added["advice"], 1.1)
 

@@ -39,7 +39,8 @@ def main() -> None:
             rows.append(costs_of(bench, workload))
             print(f"{workload.name:10}" + "".join(f"{name:>13} {ratio:.2f}" for name, ratio in rows[-1].items()),
                   flush=True)
-        for name, limit in (("light time", 1.1), ("exact time", 1.6), ("light code", 1.2)):
+        for name, limit in (("light time", 1.1), ("exact time", 1.3), ("light code", 1.2),
+                            ("exact code", 1.8)):
             bench.targets.at_most(f"{name}, times plain (geometric mean)",
                                   geometric_mean(row[name] for row in rows), limit)
 

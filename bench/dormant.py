@@ -62,7 +62,7 @@ def main() -> None:
         overhead = {name: 100 * (ratio - 1) for name, ratio in mean.items()}
         bench.targets.at_most("light, % slower than plain", overhead["light"], 1)
         bench.targets.at_most("light, against half of XRay's %", overhead["light"], overhead["xray"] / 2)
-        bench.targets.at_most("exact, times plain", mean["exact"], 1.25)
+        bench.targets.at_most("exact, times plain", mean["exact"], 1.15)
 
 
 if __name__ == "__main__":

@@ -32,6 +32,11 @@ inline llvm::CallInst *callHook(llvm::IRBuilderBase &builder, llvm::StringRef na
                             arguments);
 }
 
+// x86's back end crashes on a vectorcall tail call that passes a struct as bytes.
+inline bool mayBeTailCall(const llvm::CallInst &call) {
+  return call.getCallingConv() != llvm::CallingConv::X86_VectorCall;
+}
+
 template <class Access> Access *unsanitized(Access *access) {
   access->setMetadata(llvm::LLVMContext::MD_nosanitize,
                       llvm::MDNode::get(access->getContext(), {}));

@@ -6,6 +6,7 @@
 #include "pass/weave/Twins.h"
 
 #include <llvm/ADT/MapVector.h>
+#include <llvm/ADT/PostOrderIterator.h>
 #include <llvm/Analysis/InstructionSimplify.h>
 #include <llvm/Analysis/LoopInfo.h>
 #include <llvm/IR/InlineAsm.h>
@@ -70,7 +71,7 @@ Function &outOfLineCopy(Function &function) {
 }
 
 void returnFrom(IRBuilderBase &builder, CallInst *call) {
-  call->setTailCall();
+  call->setTailCallKind(mayBeTailCall(*call) ? CallInst::TCK_Tail : CallInst::TCK_NoTail);
   if (call->getFunction()->doesNotThrow())
     call->setDoesNotThrow();
   builder.CreateRet(call->getType()->isVoidTy() ? nullptr : call);
@@ -179,14 +180,16 @@ bool servesOnlyArmedCalls(const Function &function) {
          });
 }
 
-// An open gate calls its function, which is right whether that is armed or not. So this copy needs
-// none of the bodies that were inlined into it.
-void shrinkArmedCopy(const Gate &gate, const SmallPtrSetImpl<Value *> &states) {
-  Function &function = *gate.function;
+using States = SmallPtrSet<Value *, 32>;
+
+// An open gate calls its function, which is right whether that is armed or not. So code that need
+// not be fast needs none of the bodies that were inlined into it.
+void openGatesIn(Function &function, const States &states,
+                 function_ref<bool(const BasicBlock &)> needsNoSpeed) {
   Tests tests;
   for (Instruction &instruction : instructions(function))
     if (auto *test = dyn_cast<LoadInst>(&instruction))
-      if (states.contains(test->getPointerOperand()))
+      if (states.contains(test->getPointerOperand()) && needsNoSpeed(*test->getParent()))
         tests.push_back(test);
   if (tests.empty())
     return;
@@ -197,12 +200,28 @@ void shrinkArmedCopy(const Gate &gate, const SmallPtrSetImpl<Value *> &states) {
   removeDeadBranches(function);
   for (BasicBlock &block : function)
     SimplifyInstructionsInBlock(&block);
+}
 
+void shrinkArmedCopy(Function &function, const States &states) {
+  function.addFnAttr(Attribute::OptimizeForSize);
+  function.addFnAttr(Attribute::MinSize);
   // The linker must not choose it for another object's dormant calls.
   if (!function.hasLocalLinkage()) {
     function.setName(function.getName() + ".armed");
     shareWithinBinary(function, /*mustDropCopies=*/true);
   }
+  openGatesIn(function, states, [](const BasicBlock &) { return true; });
+}
+
+// Code that runs only after an exception, or on the way to one or to the program's end.
+void shrinkErrorPaths(Function &function, const States &states) {
+  SmallPtrSet<const BasicBlock *, 32> doomed;
+  for (const BasicBlock *block : post_order(&function))
+    if (!isa<ReturnInst>(block->getTerminator()) &&
+        all_of(successors(block),
+               [&](const BasicBlock *next) { return next->isEHPad() || doomed.contains(next); }))
+      doomed.insert(block);
+  openGatesIn(function, states, [&](const BasicBlock &block) { return doomed.contains(&block); });
 }
 
 // Replaces `twin(arguments..., site, function)` with `function(arguments...)`.
@@ -324,7 +343,7 @@ void withdrawLoopDemands(Function &function, FunctionAnalysisManager &analyses) 
 
 void finishGates(Module &module) {
   const SmallVector<Gate> gates = takeGates(module);
-  SmallPtrSet<Value *, 32> states;
+  States states;
   for (const Gate &gate : gates) {
     Tests tests;
     for (User *user : gate.site.state->users())
@@ -334,14 +353,14 @@ void finishGates(Module &module) {
     removeDeadBranches(*gate.function);
     states.insert(gate.site.state);
   }
-  SmallVector<Gate> armedCopies;
-  copy_if(gates, std::back_inserter(armedCopies),
-          [](const Gate &gate) { return servesOnlyArmedCalls(*gate.function); });
-  for (const Gate &gate : armedCopies)
-    if (!gate.function->hasOptNone()) {
-      shrinkArmedCopy(gate, states);
-      gate.function->addFnAttr(Attribute::OptimizeForSize);
-    }
+  for (const Gate &gate : gates) {
+    if (gate.function->hasOptNone())
+      continue;
+    if (servesOnlyArmedCalls(*gate.function))
+      shrinkArmedCopy(*gate.function, states);
+    else
+      shrinkErrorPaths(*gate.function, states);
+  }
 
   for (Function &twin : module)
     if (isTwinOfFunctions(twin))

@@ -145,6 +145,8 @@ CallInst *callTwin(IRBuilderBase &builder, Type *result, SmallVector<Value *> ar
       declareTwin(moduleOf(builder), type, declared, convention, shape), arguments);
   call->setCallingConv(convention);
   call->setAttributes(passing);
+  if (!mayBeTailCall(*call))
+    call->setTailCallKind(CallInst::TCK_NoTail);
   // The inliner should decide as it does without the gate.
   call->addFnAttr(Attribute::get(context, "call-inline-cost", "0"));
   return call;
@@ -174,6 +176,7 @@ public:
   void write() {
     shareWithinBinary(twin_);
     markAsScaffolding(twin_);
+    twin_.addFnAttr(Attribute::OptimizeForSize);
     Function *proceed = writeProceed();
 
     start(twin_);
@@ -203,6 +206,8 @@ private:
     Function *proceed = Function::Create(type, GlobalValue::InternalLinkage,
                                          twin_.getName() + "_proceed", twin_.getParent());
     proceed->addFnAttrs(AttrBuilder(twin_.getContext(), twin_.getAttributes().getFnAttrs()));
+    proceed->addFnAttr(Attribute::OptimizeForSize);
+    proceed->addFnAttr(Attribute::MinSize);
     proceed->setComdat(twin_.getComdat());
     start(*proceed);
     Value *address = proceed->getArg(0);
