@@ -4,7 +4,7 @@
 #include "runtime/advice/Dispatch.h"
 
 #include "runtime/advice/CallValues.h"
-#include "runtime/advice/ThreadMarks.h"
+#include "runtime/advice/PlainAdvice.h"
 #include "runtime/advice/Under.h"
 #include "runtime/capture/Description.h"
 #include "runtime/platform/Sanitizers.h"
@@ -15,21 +15,7 @@
 namespace weft {
 namespace {
 
-// Look it up anew after advice has run: its fiber may have moved to another thread.
-Mark &markAt(std::size_t slotIndex) { return thisThread.marks->marks[slotIndex]; }
 Mark &markOf(const Slot &slot) { return markAt(slot.index); }
-
-// Marks the advice as running, if it is still the plain advice that the call's plan meant.
-// The usual plan has one such advice and no more, and its calls need nothing else.
-bool tryMarkPlain(const Slot &slot, Mark &mark, const Frame &frame, std::uint64_t epoch) {
-  if (mark.running) [[unlikely]]
-    return false;
-  mark.set(&Mark::running, frame.identity);
-  if (slot.plainSince.load(std::memory_order_acquire) <= epoch) [[likely]]
-    return true;
-  mark.set(&Mark::running, 0);
-  return false;
-}
 
 bool isAttachedFor(const Slot &slot, const Frame &frame) {
   return slot.since.load(std::memory_order_acquire) <= frame.epoch;
@@ -117,68 +103,19 @@ const char *whyNoThrow(const Frame &frame) {
   frame.skipping = false;
 }
 
+} // namespace
+
 [[gnu::noinline]] bool skipBody(Frame &frame) {
   frame.skipping = false;
   requireResult(frame);
   return false;
 }
 
-// For a thread's first call, one that the runtime makes, or a site that has just been disarmed.
 [[gnu::cold, gnu::noinline]] bool beginUnprepared(Frame &frame) {
   frame.route = Route::Nothing;
   if (thisThread.marks || !claimMarks())
     return true;
   return beginAdvice(frame, *frame.site, stateOf(*frame.site), frame.proceed);
-}
-
-} // namespace
-
-bool beginAdvice(Frame &frame, const Site &site, const SiteState &state, void (*proceed)(Frame *)) {
-  frame.site = &site;
-  frame.proceed = proceed;
-  const std::uint64_t epoch = adviceEpoch.load(std::memory_order_acquire);
-  const Plan *const plan = state.plan;
-  if (!plan || !thisThread.marks) [[unlikely]]
-    return beginUnprepared(frame);
-  frame.route = Route::Advice;
-  frame.first = frame.current = 0;
-  frame.phase = Phase::None;
-  frame.ending = WEFT_RETURNED;
-  frame.skipping = frame.holdsResult = frame.knowsDestructor = frame.bodyHasRun = false;
-  frame.entered = frame.proceeding = frame.stateful = 0;
-  frame.plan = plan;
-  frame.epoch = epoch;
-
-  const Slot &slot = *plan->slots[0];
-  const std::size_t index = plan->firstSlotIndex;
-  if (plan->size != 1 || !tryMarkPlain(slot, markAt(index), frame, epoch)) [[unlikely]]
-    return continueAdvice(frame);
-  if (slot.spec.before) {
-    frame.phase = Phase::Before;
-    slot.spec.before(callOf(frame), slot.spec.data);
-    frame.phase = Phase::None;
-  }
-  frame.entered = slot.spec.after != nullptr;
-  markAt(index).set(&Mark::running, 0);
-  if (frame.skipping) [[unlikely]]
-    return skipBody(frame);
-  frame.holdsResult = true;
-  return true;
-}
-
-void returnThroughAdvice(Frame &frame) {
-  const Slot &slot = *frame.plan->slots[0];
-  const std::size_t index = frame.plan->firstSlotIndex;
-  if (frame.entered != 1 || frame.first != 0 || !thisThread.marks ||
-      !tryMarkPlain(slot, markAt(index), frame, frame.epoch)) [[unlikely]]
-    return endAdvice(frame, WEFT_RETURNED);
-  frame.entered = frame.current = 0;
-  frame.ending = WEFT_RETURNED;
-  frame.phase = Phase::After;
-  slot.spec.after(callOf(frame), slot.spec.data);
-  markAt(index).set(&Mark::running, 0);
-  if (!frame.holdsResult) [[unlikely]]
-    requireResult(frame);
 }
 
 [[gnu::noinline]] bool continueAdvice(Frame &frame) {

@@ -5,13 +5,14 @@
 
 namespace weft {
 
-// These two run `before` and `instead` advice, and say whether the body must run now.
-bool beginAdvice(Frame &frame, const Site &site, const SiteState &state, void (*proceed)(Frame *));
+// Runs the `before` and `instead` advice that is due, and says whether the body must run now.
 bool continueAdvice(Frame &frame);
+// The same for a thread's first call, one that the runtime makes, or a site just disarmed.
+bool beginUnprepared(Frame &frame);
+// For a call that advice has skipped or replaced. It returns false.
+bool skipBody(Frame &frame);
 
 // Runs the `after` advice that is due since the call or its innermost `proceed` began.
 void endAdvice(Frame &frame, weft_ending ending);
-// The same for a call that has returned, and quicker.
-void returnThroughAdvice(Frame &frame);
 
 } // namespace weft

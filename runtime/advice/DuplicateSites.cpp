@@ -110,6 +110,11 @@ std::size_t dropCoveredJoinPoints(Slot &slot, std::size_t firstNew) {
 void reportGaps(Slot &slot) {
   if (slot.coverage.toldOfGaps || slot.coverage.membersChecked == slot.members.size())
     return;
+  // Only a library's function can be outranked.
+  if (slot.coverage.notes.empty() && std::ranges::all_of(loadedBinaries(), &Binary::isProgram)) {
+    slot.coverage.membersChecked = slot.members.size();
+    return;
+  }
   std::ranges::sort(slot.coverage.notes, bySymbol);
   Rivals rivals;
   const Site *example = nullptr;

@@ -61,33 +61,40 @@ bool matches(const Pointcut &pointcut, const Binary &binary, const Site &site) {
   return site.flags & UnwovenCopy ? pointcut.matches(subject) : pointcut.matchesAndTracks(subject);
 }
 
-void dropOverridden(Array<const Site *> &members, const Binary &binary) {
-  const Array<std::size_t> lost = findOverridden(
-      binary.sites.size(), [&](std::size_t index) { return binary.sites[index].facts(); });
-  members.eraseIf([&](const Site *site) {
-    return binary.holds(site) &&
-           std::ranges::binary_search(lost, static_cast<std::size_t>(site - binary.sites.data()));
-  });
-}
+// Few binaries have weak functions, so it looks only once it meets one.
+class Overridden {
+public:
+  explicit Overridden(const Binary &binary) : sites_(binary.sites) {}
+
+  bool holds(const Site &site) {
+    if (!(site.flags & Overridable))
+      return false;
+    if (!std::exchange(hasLooked_, true))
+      lost_ =
+          findOverridden(sites_.size(), [&](std::size_t index) { return sites_[index].facts(); });
+    return std::ranges::binary_search(lost_, static_cast<std::size_t>(&site - sites_.data()));
+  }
+
+private:
+  std::span<const Site> sites_;
+  Array<std::size_t> lost_;
+  bool hasLooked_ = false;
+};
 
 // Adds all that the pointcut matches to the members, and gets their states ready to be written.
 void appendMatches(Slot &slot, const Binary &binary) {
   const std::size_t first = slot.members.size();
   const bool isAll = slot.pointcut.isAll();
-  if (isAll)
-    slot.members.reserveMore(binary.sites.size());
+  if (isAll && slot.members.reserveMore(binary.sites.size()))
+    platform::expectWrites(slot.members.end(), slot.members.end() + binary.sites.size() - 1,
+                           binary.sites.size());
   // Once `all` has been seen to match a function, there is no need to ask again.
   bool takesRest = false;
-  std::uint32_t anyFlags = 0;
   for (const Site &site : binary.sites) {
-    if (takesRest || matches(slot.pointcut, binary, site)) {
+    if (takesRest || matches(slot.pointcut, binary, site))
       slot.members.push(&site);
-      anyFlags |= site.flags;
-    }
     takesRest = takesRest || (isAll && !(site.flags & UnwovenCopy));
   }
-  if (anyFlags & Overridable)
-    dropOverridden(slot.members, binary);
   // Linkers keep states in much the same order as sites.
   if (const std::size_t count = slot.members.size() - first) {
     const char *const one = slot.members[first]->state.get();
@@ -112,8 +119,11 @@ bool selectMembers(Slot &slot, const Binary &binary, Message &error) {
   const std::size_t first = slot.members.size();
   appendMatches(slot, binary);
   Array<const Site *> notes;
+  Overridden overridden(binary);
   bool refused = false;
   std::size_t kept = first;
+  // Such advice fits any site that has no other, which is worth knowing for 100,000 of them.
+  const bool isModest = !slot.spec.vet && !slot.spec.instead && !needsValues(slot.spec);
   for (const Site *site : slot.members.span().subspan(first)) {
     if (stateOf(*site).id == 0)
       stateOf(*site).id = binary.idOf(*site);
@@ -121,7 +131,10 @@ bool selectMembers(Slot &slot, const Binary &binary, Message &error) {
       notes.push(site);
       continue;
     }
-    const weft_verdict verdict = vet(slot, *site, error);
+    if (overridden.holds(*site))
+      continue;
+    const weft_verdict verdict =
+        isModest && stateOf(*site).plan.get() == 0 ? WEFT_ACCEPT : vet(slot, *site, error);
     refused |= verdict == WEFT_REFUSE;
     slot.coverage.hasJoinPoints |= (site->flags & CallJoinPoint) != 0;
     if (verdict == WEFT_ACCEPT)

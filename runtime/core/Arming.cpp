@@ -70,17 +70,19 @@ const Plan *changed(const Plan &plan, Slot *added, const Slot *removed) {
 
 template <class Change>
 bool replan(std::span<const Site *const> sites, Change change, Message &error) {
-  const Plan *from = nullptr;
-  const Plan *to = nullptr;
+  constexpr std::uint32_t NoPlanYet = ~std::uint32_t{0};
+  std::uint32_t from = NoPlanYet;
+  const PlanNode *to = nullptr;
   bool complete = true;
   for (const Site *site : sites) {
-    if (&planOf(*site) != from) {
-      from = &planOf(*site);
-      to = change(*from);
+    SiteState &state = stateOf(*site);
+    if (state.plan.get() != from) {
+      from = state.plan.get();
+      to = static_cast<const PlanNode *>(change(planOf(*site)));
     }
-    if (to && to != from) {
-      stateOf(*site).plan.set(static_cast<const PlanNode *>(to)->index);
-      stateOf(*site).setRoute(to->route);
+    if (to && to->index != from) {
+      state.plan.set(to->index);
+      state.setRoute(to->route);
     }
     complete &= to != nullptr;
   }

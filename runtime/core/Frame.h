@@ -49,7 +49,7 @@ struct SiteState {
   static constexpr std::uint32_t Seal = 0x6b3d9100;
   static constexpr std::uint8_t TraceBit = 1;
 
-  // Zero while dormant, and else Seal with a Route as its first byte. It is written after `plan`,
+  // Zero while dormant, and else Seal with a Route mixed in. It is written after `plan`,
   // under the registry's lock, with release; hooks acquire it.
   std::atomic<std::uint32_t> gate;
   std::uint32_t id;
@@ -65,13 +65,23 @@ struct SiteState {
 
   bool tracesValues() const { return (valueUsers.load(std::memory_order_acquire) & TraceBit) != 0; }
 
+  // Never RecordValues: that follows from `valueUsers`, which may change at any time.
   Route route() const {
-    const std::uint32_t route = firstByteLowest(gate.load(std::memory_order_acquire)) ^ Seal;
+    std::uint32_t route = firstByteLowest(gate.load(std::memory_order_acquire)) ^ Seal;
+    if (route > 0xff && (route & 0xff) == GateNeedsFrame)
+      route >>= 8;
     return route <= static_cast<std::uint32_t>(Route::RecordAdaptive) ? static_cast<Route>(route)
                                                                       : Route::Nothing;
   }
+  bool isAdvised() const {
+    return firstByteLowest(gate.load(std::memory_order_acquire)) == (Seal | GateNeedsFrame);
+  }
+  // A site with values gets its route in the second byte, so that its gate leads straight to its twin.
   void setRoute(Route route) {
-    gate.store(route == Route::Nothing ? 0 : firstByteLowest(Seal | static_cast<unsigned>(route)),
+    std::uint32_t bytes = static_cast<std::uint32_t>(route);
+    if (route > Route::Advice && tracesValues())
+      bytes = bytes << 8 | GateNeedsFrame;
+    gate.store(route == Route::Nothing ? 0 : firstByteLowest(Seal ^ bytes),
                std::memory_order_release);
   }
 

@@ -1,8 +1,8 @@
 // The hooks on the call path. Each tries its shortcut and otherwise hands over.
 #include "runtime/entry/Hooks.h"
 
-#include "runtime/advice/Dispatch.h"
 #include "runtime/advice/Exceptions.h"
+#include "runtime/advice/PlainAdvice.h"
 #include "runtime/advice/StackChanges.h"
 #include "runtime/core/StackRoom.h"
 #include "runtime/platform/Stacks.h"
@@ -38,8 +38,26 @@ bool runsHere(Frame &frame, void (*proceed)(Frame *)) {
   if (route == Route::Nothing || !thisThread.isIntact())
     return enterSlowly(frame, site, Route::Nothing);
   frame.route = Route::Nothing; // in case the thread is cancelled
-  makeStackRoom(&frame);
+  if (stackRunsLow(&frame))
+    makeStackRoom(&frame);
   return beginCall(frame, site, route, proceed) && (!proceed || runsHere(frame, proceed));
+}
+
+[[gnu::noinline]] bool enterAnyCall(Frame &frame, const Site &site, const void *frameAddress,
+                                    void (*proceed)(Frame *)) {
+  const Route route = identify(frame, site, frameAddress);
+  if (route == Route::Advice || !thisThread.isIntact() || stackRunsLow(&frame)) [[unlikely]]
+    return enterWithCare(frame, site, route, proceed);
+  if (route == Route::RecordValues)
+    return enterSlowly(frame, site, route);
+  return tryEnter(frame, site, route, tryAppendPlain) || enterSlowly(frame, site, route);
+}
+
+// Learning from a call writes to its state, which may have been overwritten since the entry.
+void protectState(Frame &frame) {
+  if (frame.route != Route::RecordExact && frame.timing == Timing::Sampled &&
+      stateOf(*frame.site).route() == Route::Nothing) [[unlikely]]
+    frame.timing = Timing::Read;
 }
 
 [[gnu::noinline]] void leaveSlowly(Frame &frame, weft_ending ending) {
@@ -51,10 +69,7 @@ bool runsHere(Frame &frame, void (*proceed)(Frame *)) {
     return;
   if (frame.route == Route::Advice)
     return endAdvice(frame, ending);
-  // Learning from a call writes to its state, which may have been overwritten since the entry.
-  if (frame.route != Route::RecordExact && frame.timing == Timing::Sampled &&
-      stateOf(*frame.site).route() == Route::Nothing)
-    frame.timing = Timing::Read;
+  protectState(frame);
   if (frame.route == Route::RecordValues)
     leaveWithValues(frame, ending);
   else
@@ -104,13 +119,14 @@ bool beginCall(Frame &frame, const Site &site, Route route, void (*proceed)(Fram
 
 using namespace weft;
 
-[[gnu::flatten]] bool __weft_enter(Frame *frame, const Site *site, void *body, void *frameAddress,
-                                   void (*proceed)(Frame *)) {
+bool __weft_enter(Frame *frame, const Site *site, void *body, void *frameAddress,
+                  void (*proceed)(Frame *)) {
   frame->body = body;
-  const Route route = identify(*frame, *site, frameAddress);
-  if (!thisThread.isIntact() || stackRunsLow(frame)) [[unlikely]]
-    return enterWithCare(*frame, *site, route, proceed);
-  return beginCall(*frame, *site, route, proceed);
+  const SiteState &state = stateOf(*site);
+  if (!state.isAdvised() || !thisThread.isIntact() || stackRunsLow(frame)) [[unlikely]]
+    return enterAnyCall(*frame, *site, frameAddress, proceed);
+  frame->identity = identityOf(state.id, frameAddress);
+  return beginAdvice(*frame, *site, state, proceed);
 }
 
 bool __weft_proceed(Frame *frame) {
@@ -122,6 +138,10 @@ void __weft_leave(Frame *frame) {
   if (thisThread.isIntact()) [[likely]] {
     if (frame->route == Route::Advice)
       return returnThroughAdvice(*frame);
+    if (frame->route == Route::RecordValues) {
+      protectState(*frame);
+      return leaveWithValues(*frame, WEFT_RETURNED);
+    }
     if (tryLeave(*frame, tryAppendPlain)) [[likely]]
       return;
   }

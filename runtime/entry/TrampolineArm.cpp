@@ -89,13 +89,16 @@ begin_trampoline
   mov w13, #.LStateSeal & 0xffff
   movk w13, #.LStateSeal >> 16, lsl #16
   eor w14, w14, w13
-  find_body
+  cbnz x10, .Lexact
   cmp w14, #.LRecordAdaptive
-  b.hi .Lgo_to_x16
-  cbz x10, .Lhook
+  b.ls .Lhook
+  find_body
+  br x16
+.Lexact:
   mov x16, x10
-  cmp w14, #.LAdvice
-  b.eq .Lgo_to_x16
+  sub w13, w14, #.LRecordExact
+  cmp w13, #.LRecordAdaptive - .LRecordExact
+  b.hi .Lgo_to_x16
   ldrb w13, [x12, #.LStateValueUsers]
   tst w13, #.LTraceBit
   b.eq .Lhook
