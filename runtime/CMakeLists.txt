@@ -1,6 +1,6 @@
 # The runtime is a guest in users' programs: it needs no C++ library and exports only its API.
 file(GLOB folders LIST_DIRECTORIES true CONFIGURE_DEPENDS "*" "aspects/*")
-weft_sources(sources ${folders})
+weft_sources(sources ${folders} ../writer)
 list(FILTER sources EXCLUDE REGEX "/Starter.cpp$")
 add_library(weft_runtime_objects OBJECT ${sources})
 # Exceptions pass through hooks and advice, which needs unwind tables and nothing else.
@@ -8,6 +8,10 @@ target_compile_options(weft_runtime_objects PRIVATE
   -fno-exceptions -fno-rtti -fno-threadsafe-statics -fasynchronous-unwind-tables)
 # Link-time optimisation does not see what the trampolines' assembly refers to.
 target_compile_options(weft_runtime_objects PRIVATE -fno-lto)
+
+# Or the compiler would turn their loops into calls to themselves.
+set_source_files_properties(platform/Bytes.cpp PROPERTIES COMPILE_OPTIONS
+  "-fno-builtin;$<$<CXX_COMPILER_ID:GNU>:-fno-tree-loop-distribute-patterns>")
 
 # The runtime has a private zstd, so it never calls a copy that the program has woven.
 find_library(WEFT_ZSTD_ARCHIVE libzstd.a HINTS ${WeftZstd_LIBDIR} REQUIRED)

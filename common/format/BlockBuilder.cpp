@@ -29,10 +29,6 @@ FileHeader newFileHeader() {
   return header;
 }
 
-BlockHeader buffersBlockHeader(std::uint32_t size) {
-  return blockHeader(BlockType::Buffers, size, 0);
-}
-
 void BlockBuilder::addProcess(const ProcessHeader &process, std::string_view texts) {
   const std::size_t start = beginBlock();
   bytes_.append(bytesOf(process));
@@ -44,6 +40,20 @@ void BlockBuilder::addClock(const ClockSample &sample) {
   const std::size_t start = beginBlock();
   bytes_.append(bytesOf(sample));
   endBlock(start, BlockType::Clock);
+}
+
+void BlockBuilder::addEnd(const ProcessEnd &end) {
+  const std::size_t start = beginBlock();
+  bytes_.append(bytesOf(end));
+  endBlock(start, BlockType::End);
+}
+
+void BlockBuilder::addBufferFile(std::uint64_t token, std::string_view name) {
+  const std::size_t start = beginBlock();
+  bytes_.append(bytesOf(token));
+  bytes_.append(textBytes(name));
+  bytes_.push(0);
+  endBlock(start, BlockType::BufferFile);
 }
 
 void BlockBuilder::addChunk(EncodedChunk &chunk) {

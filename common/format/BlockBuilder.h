@@ -12,15 +12,14 @@ namespace weft::format {
 
 FileHeader newFileHeader();
 
-// The header of a Buffers block whose payload has `size` bytes.
-BlockHeader buffersBlockHeader(std::uint32_t size);
-
 // Each call adds one whole block to bytes().
 class BlockBuilder {
 public:
   // `texts` are the ones that follow a ProcessHeader, with their zero bytes.
   void addProcess(const ProcessHeader &process, std::string_view texts);
   void addClock(const ClockSample &sample);
+  void addEnd(const ProcessEnd &end);
+  void addBufferFile(std::uint64_t token, std::string_view name);
   // Fills in the header's stored sizes.
   void addChunk(EncodedChunk &chunk);
 

@@ -11,33 +11,40 @@ namespace weft::format {
 static_assert(std::endian::native == std::endian::little);
 
 inline constexpr char Magic[8] = {'W', 'E', 'F', 'T', 'R', 'A', 'C', 'E'};
-constexpr std::uint32_t Version = 1;
+constexpr std::uint32_t Version = 2;
 
 enum class FileState : std::uint32_t {
-  // Still being written, or the process died. The latest events are in Buffers blocks.
+  // Still being written, or the writer died. The latest events are in raw buffers.
   Recording,
   Finished,
 };
 
-// The recorder updates this in place, so that it can report a loss when the file cannot grow.
+// The writer updates this in place, so that it can report a loss when the file cannot grow.
 struct FileHeader {
   char magic[8];
   std::uint32_t version;
   FileState state;
   std::uint64_t finishedSize; // of the whole file, once Finished
   std::uint64_t lostEvents;
-  std::uint32_t lossErrno; // why recording stopped, or 0
-  std::uint32_t isRing;    // 1 if only each thread's latest events are kept
+  std::uint32_t lossReason; // why recording stopped: an errno or a LossReason, or 0
+  std::uint32_t isRing;     // 1 if only each thread's latest events are kept
 };
 static_assert(sizeof(FileHeader) == 40);
 
+// Beyond every errno.
+enum LossReason : int { ReachedMaxSize = 4096, ReachedReserve, TraceWasDeleted };
+// Null for an errno.
+const char *lossText(int reason);
+
 // Blocks follow the header with no gaps. A reader skips types that it does not know.
 enum class BlockType : std::uint32_t {
-  Process = 1,   // a ProcessHeader and its texts
-  Clock = 2,     // a ClockSample
-  Functions = 3, // one zstd frame
-  Chunk = 4,     // a ChunkHeader, then one zstd frame for each column that is not empty
-  Buffers = 5,   // padding, then as many raw buffers as fit; see RawEvent.h
+  Process = 1,    // a ProcessHeader and its texts
+  Clock = 2,      // a ClockSample
+  Functions = 3,  // one zstd frame
+  Chunk = 4,      // a ChunkHeader, then one zstd frame for each column that is not empty
+  Buffers = 5,    // padding, then as many raw buffers as fit; version 1 only
+  End = 6,        // a ProcessEnd
+  BufferFile = 7, // the BufferFileHeader's token, then the name of that file and a zero byte
 };
 
 // After damage, a reader finds the next block by this marker and the header's checksum.
@@ -74,7 +81,7 @@ struct ClockSample {
 enum class ClockKind : std::uint32_t { Monotonic, CycleCounter };
 
 // Texts follow, each ending in a zero byte: the host, the program's path, the trace options, and
-// then the program's arguments, from its own name on.
+// then the program's arguments, from its own name on, if they were asked for.
 struct ProcessHeader {
   std::uint64_t run; // the same in all processes of one run
   ClockSample start;
@@ -86,9 +93,22 @@ struct ProcessHeader {
 };
 static_assert(sizeof(ProcessHeader) == 48);
 
+enum class Ending : std::uint32_t {
+  Unknown, // it went without a word, and the kernel did not say how
+  Exit,
+  QuickExit, // _exit and its kin, which run no exit handlers
+  Exec,
+  Signal,
+};
+
+struct ProcessEnd {
+  Ending ending;
+  std::uint32_t signal;
+};
+
 // A Functions block decompresses to: the binary's path and a zero byte; 1 if it is the program,
 // else 0; then for each function its id, flags and line as varints, and its FunctionTexts, each
-// ending in a zero byte. Ids start at 1, and a binary that is loaded again gets new ones.
+// ending in a zero byte. Ids start at 1.
 constexpr std::uint32_t MaxFunctionId = (1U << 26) - 1;
 
 // A chunk holds consecutive events of one thread. Everything in a column is a varint, but for the

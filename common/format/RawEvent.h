@@ -1,5 +1,5 @@
-// Events as hooks write them, and the buffers that hold them. Buffers are part of the trace file,
-// so the reader meets them after a crash.
+// Events as hooks write them, and the buffers that hold them. Buffers lie in a file, so the
+// reader meets them while a process runs, and after its writer has died.
 #pragma once
 
 #include "common/format/Format.h"
@@ -58,8 +58,11 @@ struct BufferHeader {
   // A number of 0 marks a free buffer. It is set last when a thread takes the buffer, and cleared
   // first when the events are safe in a chunk.
   ThreadIdentity thread;
-  std::uint32_t sequence; // among the thread's buffers, from 0
-  std::uint32_t reserved[9];
+  std::uint32_t sequence;   // among the thread's buffers, from 0
+  std::uint32_t endsThread; // 1 if the thread was over after this buffer
+  // For the lists in writer/Protocol.h: this buffer's place in the file, and the next one's.
+  std::uint32_t place, next;
+  std::uint32_t reserved[6];
 };
 static_assert(sizeof(BufferHeader) == 64);
 

@@ -59,10 +59,15 @@ struct Process {
   std::uint64_t endNs = 0;
   std::uint64_t fileBytes = 0;
   std::uint64_t lostEvents = 0;
-  bool finished = false;  // or else it died, called exec, or is still running
+  bool finished = false;  // it ended by its own choice, and its trace is whole
   bool isRunning = false; // known only on its own machine; it then ends when the trace was opened
   bool isRing = false;    // only each thread's latest events were kept
   bool usesCycleCounter = false;
+
+  // Unknown while it runs, and if nobody saw how it ended. QuickExit is _exit and its kin.
+  enum class Ending : std::uint8_t { Unknown, Exit, QuickExit, Exec, Signal };
+  Ending ending = Ending::Unknown;
+  int signal = 0; // that killed it
 };
 
 struct Thread {

@@ -5,6 +5,7 @@
 #include "runtime/advice/StackChanges.h"
 #include "runtime/advice/ThreadMarks.h"
 #include "runtime/advice/Under.h"
+#include "runtime/capture/EarlierLoad.h"
 #include "runtime/capture/ValueOptions.h"
 #include "runtime/core/Arming.h"
 #include "runtime/core/GateFlags.h"
@@ -99,6 +100,13 @@ bool armMembersFrom(Slot &slot, std::size_t first, Message &error) {
   return slot.under ? armUnder(slot, sites, error) : arm(slot, sites, error);
 }
 
+// The registry's lock pins the woven ones, where the loader's list cannot be walked.
+void watchCallsOfAllBinaries() {
+  if (!platform::watchLibraryCalls())
+    for (const Binary &binary : loadedBinaries())
+      platform::watchLibraryCallsOf(binary.sites.data());
+}
+
 bool publish(Slot &slot, Message &error) {
   reportGaps(slot);
   if (!attached->push(&slot))
@@ -109,7 +117,7 @@ bool publish(Slot &slot, Message &error) {
   if (!slot.conditional && !slot.isReentrant() && !slot.spec.instead)
     slot.plainSince.store(epoch, std::memory_order_release);
   setActive();
-  platform::watchLibraryCalls();
+  watchCallsOfAllBinaries();
   return armMembersFrom(slot, 0, error);
 }
 
@@ -196,13 +204,60 @@ Slot *attachLocked(const weft_advice_spec &spec, AdviceExtras extras, Message &e
   return slot;
 }
 
+bool adviseLoadedBinary(const Binary &binary, bool hasStarted, Message &error) {
+  if (!attached->empty())
+    watchCallsOfAllBinaries();
+  bool fits = true;
+  for (Slot *slot : *attached) {
+    std::size_t first = slot->members.size();
+    Message problem;
+    const bool selected = selectMembers(*slot, binary, problem);
+    first = dropCoveredJoinPoints(*slot, first);
+    if (hasStarted)
+      reportGaps(*slot);
+    if (!armMembersFrom(*slot, first, problem) || !selected) {
+      if (std::exchange(fits, false))
+        error = problem;
+    }
+  }
+  return fits;
+}
+
+// In a forked child. Each slot's `since` tells whether it was attached, and the rest follows from that.
+void repairAdvice() {
+  abandon(*attached);
+  for (Slot *slot : slotsEverUsed()) {
+    abandon(slot->members);
+    abandon(slot->coverage);
+    if (slot->since != Detached)
+      attached->push(slot);
+    else
+      abandon(slot->pointcut);
+  }
+  std::ranges::sort(*attached, {}, [](const Slot *slot) { return slot->since.load(); });
+  setActive();
+  // The parent has reported whatever does not fit.
+  Message ignored;
+  for (const Binary &binary : loadedBinaries())
+    adviseLoadedBinary(binary, /*hasStarted=*/false, ignored);
+}
+
 } // namespace
+
+void wakeAdvice() {
+  static constinit std::atomic<bool> isFirst = true;
+  hookFork();
+  if (isFirst.exchange(false))
+    afterEveryFork(keepMarksAfterFork);
+  wakeRegistry(repairAdvice);
+}
 
 std::span<Slot *const> slotsEverUsed() {
   return {slots, slotCount.load(std::memory_order_acquire)};
 }
 
 Slot *attach(const weft_advice_spec &spec, const AdviceExtras &extras, Message &error) {
+  wakeAdvice();
   if (!isWellFormed(spec, error))
     return nullptr;
   releaseDrained();
@@ -252,22 +307,8 @@ void setActive() {
 }
 
 bool adviseBinary(const Binary &binary, bool hasStarted, Message &error) {
-  if (!attached->empty())
-    platform::watchLibraryCalls();
-  bool fits = true;
-  for (Slot *slot : *attached) {
-    std::size_t first = slot->members.size();
-    Message problem;
-    const bool selected = selectMembers(*slot, binary, problem);
-    first = dropCoveredJoinPoints(*slot, first);
-    if (hasStarted)
-      reportGaps(*slot);
-    if (!armMembersFrom(*slot, first, problem) || !selected) {
-      if (std::exchange(fits, false))
-        error = problem;
-    }
-  }
-  return fits;
+  forgetEarlierLoad(binary);
+  return adviseLoadedBinary(binary, hasStarted, error);
 }
 
 // This may be dlclose, or exit with other threads still running. So advice stays armed, unless its

@@ -5,6 +5,9 @@
 
 namespace weft {
 
+// Ends the dormant state. The first call must not be from a signal handler.
+void wakeAdvice();
+
 // These three take the registry's lock.
 Slot *attach(const weft_advice_spec &spec, const AdviceExtras &extras, Message &error);
 void detach(Slot &slot);

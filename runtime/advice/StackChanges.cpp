@@ -208,6 +208,4 @@ void comeHome(ThreadMarks &thread) {
   }
 }
 
-void unlockSuspendedMarks() { new (&mutex) Mutex; }
-
 } // namespace weft

@@ -27,9 +27,6 @@ const void *switchByJumpTo(const void *target);
 // The thread is on its own stack again.
 void comeHome(ThreadMarks &thread);
 
-// For a forked child.
-void unlockSuspendedMarks();
-
 // By any thread, while there was advice. Switches must be followed from then on, advice or not: a
 // thread that missed one would mistake its stack.
 bool anyStackWasSwitched();

@@ -140,11 +140,13 @@ weft_aspect *newAspect(std::string_view name, std::string_view options, Message 
   return &kept->aspect;
 }
 
-bool startAspects(const char *setting, Message &error) {
+void startAspects(const char *setting, void (*refuse)(Message &)) {
   Array<AspectText> texts;
-  return splitAspects(setting, texts, error) &&
-         std::ranges::all_of(texts,
-                             [&](const AspectText &text) { return startAspect(text, error); });
+  if (Message error; !splitAspects(setting, texts, error))
+    return refuse(error);
+  for (const AspectText &text : texts)
+    if (Message error; !startAspect(text, error))
+      refuse(error);
 }
 
 void shutDownLoadedAspects() { shutDown(*loaded); }

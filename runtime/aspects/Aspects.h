@@ -7,7 +7,8 @@
 
 namespace weft {
 
-bool startAspects(const char *setting, Message &error);
+// `refuse` gets the reason for each one that cannot start. If it returns, the others are started.
+void startAspects(const char *setting, void (*refuse)(Message &));
 // The last to start is the first to stop.
 void shutDownAspects();
 // Those in libraries must stop sooner, while their static objects are alive.

@@ -3,6 +3,7 @@
 #include "runtime/platform/SideFiles.h"
 #include "runtime/support/Allocator.h"
 #include "runtime/support/Report.h"
+#include "runtime/support/Run.h"
 
 #include <cerrno>
 #include <cstdarg>
@@ -20,7 +21,7 @@ bool Output::open(const weft_aspect &aspect, weft_error *error) {
     return weft_fail(error, "to= needs the name of a file");
   // The program may change directory, and then close the file.
   Array<char> path;
-  if (!platform::appendAbsolutePath(option->value, path) || !(path_ = keepText(path.data())))
+  if (!appendPathInRun(option->value, path) || !(path_ = keepText(path.data())))
     return weft_fail(error, "the current directory is gone; give an absolute path with to=");
   descriptor_ = platform::openAside(path_, /*mayCreate=*/true);
   if (descriptor_ < 0)

@@ -6,7 +6,6 @@
 #include "runtime/core/OnlyRuntime.h"
 #include "runtime/entry/Lifetime.h"
 #include "runtime/support/Report.h"
-#include "runtime/support/RuntimeScope.h"
 #include "runtime/support/SizedStruct.h"
 
 #include <cstdarg>
@@ -58,7 +57,7 @@ weft_advice *weft_attach_sized(const weft_advice_spec *given, size_t size, weft_
   weft_advice_spec spec;
   if (!readSized(spec, given, size, "the advice", error))
     return nullptr;
-  startRuntime();
+  wakeRuntime();
   Message message;
   Slot *const slot = claimProcess(message) ? attach(spec, {}, message) : nullptr;
   if (!slot)
@@ -69,9 +68,4 @@ weft_advice *weft_attach_sized(const weft_advice_spec *given, size_t size, weft_
 void weft_detach(weft_advice *advice) {
   if (advice)
     detach(*reinterpret_cast<Slot *>(advice));
-}
-
-bool weft_start_service(const char *name, void (*run)(void *), void *data, weft_error *error) {
-  Message message;
-  return startService(name, run, data, message) || failWith(error, message);
 }

@@ -1,9 +1,9 @@
-// The runtime's start, fork and exit.
+// The runtime's start and end. Until WEFT or the API wakes it, it only lists the woven binaries.
 #pragma once
 
 namespace weft {
 
-// Starts the aspects that WEFT names. Only the first call does anything.
-void startRuntime();
+// For the API. The aspects that WEFT names start first, if no woven code has started them yet.
+void wakeRuntime();
 
 } // namespace weft

@@ -11,7 +11,7 @@
 using namespace weft;
 
 bool weft_trace_start(const char *options, weft_error *error) {
-  startRuntime();
+  wakeRuntime();
   Message message;
   return (claimProcess(message) && tracing::turnOn(options ? options : "", 0, message)) ||
          failWith(error, message);
@@ -23,7 +23,7 @@ bool weft_trace_is_on() { return tracing::isOn(); }
 
 bool weft_trace_snapshot(char *path, size_t pathSize, weft_error *error) {
   Message result;
-  if (!recorder::snapshot(result))
+  if (!recorder::snapshot(recorder::Wait::UntilWritten, result))
     return failWith(error, result);
   if (path && static_cast<size_t>(std::snprintf(path, pathSize, "%s", result.text())) >= pathSize)
     return weft_fail(error, "the snapshot is %s, but its path needs more room", result.text());

@@ -77,6 +77,26 @@ bool hasSteadyCycleCounter() {
 #endif
 }
 
+format::ClockSample sampleClock(bool usesCycleCounter) {
+  if (!usesCycleCounter) {
+    const std::uint64_t now = monotonicNs();
+    return {now, now};
+  }
+  // An interrupt between the readings would spoil the pair, so the tightest of a few is taken.
+  format::ClockSample best{};
+  std::uint64_t tightest = ~std::uint64_t{0};
+  for (int attempt = 0; attempt < 4; ++attempt) {
+    const std::uint64_t before = readCycleCounter();
+    const std::uint64_t now = monotonicNs();
+    const std::uint64_t width = readCycleCounter() - before;
+    if (width < tightest) {
+      tightest = width;
+      best = {before + width / 2, now};
+    }
+  }
+  return best;
+}
+
 void sleepNs(std::uint64_t duration) {
   timespec left{static_cast<time_t>(duration / Second), static_cast<long>(duration % Second)};
   while (systemCall(SYS_clock_nanosleep, CLOCK_MONOTONIC, 0, &left, &left) == -EINTR) {

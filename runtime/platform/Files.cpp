@@ -4,44 +4,31 @@
 #include "runtime/platform/Threads.h"
 
 #include <csignal>
-#include <cstdio>
 #include <fcntl.h>
+#include <sched.h>
 #include <sys/stat.h>
 
 namespace weft::platform {
 namespace {
 
-template <class... Arguments> int fileCall(long number, Arguments... arguments) {
-  return static_cast<int>(systemCall(number, arguments...));
-}
-
 FileIdentity identify(int directory, const char *name, int flags) {
   struct statx status{};
-  if (fileCall(SYS_statx, directory, name, flags, STATX_INO, &status) != 0)
+  if (intCall(SYS_statx, directory, name, flags, STATX_INO, &status) != 0)
     return {};
   return {std::uint64_t{status.stx_dev_major} << 32 | status.stx_dev_minor, status.stx_ino};
 }
 
-// Repeats a read or a write until all `size` bytes are done.
-template <class Transfer> int transferAll(std::size_t size, Transfer transfer) {
-  for (std::size_t done = 0; done < size;) {
-    const long count = transfer(done);
-    if (count <= 0 && count != -EINTR)
-      return count == 0 ? -EIO : static_cast<int>(count);
-    done += std::max(count, 0L);
-  }
-  return 0;
-}
-
 // Returns how making the last one went, which tells why it is missing if it is.
 int makeDirectories(const char *path) {
-  const int made = fileCall(SYS_mkdirat, AT_FDCWD, path, 0777);
-  const char *const slash = std::strrchr(path, '/');
+  const int made = intCall(SYS_mkdirat, AT_FDCWD, path, 0777);
+  const char *slash = nullptr;
+  for (const char *next = path; *next; ++next)
+    slash = *next == '/' ? next : slash;
   Array<char> parent;
   if (made != -ENOENT || !slash || !parent.append({path, slash}) || !parent.push('\0'))
     return made;
   const int parentMade = makeDirectories(parent.data());
-  return parentMade == 0 || parentMade == -EEXIST ? fileCall(SYS_mkdirat, AT_FDCWD, path, 0777)
+  return parentMade == 0 || parentMade == -EEXIST ? intCall(SYS_mkdirat, AT_FDCWD, path, 0777)
                                                   : parentMade;
 }
 
@@ -53,12 +40,10 @@ FileIdentity identityOf(int directory, const char *name) {
   return identify(directory, name, AT_SYMLINK_NOFOLLOW);
 }
 
-bool haveOneOwner(int descriptor, int other) {
-  struct statx first{};
-  struct statx second{};
-  return fileCall(SYS_statx, descriptor, "", AT_EMPTY_PATH, STATX_UID, &first) == 0 &&
-         fileCall(SYS_statx, other, "", AT_EMPTY_PATH, STATX_UID, &second) == 0 &&
-         first.stx_uid == second.stx_uid;
+FileStatus statusOf(int descriptor) {
+  struct statx status{};
+  intCall(SYS_statx, descriptor, "", AT_EMPTY_PATH, STATX_SIZE | STATX_NLINK, &status);
+  return {status.stx_size, status.stx_nlink == 0};
 }
 
 // Unlike strerror, this neither allocates nor loads a message catalogue.
@@ -78,7 +63,7 @@ bool readAll(int descriptor, std::size_t limit, Array<char> &contents) {
 }
 
 bool readFile(const char *path, Array<char> &contents) {
-  const int descriptor = fileCall(SYS_openat, AT_FDCWD, path, O_RDONLY | O_CLOEXEC);
+  const int descriptor = intCall(SYS_openat, AT_FDCWD, path, O_RDONLY | O_CLOEXEC);
   if (descriptor < 0)
     return false;
   const bool whole = readAll(descriptor, SIZE_MAX, contents);
@@ -86,13 +71,15 @@ bool readFile(const char *path, Array<char> &contents) {
   return whole;
 }
 
-bool appendAbsolutePath(const char *path, Array<char> &out) {
+bool appendAbsolutePath(const char *path, Array<char> &out, const char *base) {
   if (path[0] != '/' && out.reserveMore(MaxPathBytes)) {
-    const long sizeWithZero = systemCall(SYS_getcwd, out.end(), MaxPathBytes);
+    const long sizeWithZero = base ? 1 : systemCall(SYS_getcwd, out.end(), MaxPathBytes);
     if (sizeWithZero < 0)
       return false;
-    out.resize(out.size() + sizeWithZero);
-    out.back() = '/';
+    out.resize(out.size() + sizeWithZero - 1);
+    out.append(std::string_view(base ? base : ""));
+    if (out.empty() || out.back() != '/')
+      out.push('/');
   }
   std::string_view rest = path;
   if (rest == "." || rest.starts_with("./"))
@@ -103,16 +90,29 @@ bool appendAbsolutePath(const char *path, Array<char> &out) {
 
 int openDirectory(const char *path) {
   const int made = makeDirectories(path);
-  const int directory = fileCall(SYS_openat, AT_FDCWD, path, O_PATH | O_DIRECTORY | O_CLOEXEC);
+  const int directory = intCall(SYS_openat, AT_FDCWD, path, O_PATH | O_DIRECTORY | O_CLOEXEC);
   return directory == -ENOENT && made < 0 && made != -EEXIST ? made : directory;
 }
 
 int createFile(int directory, const char *name) {
-  return fileCall(SYS_openat, directory, name, O_RDWR | O_CREAT | O_EXCL | O_CLOEXEC | O_LARGEFILE,
-                  0600);
+  return intCall(SYS_openat, directory, name, O_RDWR | O_CREAT | O_EXCL | O_CLOEXEC | O_LARGEFILE,
+                 0600);
 }
 
-void closeFile(int descriptor) { fileCall(SYS_close, descriptor); }
+void closeFile(int descriptor) { intCall(SYS_close, descriptor); }
+
+void leaveSharedDescriptors(int kept) {
+  // Without close_range, which came with Linux 5.9, the descriptors are closed one by one.
+  constexpr int MostClosedOneByOne = 1 << 16;
+  if (intCall(SYS_close_range, kept + 1, ~0U, CLOSE_RANGE_UNSHARE) != 0) {
+    intCall(SYS_unshare, CLONE_FILES);
+    for (int descriptor = kept + 1; descriptor < MostClosedOneByOne; ++descriptor)
+      closeFile(descriptor);
+  }
+  if (kept > 0 && intCall(SYS_close_range, 0, kept - 1, 0) != 0)
+    for (int descriptor = 0; descriptor < kept; ++descriptor)
+      closeFile(descriptor);
+}
 
 int writeAt(int descriptor, std::span<const std::uint8_t> bytes, std::uint64_t offset) {
   return transferAll(bytes.size(), [&](std::size_t done) {
@@ -127,18 +127,11 @@ int readAt(int descriptor, std::span<std::uint8_t> bytes, std::uint64_t offset) 
 }
 
 int truncateFile(int descriptor, std::uint64_t size) {
-  return fileCall(SYS_ftruncate, descriptor, size);
-}
-
-int replaceFile(int directory, const char *from, const char *to) {
-  // ext4 answers a plain rename over a file by writing the new one out, which takes milliseconds.
-  if (fileCall(SYS_renameat2, directory, from, directory, to, RENAME_EXCHANGE) == 0)
-    return removeFile(directory, from);
-  return fileCall(SYS_renameat2, directory, from, directory, to, 0);
+  return intCall(SYS_ftruncate, descriptor, size);
 }
 
 int removeFile(int directory, const char *name) {
-  return fileCall(SYS_unlinkat, directory, name, 0);
+  return intCall(SYS_unlinkat, directory, name, 0);
 }
 
 int writeText(int descriptor, std::string_view text) {

@@ -3,6 +3,7 @@
 #include "runtime/platform/Files.h"
 #include "runtime/platform/SystemCall.h"
 
+#include <atomic>
 #include <sys/auxv.h>
 #include <sys/mman.h>
 
@@ -28,7 +29,13 @@ char *map(void *address, std::size_t size, int flags, int descriptor, std::uint6
 
 } // namespace
 
-std::size_t pageBytes() { return getauxval(AT_PAGESZ); }
+// Kept, because the writer's process has unmapped the auxiliary vector.
+std::size_t pageBytes() {
+  static constinit std::atomic<std::size_t> known;
+  if (known.load(std::memory_order_relaxed) == 0)
+    known.store(getauxval(AT_PAGESZ), std::memory_order_relaxed);
+  return known.load(std::memory_order_relaxed);
+}
 
 bool mayOvercommit() {
   Array<char> mode;
@@ -59,14 +66,16 @@ void expectWrites(const void *first, const void *last, std::size_t writes) {
 }
 
 void *mapFile(int descriptor, std::uint64_t offset, std::size_t size) {
-  const std::size_t lead = offset % pageBytes();
-  char *const pages = map(nullptr, lead + size, MAP_SHARED, descriptor, offset - lead);
-  return pages ? pages + lead : nullptr;
+  return map(nullptr, size, MAP_SHARED, descriptor, offset);
+}
+
+void *extendFileMapping(void *page, std::size_t size) {
+  systemCall(SYS_munlock, page, pageBytes());
+  return remapPages(page, pageBytes(), size);
 }
 
 void detachFromFile(void *mapping, std::size_t size) {
-  const std::size_t lead = reinterpret_cast<std::uintptr_t>(mapping) % pageBytes();
-  map(static_cast<char *>(mapping) - lead, lead + size, Private | MAP_FIXED | MAP_NORESERVE, -1, 0);
+  map(mapping, size, Private | MAP_FIXED | MAP_NORESERVE, -1, 0);
 }
 
 } // namespace weft::platform

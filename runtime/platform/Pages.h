@@ -21,9 +21,12 @@ void unmapPages(void *pages, std::size_t size);
 // they are faulted in at once, which is several times quicker.
 void expectWrites(const void *first, const void *last, std::size_t writes);
 
-// Writes reach the file even if the process is killed. The offset need not start a page.
+// Writes reach the file even if the process is killed. The offset must start a page.
 void *mapFile(int descriptor, std::uint64_t offset, std::size_t size);
-// Puts private memory in the place of what mapFile returned, so that writes no longer reach it.
+// Moves and lengthens a mapped page of a file, which maps more of the file with no descriptor. The
+// result does not count against a program's limit on locked memory.
+void *extendFileMapping(void *page, std::size_t size);
+// Puts private memory in the place of a file's, so that writes no longer reach the file.
 void detachFromFile(void *mapping, std::size_t size);
 
 } // namespace weft::platform

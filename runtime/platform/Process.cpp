@@ -3,7 +3,7 @@
 #include "runtime/platform/Files.h"
 #include "runtime/platform/SystemCall.h"
 
-#include <cstdio>
+#include <charconv>
 #include <cstdlib>
 #include <cxxabi.h>
 #include <fcntl.h>
@@ -19,48 +19,26 @@ void appendWithZero(std::string_view text, Array<char> &out) {
   out.push('\0');
 }
 
-bool readProcessFile(std::uint32_t process, const char *name, Array<char> &contents) {
-  char path[48];
-  std::snprintf(path, sizeof path, "/proc/%u/%s", process, name);
-  contents.clear();
-  return readFile(path, contents) && contents.push('\0');
+bool appendLink(const char *path, Array<char> &out) {
+  const long size = out.reserveMore(MaxPathBytes)
+                        ? systemCall(SYS_readlinkat, AT_FDCWD, path, out.end(), MaxPathBytes)
+                        : 0;
+  return size > 0 && out.resize(out.size() + size) && out.push('\0');
 }
 
-struct Lineage {
-  std::uint32_t parent = 0;
-  std::uint64_t startTime = 0;
+// The writer uses this too, so it must not call the C library.
+class ProcessPath {
+public:
+  ProcessPath(std::uint32_t process, std::string_view name) {
+    char *const slash = std::to_chars(text_ + 6, text_ + 16, process).ptr;
+    *slash = '/';
+    std::ranges::copy(name, slash + 1);
+  }
+  const char *text() const { return text_; }
+
+private:
+  char text_[32] = "/proc/";
 };
-
-Lineage lineageOf(std::uint32_t process) {
-  Array<char> status;
-  Lineage lineage;
-  // Field 2 is the name, in brackets, which may hold anything. proc(5) numbers the rest.
-  const char *field =
-      readProcessFile(process, "stat", status) ? strrchr(status.data(), ')') : nullptr;
-  for (int number = 3; field && (field = std::strchr(field + 1, ' ')); ++number) {
-    if (number == 4)
-      lineage.parent = static_cast<std::uint32_t>(std::strtoul(field, nullptr, 10));
-    if (number == 22)
-      lineage.startTime = std::strtoull(field, nullptr, 10);
-  }
-  return lineage;
-}
-
-bool startedWith(std::uint32_t process, std::string_view variable, std::string_view value) {
-  Array<char> environment;
-  if (!readProcessFile(process, "environ", environment))
-    return false;
-  for (const char *next = environment.begin(); next < environment.end();) {
-    std::string_view entry = next;
-    next += entry.size() + 1;
-    if (entry.starts_with(variable) && entry.size() > variable.size() &&
-        entry[variable.size()] == '=') {
-      entry.remove_prefix(variable.size() + 1);
-      return entry == value;
-    }
-  }
-  return false;
-}
 
 } // namespace
 
@@ -71,13 +49,8 @@ std::uint32_t parentProcessId() { return static_cast<std::uint32_t>(systemCall(S
 const char *trustedVariable(const char *name) { return secure_getenv(name); }
 
 void appendProgramPath(Array<char> &out) {
-  if (!out.reserveMore(MaxPathBytes))
-    return;
-  const long size = systemCall(SYS_readlinkat, AT_FDCWD, "/proc/self/exe", out.end(), MaxPathBytes);
-  if (size <= 0)
-    return appendWithZero(reinterpret_cast<const char *>(getauxval(AT_EXECFN)), out);
-  out.resize(out.size() + size);
-  out.push('\0');
+  if (!appendLink("/proc/self/exe", out))
+    appendWithZero(reinterpret_cast<const char *>(getauxval(AT_EXECFN)), out);
 }
 
 void appendArguments(Array<char> &out) {
@@ -93,16 +66,58 @@ void appendHostName(Array<char> &out) {
   appendWithZero(system.nodename, out);
 }
 
-// The run is named after the oldest ancestor that started with the same setting.
-std::uint64_t identifyRun(const char *variable) {
-  const char *const value = trustedVariable(variable);
-  std::uint32_t process = processId();
-  Lineage lineage = lineageOf(process);
-  while (value && lineage.parent > 1 && startedWith(lineage.parent, variable, value)) {
-    process = lineage.parent;
-    lineage = lineageOf(process);
+ProcessFacts factsOf(std::uint32_t process) {
+  Array<char> status;
+  ProcessFacts facts;
+  readFile(ProcessPath(process, "stat").text(), status);
+  // Field 2 is the name, in brackets, which may hold anything. proc(5) numbers the rest.
+  const char *next = status.end();
+  while (next != status.begin() && next[-1] != ')')
+    --next;
+  for (int field = 3; status.end() - next > 1; ++field) {
+    std::uint64_t number = 0;
+    facts.isZombie |= field == 3 && next[1] == 'Z';
+    for (++next; next != status.end() && *next != ' ' && *next != '\n'; ++next)
+      number = number * 10 + (*next - '0');
+    if (field == 4)
+      facts.parent = static_cast<std::uint32_t>(number);
+    else if (field == 22)
+      facts.startTime = number;
+    else if (field == 52)
+      facts.exitStatus = static_cast<int>(number);
   }
-  return lineage.startTime << 24 ^ process;
+  return facts;
+}
+
+bool appendStartingVariable(std::uint32_t process, std::string_view name, Array<char> &out) {
+  Array<char> environment;
+  if (!readFile(ProcessPath(process, "environ").text(), environment) || !environment.push('\0'))
+    return false;
+  for (const char *next = environment.begin(); next < environment.end();) {
+    const std::string_view entry = next;
+    next += entry.size() + 1;
+    if (entry.size() > name.size() && entry.starts_with(name) && entry[name.size()] == '=') {
+      appendWithZero(entry.data() + name.size() + 1, out);
+      return !out.failed();
+    }
+  }
+  return false;
+}
+
+bool appendDirectoryOf(std::uint32_t process, Array<char> &out) {
+  return appendLink(ProcessPath(process, "cwd").text(), out);
+}
+
+bool addVariable(const char *entry, Array<const char *> &environment) {
+  const std::string_view name(entry, std::strchr(entry, '=') + 1);
+  for (char **old = environ; old && *old; ++old)
+    if (!std::string_view(*old).starts_with(name))
+      environment.push(*old);
+  environment.push(entry);
+  if (!environment.push(nullptr) || environment.failed())
+    return false;
+  environ = const_cast<char **>(environment.data());
+  return true;
 }
 
 void onFork(void (*prepare)(), void (*inParent)(), void (*inChild)()) {

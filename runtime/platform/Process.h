@@ -4,6 +4,7 @@
 #include "common/support/Array.h"
 
 #include <cstdint>
+#include <string_view>
 
 namespace weft::platform {
 
@@ -18,8 +19,20 @@ void appendProgramPath(Array<char> &out);
 void appendArguments(Array<char> &out);
 void appendHostName(Array<char> &out);
 
-// A number that is the same for all processes that inherited this setting of a variable.
-std::uint64_t identifyRun(const char *variable);
+// As /proc tells them, or zero.
+struct ProcessFacts {
+  std::uint32_t parent = 0;
+  std::uint64_t startTime = 0;
+  bool isZombie = false;
+  int exitStatus = 0; // of a zombie, as `wait` gives it
+};
+ProcessFacts factsOf(std::uint32_t process);
+// These two append a text and a zero byte, if it can be known.
+bool appendStartingVariable(std::uint32_t process, std::string_view name, Array<char> &out);
+bool appendDirectoryOf(std::uint32_t process, Array<char> &out);
+
+// As putenv, without the program's malloc. Both arguments must last as long as the process.
+bool addVariable(const char *entry, Array<const char *> &environment);
 
 void onFork(void (*prepare)(), void (*inParent)(), void (*inChild)());
 // As atexit. When called from a destructor during exit, it runs `run` after all destructors.

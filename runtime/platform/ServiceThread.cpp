@@ -5,24 +5,22 @@
 #include "runtime/platform/ServiceThread.h"
 
 #include "runtime/platform/Clock.h"
+#include "runtime/platform/Files.h"
 #include "runtime/platform/Process.h"
 #include "runtime/platform/SystemCall.h"
 #include "runtime/platform/Threads.h"
 
-#include <algorithm>
 #include <csignal>
 #include <cstdlib>
 #include <pthread.h>
-#include <sched.h>
 #include <sys/prctl.h>
-#include <threads.h>
 
 namespace weft::platform {
 namespace {
 
 constexpr std::uint64_t KeeperPeriodNs = 50'000'000;
 
-constinit std::atomic<std::uint32_t> serviceCount, hiddenCount;
+constinit std::atomic<std::uint32_t> serviceCount;
 constinit std::atomic<bool> mainIsWatched;
 
 struct Launch {
@@ -69,22 +67,13 @@ void watchMainThread() {
     startKeeper(nullptr);
 }
 
-void leaveProgramDescriptors() {
-  if (systemCall(SYS_close_range, 0, ~0U, CLOSE_RANGE_UNSHARE) == 0)
-    return;
-  // Before Linux 5.9. A copy left open would keep the program's pipes from ending.
-  if (systemCall(SYS_unshare, CLONE_FILES) == 0)
-    for (long descriptor = std::min(sysconf(_SC_OPEN_MAX), 1L << 16); descriptor-- > 0;)
-      systemCall(SYS_close, descriptor);
-}
-
 void *serve(void *pointer) {
   auto &launch = *static_cast<Launch *>(pointer);
   const auto run = launch.run;
   void *const argument = launch.argument;
   blockProgramSignals();
   systemCall(SYS_prctl, PR_SET_NAME, launch.name);
-  leaveProgramDescriptors();
+  leaveSharedDescriptors();
   ++serviceCount;
   launch.started = 1;
   wakeOne(launch.started);
@@ -92,37 +81,20 @@ void *serve(void *pointer) {
   return nullptr;
 }
 
-// The C library's other way to start a thread, which nobody wraps.
-int spawnHidden(Launch &launch) {
-  const SignalMask previous = blockSignals();
-  thrd_t thread;
-  const int result =
-      thrd_create(&thread, [](void *launch) { return serve(launch) ? 1 : 0; }, &launch);
-  if (result == thrd_success)
-    thrd_detach(thread);
-  restoreSignals(previous);
-  return result == thrd_success ? 0 : -EAGAIN;
-}
-
 } // namespace
 
-int startServiceThread(const char *name, void (*run)(void *), void *argument,
-                       Visibility visibility) {
+int startServiceThread(const char *name, void (*run)(void *), void *argument) {
   Launch launch{name, run, argument, 0};
-  if (const int failure =
-          visibility == Visibility::Hidden ? spawnHidden(launch) : spawn(serve, &launch))
+  if (const int failure = spawn(serve, &launch))
     return failure;
   while (launch.started == 0)
     waitWhile(launch.started, 0);
-  hiddenCount += visibility == Visibility::Hidden;
   watchMainThread();
   return 0;
 }
 
-unsigned hiddenServiceCount() { return hiddenCount.load(std::memory_order_relaxed); }
-
 void forgetServiceThreads() {
-  serviceCount = hiddenCount = 0;
+  serviceCount = 0;
   mainIsWatched = false;
 }
 

@@ -1,12 +1,48 @@
 #include "runtime/platform/Signals.h"
 
+#include "runtime/platform/SystemCall.h"
+
 #include <algorithm>
+#include <atomic>
 #include <csignal>
 #include <cstdlib>
 #include <cstring>
 
+#if defined(__x86_64__)
+// Where a handler returns to. Debuggers and unwinders know it by these very instructions.
+extern "C" [[gnu::visibility("hidden")]] void weftReturnFromSignal();
+asm(R"(
+  .pushsection .text
+  nop
+weftReturnFromSignal:
+  movq $15, %rax
+  syscall
+  .popsection
+)");
+#endif
+
 namespace weft::platform {
 namespace {
+
+using InfoHandler = void(int, siginfo_t *, void *);
+
+// As the kernel has it. The C library's sigaction refuses its own signals.
+struct KernelAction {
+  InfoHandler *handler;
+  unsigned long flags;
+  void (*restorer)();
+  std::uint64_t mask;
+};
+
+constinit void (*queuedHandler)(void *);
+constinit std::atomic<InfoHandler *> libraryHandler;
+
+void onLibrarySignal(int number, siginfo_t *info, void *context) {
+  if (info->si_code == SI_QUEUE)
+    queuedHandler(info->si_value.sival_ptr);
+  else if (InfoHandler *const handler = libraryHandler)
+    handler(number, info, context);
+}
 
 // These cannot be caught, or mean that the program cannot go on.
 constexpr int Unusable[] = {SIGKILL, SIGSTOP, SIGSEGV, SIGBUS, SIGILL, SIGFPE, SIGABRT, SIGTRAP};
@@ -38,6 +74,23 @@ void handleSignal(int number, void (*handler)(int)) {
   action.sa_handler = handler;
   action.sa_flags = SA_RESTART | SA_ONSTACK;
   sigaction(number, &action, nullptr);
+}
+
+void handleQueuedSignal(int number, void (*handler)(void *)) {
+  KernelAction action{};
+  systemCall(SYS_rt_sigaction, number, nullptr, &action, sizeof action.mask);
+  if (action.handler == onLibrarySignal)
+    return;
+  if (action.flags & SA_SIGINFO)
+    libraryHandler = action.handler;
+  queuedHandler = handler;
+  action = {onLibrarySignal, SA_SIGINFO | SA_RESTART | SA_ONSTACK};
+#if defined(__x86_64__)
+  constexpr unsigned long HasRestorer = 0x04000000;
+  action.flags |= HasRestorer;
+  action.restorer = weftReturnFromSignal;
+#endif
+  systemCall(SYS_rt_sigaction, number, &action, nullptr, sizeof action.mask);
 }
 
 } // namespace weft::platform

@@ -8,5 +8,8 @@ int signalNamed(const char *name);
 
 // Interrupted system calls start again where the kernel allows it.
 void handleSignal(int number, void (*handler)(int));
+// The same for one of the C library's own signals, and only when it is queued with a value. Other
+// deliveries go on to the handler that was there. A process can have one such handler.
+void handleQueuedSignal(int number, void (*handler)(void *value));
 
 } // namespace weft::platform

@@ -5,7 +5,6 @@
 #include "runtime/platform/SystemCall.h"
 
 #include <bit>
-#include <climits>
 #include <csetjmp>
 #include <csignal>
 #include <fcntl.h>
@@ -21,6 +20,15 @@ std::uint32_t threadId() { return static_cast<std::uint32_t>(systemCall(SYS_gett
 bool threadExists(std::uint32_t id) { return systemCall(SYS_tgkill, processId(), id, 0) != -ESRCH; }
 
 void readThreadName(char (&name)[16]) { systemCall(SYS_prctl, PR_GET_NAME, name); }
+
+unsigned countCores() {
+  std::uint64_t mask[64] = {};
+  systemCall(SYS_sched_getaffinity, 0, sizeof mask, mask);
+  unsigned count = 0;
+  for (const std::uint64_t word : mask)
+    count += std::popcount(word);
+  return count != 0 ? count : 1;
+}
 
 std::uint32_t liveThreadCount() {
   // The directory has a link for each thread and two of its own. This needs no descriptor.
@@ -59,21 +67,35 @@ bool isOnSignalStack() {
   return (stack.ss_flags & SS_ONSTACK) != 0;
 }
 
-void waitWhile(const std::atomic<std::uint32_t> &word, std::uint32_t value,
-               std::uint64_t timeoutNs) {
+namespace {
+
+bool wait(int operation, const std::atomic<std::uint32_t> &word, std::uint32_t value,
+          std::uint64_t timeoutNs) {
   constexpr std::uint64_t Second = 1'000'000'000;
   const timespec timeout{static_cast<time_t>(timeoutNs / Second),
                          static_cast<long>(timeoutNs % Second)};
-  systemCall(SYS_futex, &word, FUTEX_WAIT_PRIVATE, value,
-             timeoutNs == Forever ? nullptr : &timeout);
+  return systemCall(SYS_futex, &word, operation, value,
+                    timeoutNs == Forever ? nullptr : &timeout) != -ETIMEDOUT;
+}
+
+} // namespace
+
+void waitWhile(const std::atomic<std::uint32_t> &word, std::uint32_t value,
+               std::uint64_t timeoutNs) {
+  wait(FUTEX_WAIT_PRIVATE, word, value, timeoutNs);
+}
+
+bool waitWhileShared(const std::atomic<std::uint32_t> &word, std::uint32_t value,
+                     std::uint64_t timeoutNs) {
+  return wait(FUTEX_WAIT, word, value, timeoutNs);
+}
+
+void wakeShared(const std::atomic<std::uint32_t> &word, int waiters) {
+  systemCall(SYS_futex, &word, FUTEX_WAKE, waiters);
 }
 
 void wakeOne(const std::atomic<std::uint32_t> &word) {
   systemCall(SYS_futex, &word, FUTEX_WAKE_PRIVATE, 1);
-}
-
-void wakeAll(const std::atomic<std::uint32_t> &word) {
-  systemCall(SYS_futex, &word, FUTEX_WAKE_PRIVATE, INT_MAX);
 }
 
 void fenceAllThreads() {

@@ -1,10 +1,6 @@
 #include "runtime/record/AdaptiveClock.h"
 
-#include "runtime/support/RuntimeScope.h"
-
 namespace weft {
-
-constinit CoarseTick coarseTick;
 
 namespace {
 
@@ -13,29 +9,9 @@ constexpr std::uint64_t SamplePeriod = 128;
 constexpr std::uint64_t RunLength = 4;
 constexpr int MaxBrevity = 8;
 constexpr int LongCallPenalty = 4;
-constexpr int IdleTicksBeforeSleep = 20;
-
-enum Demand : std::uint32_t { Unseen, Seen, Asleep };
-// Whether any thread has seen the latest tick. An idle program should not be woken all the time.
-constinit std::atomic<std::uint32_t> demand;
-
-void tick(void * /*unused*/) {
-  for (int idle = 0;; platform::sleepNs(CoarseTickNs)) {
-    idle = demand.exchange(Unseen) == Seen ? 0 : idle + 1;
-    if (idle > IdleTicksBeforeSleep) {
-      // Every event sees this time as new, and wakes us.
-      demand = Asleep;
-      coarseTick.value = ~std::uint64_t{0};
-      while (demand == Asleep)
-        platform::waitWhile(demand, Asleep);
-    }
-    coarseTick.value = readTicks();
-  }
-}
 
 std::uint64_t takeReading(ThreadLog &log) {
-  if (demand != Seen && demand.exchange(Seen) == Asleep)
-    platform::wakeOne(demand);
+  log.runPage->askForTicks();
   return log.lastReading = readTicks();
 }
 
@@ -79,7 +55,5 @@ std::uint64_t adaptiveExitTicks(ThreadLog &log, const Frame &frame) {
     learn(stateOf(*frame.site), now - frame.startTicks);
   return now;
 }
-
-bool startTicker(Message &error) { return startHiddenService("weft-ticker", tick, nullptr, error); }
 
 } // namespace weft

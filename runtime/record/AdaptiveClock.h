@@ -1,13 +1,12 @@
 // Decides which events may go without a clock reading.
 //
 // About one call in SamplePeriod is a sample: it is timed, and its length adjusts its function's
-// brevity. Calls to a function that has proved brief are not timed otherwise. A ticker thread
+// brevity. Calls to a function that has proved brief are not timed otherwise. The writer
 // publishes the time now and then. The first event to see that it is later than the thread's last
 // reading takes a new one, so a stall always lies just before a real reading. So does the exit of
 // each call that was open at a tick, so a long call has a length even if its function is brief.
 #pragma once
 
-#include "common/support/Message.h"
 #include "runtime/core/Frame.h"
 #include "runtime/record/ThreadLog.h"
 #include "runtime/record/Timing.h"
@@ -15,12 +14,6 @@
 namespace weft {
 
 constexpr std::uint64_t BriefNs = 1000;
-constexpr std::uint64_t CoarseTickNs = 500'000;
-
-struct alignas(platform::CacheLineBytes) CoarseTick {
-  std::atomic<std::uint64_t> value;
-};
-WEFT_HIDDEN extern CoarseTick coarseTick;
 
 inline bool hasTickedSince(const ThreadLog &log, std::uint64_t ticks) {
   // A signal handler may have forked, and so wiped the log, since its seal was checked.
@@ -37,7 +30,5 @@ inline bool isBrief(const SiteState &state) {
 // These two return the event's ticks, or zero. record/Shortcuts.h has their usual cases inline.
 std::uint64_t adaptiveEntryTicks(ThreadLog &log, Frame &frame);
 std::uint64_t adaptiveExitTicks(ThreadLog &log, const Frame &frame);
-
-bool startTicker(Message &error);
 
 } // namespace weft

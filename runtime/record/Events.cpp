@@ -10,7 +10,9 @@
 namespace weft {
 namespace {
 
-ThreadLog *ownLog() { return thisThread.log ? thisThread.log : openLog(); }
+ThreadLog *ownLog() {
+  return thisThread.log && thisThread.log->seal == ThreadLog::Seal ? thisThread.log : openLog();
+}
 
 // Null if the event is lost.
 RawEvent *reserve(ThreadLog &log, std::size_t slots, std::uint64_t &resumed) {
@@ -128,7 +130,8 @@ void recordNote(Payload payload) {
 void recordStackChange(std::uint64_t what, bool isAdvised) {
   ThreadLog *const log = thisThread.log;
   const RawKind kind = RawEvent{what}.kind();
-  if (!log || (!isAdvised && (kind != RawKind::SwitchAway || endsWith(*log, kind))))
+  if (!log || log->seal != ThreadLog::Seal ||
+      (!isAdvised && (kind != RawKind::SwitchAway || endsWith(*log, kind))))
     return;
   // The event may go into this buffer or the next.
   log->changedStacks |= kind != RawKind::Land;

@@ -3,6 +3,8 @@
 // event. Walking backwards finds those with one comparison for each event, which seldom holds.
 #include "runtime/record/OpenCalls.h"
 
+#include "common/format/FollowEvents.h"
+
 namespace weft {
 
 using namespace format;
@@ -10,22 +12,6 @@ using namespace format;
 namespace {
 
 constexpr std::uint64_t BelowPosition = (std::uint64_t{1} << PositionShift) - 1;
-
-void follow(ShadowStack &stack, std::span<const RawEvent> events, std::uint64_t tick) {
-  events = withoutKnownCalls(events, stack);
-  for (auto next = events.begin(); next != events.end();) {
-    for (PlainSteps steps(stack, 0); next != events.end(); ++next) {
-      if (next->kind() == RawKind::Payload)
-        continue;
-      tick = std::max(tick, next->ticks);
-      if (!(next->kind() == RawKind::Enter && steps.enter(*next, tick)) &&
-          !(next->kind() == RawKind::Return && steps.leave(*next)))
-        break;
-    }
-    if (next != events.end())
-      stack.apply(*next++, tick);
-  }
-}
 
 // The clock reading at an event, or else the one before it.
 std::uint64_t tickAt(std::span<const RawEvent> events, const RawEvent *event, std::uint64_t start) {
@@ -58,7 +44,8 @@ bool followPeaks(ThreadLog &log, std::span<const RawEvent> events) {
   ShadowStack &stack = log.history.stack;
   events = withoutKnownCalls(events, stack);
   log.peaks.clear();
-  if (log.changedStacks || stack.calls().empty() || !findPeaks(events, log.peaks))
+  if (log.changedStacks || stack.calls().empty() || stack.isSwitchedAway() ||
+      !findPeaks(events, log.peaks))
     return false;
   const Position highest = log.peaks.back()->position();
   if (distanceTo(stack.innermostSegment(), highest) >= CalleeReach)
@@ -68,6 +55,17 @@ bool followPeaks(ThreadLog &log, std::span<const RawEvent> events) {
     if (const RawEvent *const peak = log.peaks.back(); peak->kind() == RawKind::Enter)
       stack.apply(*peak, tickAt(events, peak, log.history.lastTick));
   return true;
+}
+
+void askWriterForHistory(ThreadLog &log, WriterLink &link) {
+  log.history = {};
+  WriterLink::Request request(link);
+  if (request.make(writer::Command::ListOpenCalls, log.identity.number) != 0)
+    return;
+  const auto answer = request.answer();
+  follow(log.history.stack,
+         {reinterpret_cast<const RawEvent *>(answer.data()), answer.size() / sizeof(RawEvent)}, 0);
+  log.historySequence = log.nextSequence;
 }
 
 } // namespace
@@ -82,17 +80,15 @@ void followCurrentBuffer(ThreadLog &log) {
   log.changedStacks = false;
 }
 
-Array<OpenCall> openCallsOf(ThreadLog &log, bool isRing) {
-  const Lock lock(log.historyMutex);
+Array<RawEvent> openCallsOf(ThreadLog &log, Recording &trace) {
+  if (!trace.isRing() && log.nextSequence > 1 && log.historySequence != log.nextSequence)
+    askWriterForHistory(log, trace.link);
   ShadowStack stack;
-  for (const OpenCall &call : log.history.stack.calls())
-    stack.restoreOpen(call);
-  if (!isRing)
-    for (const RawBuffer *buffer : log.full)
-      follow(stack, buffer->events, log.history.lastTick);
-  follow(stack, log.currentEvents(), log.history.lastTick);
-  Array<OpenCall> calls;
-  calls.append(log.inherited.empty() ? stack.calls() : log.inherited.span());
+  copyOpenCalls(log.history.stack, stack);
+  follow(stack, log.current ? log.currentEvents() : log.inherited.span(), log.history.lastTick);
+  Array<RawEvent> calls;
+  if (calls.reserveMore(stack.calls().size() + 1))
+    calls.resize(restate(stack, calls.data()) - calls.data());
   return calls;
 }
 

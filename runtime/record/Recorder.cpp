@@ -1,111 +1,155 @@
 #include "runtime/record/Recorder.h"
 
-#include "runtime/platform/Files.h"
-#include "runtime/platform/Pages.h"
 #include "runtime/platform/Process.h"
 #include "runtime/record/AdaptiveClock.h"
 #include "runtime/record/OpenCalls.h"
-#include "runtime/record/Refill.h"
-#include "runtime/record/Writer.h"
+#include "runtime/record/Recording.h"
 #include "runtime/support/Allocator.h"
 #include "runtime/support/Report.h"
+#include "runtime/support/Run.h"
 #include "runtime/support/RuntimeScope.h"
 #include "runtime/support/ThisThread.h"
 
-#include <cstdlib>
-
-namespace weft {
-
-constinit std::atomic<Recording *> recording;
-
-namespace recorder {
+namespace weft::recorder {
 namespace {
 
-// What a forked child needs, since its copy of the recording is wiped.
-struct Bequest {
-  bool isRecording = false;
-  RecorderSettings settings;
-  const TraceFile::Mapping *mappings = nullptr;
-  Array<format::OpenCall> openCalls;
-};
+using writer::Command;
+using State = Recording::State;
+using Request = WriterLink::Request;
 
-constinit Immortal<Bequest> bequest;
-constinit Immortal<Preamble> preamble;
-constinit Writer *writer;
+// The calls that are open on a thread that is forking.
+WEFT_THREAD_LOCAL Array<RawEvent> *bequest;
 
-// The recording, if its writer runs in this process. A vfork child shares our memory but must not
-// end our trace, and a child that skipped the fork handlers has no writer.
+// A vfork child shares our memory, but must not end or steer our trace.
 Recording *ownRecording() {
   Recording *const trace = recording;
-  return trace && writer && trace->processId == platform::processId() ? trace : nullptr;
+  return trace && trace->process.pid == platform::processId() ? trace : nullptr;
 }
 
-void describeProcess(const RecorderSettings &settings) {
-  const char *const run = platform::trustedVariable("WEFT_RUN");
-  preamble->process.run = run ? std::strtoull(run, nullptr, 16) : platform::identifyRun("WEFT");
-  preamble->process.clock =
-      traceTiming.cycleCounter ? format::ClockKind::CycleCounter : format::ClockKind::Monotonic;
-  Array<char> &texts = preamble->texts;
-  texts.clear();
+Recording *openRecording() {
+  Recording *const trace = ownRecording();
+  return trace && trace->state == State::On ? trace : nullptr;
+}
+
+Recording *newRecording(const RecorderSettings &settings, std::uint64_t writerKey) {
+  return create<Recording>(settings, writerKey,
+                           format::ProcessHeader{.run = thisRun().id,
+                                                 .start = sampleClock(),
+                                                 .startUnixNs = platform::unixNs(),
+                                                 .pid = platform::processId(),
+                                                 .parentPid = platform::parentProcessId(),
+                                                 .clock = traceTiming.cycleCounter
+                                                              ? format::ClockKind::CycleCounter
+                                                              : format::ClockKind::Monotonic});
+}
+
+std::span<const char> keepProcessTexts(const RecorderSettings &settings) {
+  Array<char> texts;
   platform::appendHostName(texts);
   for (const char *text : {programPath(), settings.options})
     texts.append({text, std::strlen(text) + 1});
-  platform::appendArguments(texts);
+  if (settings.recordsArguments)
+    platform::appendArguments(texts);
+  const char *const kept = texts.failed() ? nullptr : keepText({texts.data(), texts.size()});
+  return {kept, kept ? texts.size() : 0};
 }
 
-bool open(const RecorderSettings &settings, bool expectsCalls, Message &error) {
-  void *const memory = platform::mapPagesWipedOnFork(sizeof(Recording));
-  if (!memory)
-    return error.fail("cannot start a trace: out of memory");
-  auto &trace = *new (memory) Recording;
-  trace.settings = settings;
-  trace.processId = preamble->process.pid = platform::processId();
-  preamble->process.parentPid = platform::parentProcessId();
-  preamble->process.start = sampleClock();
-  preamble->process.startUnixNs = platform::unixNs();
+std::uint64_t writerKeyFor(const RecorderSettings &settings) {
+  std::uint64_t key = thisRun().id;
+  for (const char *text : {settings.options, settings.hasOwnDirectory ? settings.directory : ""})
+    key = key * 0x9e3779b97f4a7c15 +
+          format::checksum({reinterpret_cast<const std::uint8_t *>(text), std::strlen(text)});
+  return key;
+}
 
-  auto *const started = create<Writer>(trace, *preamble);
-  if (Message reason;
-      !started || !started->start(reason) || (settings.adaptive && !startTicker(reason))) {
-    report(error.add("nothing is recorded, and the program runs on: %s",
-                     started ? reason.text() : "out of memory"));
-    error.clear();
-    recording = &trace;
-    return true;
+// With these the user has made no mistake, so the program runs.
+bool isShortage(int failure) {
+  return std::ranges::count(std::array{ENOSPC, EDQUOT, EFBIG, ENOMEM, EMFILE, ENFILE, EAGAIN},
+                            failure) != 0 ||
+         format::lossText(failure);
+}
+
+void beforeFork() {
+  const RuntimeScope scope;
+  if (Recording *const trace = ownRecording();
+      trace && thisThread.ownLog && (bequest = create<Array<RawEvent>>()))
+    *bequest = openCallsOf(*thisThread.ownLog, *trace);
+}
+
+void afterForkInParent() { destroy(std::exchange(bequest, nullptr)); }
+
+void restartInChild() {
+  Recording *const parents = recording;
+  if (!parents)
+    return;
+  // The fork may have been in a signal handler, and the hook that it interrupted will go on.
+  parents->link.detach();
+  // Not every emulator wipes it.
+  if (ThreadLog *const log = std::exchange(thisThread.ownLog, nullptr)) {
+    log->cursor.store({});
+    log->seal = 0;
+    log->coarseTick = &noWriter.tick;
+    log->runPage = &noWriter;
   }
-  int failure = 0;
-  started->run([&] { failure = started->open(expectsCalls); });
-  if (failure)
-    return error.fail("cannot write a trace in %s: %s; choose another directory with dir=",
-                      settings.directory, platform::errorText(failure));
-  writer = started;
-  recording = &trace;
-  return true;
+  // A child has a trace even where its parent could not open one, or has finished its own.
+  Recording *const trace = recording = newRecording(parents->settings, parents->writerKey);
+  if (trace && bequest && !bequest->empty() && (thisThread.ownLog = trace->logs.open()))
+    thisThread.ownLog->inherited = std::move(*bequest);
+  afterForkInParent();
 }
 
 Message snapshotFailure(const Recording &trace, int failure) {
   return Message().add("cannot write a snapshot in %s: %s", trace.settings.directory,
-                       platform::errorText(failure));
+                       failureText(failure));
 }
 
-// For the snapshots that nobody waits for. Zero stands for any earlier failure.
+// For the snapshots that nobody waits for.
 void reportSnapshotFailureOnce(const Recording &trace, int failure) {
   static constinit std::atomic<bool> reported;
-  failure = failure ? failure : writer->takeUnreportedFailure();
   if (failure && !reported.exchange(true))
     report(snapshotFailure(trace, failure));
 }
 
+int takeSnapshot(Recording &trace, Wait wait, Message &path) {
+  // The rings are held still only once the writer is free to copy them.
+  Request request(trace.link);
+  reportSnapshotFailureOnce(trace, std::max(request.make(Command::AwaitSnapshot), 0));
+  if (const int failure =
+          trace.logs.whileStill([&] { return request.make(Command::TakeSnapshot); }))
+    return failure;
+  path.addText(
+      {reinterpret_cast<const char *>(request.answer().data()), request.answer().size() - 1});
+  return wait == Wait::UntilWritten ? request.make(Command::AwaitSnapshot) : 0;
+}
+
 } // namespace
 
-bool start(const RecorderSettings &settings, Message &error) {
+void prepareForForks() {
+  afterEveryFork(restartInChild);
+  platform::onFork(beforeFork, afterForkInParent, nullptr);
+}
+
+bool start(const RecorderSettings &given, Message &error) {
   const RuntimeScope scope;
   traceTiming.cycleCounter = platform::hasSteadyCycleCounter();
-  traceTiming.adaptive = settings.adaptive;
-  describeProcess(settings);
-  if (!open(settings, /*expectsCalls=*/true, error))
-    return false;
-  const format::ClockSample &start = preamble->process.start;
+  traceTiming.adaptive = given.adaptive;
+  RecorderSettings settings = given;
+  settings.texts = keepProcessTexts(settings);
+  Recording *const trace = newRecording(settings, writerKeyFor(settings));
+  if (!trace)
+    return error.fail("cannot start a trace: out of memory");
+  // Published first, so that a child that another thread forks meanwhile lets go of its buffers.
+  const Lock lock(trace->openingMutex);
+  recording = trace;
+  if (const int failure = trace->open()) {
+    if (trace->link.welcome().failure && !isShortage(failure)) {
+      recording = nullptr;
+      return error.fail("cannot write a trace in %s: %s; choose another directory with dir=",
+                        trace->link.welcome().path, failureText(failure));
+    }
+    trace->reportFailureToOpen(failure);
+  }
+  const format::ClockSample &start = trace->process.start;
   traceTiming.brief = ticksFor(BriefNs, start);
   traceTiming.min = ticksFor(settings.minNs, start);
   if (settings.slowNs)
@@ -121,34 +165,29 @@ Route shortcut() {
 }
 
 void describe(const Binary &binary, std::span<const Site *const> sites) {
-  if (!ownRecording() || sites.empty())
+  const bool isAdded = addTraceNames(binary, sites);
+  Recording *const trace = recording;
+  if (!trace)
     return;
-  writer->run([&] {
-    format::BlockBuilder &functions = preamble->functions;
-    functions.beginFunctions(binary.path, binary.isProgram);
-    for (const Site *site : sites)
-      if (!std::exchange(stateOf(*site).describedInTrace, true))
-        functions.addFunction(binary.idOf(*site), site->facts());
-    functions.endFunctions();
-    writer->noteNewNames();
-  });
+  const Lock lock(trace->openingMutex);
+  if (trace->state != State::On)
+    return;
+  if (!isAdded)
+    trace->link.channel()->stop(ENOMEM);
+  trace->names.sendNew(trace->link);
 }
 
-bool snapshot(Message &result) {
+bool snapshot(Wait wait, Message &result) {
   const RuntimeScope scope;
   Recording *const trace = ownRecording();
-  if (!trace || trace->state == Recording::State::Off)
+  if (!trace || !trace->openIfUnopened())
     return result.fail("there is no trace to take a snapshot of; turn tracing on first");
-  result.add("%s/", trace->settings.directory);
   if (!trace->isRing()) {
-    result.addText(trace->file.name());
-    return true;
+    result.addText(trace->link.welcome().path);
+    return Request(trace->link).make(Command::Check) != format::TraceWasDeleted ||
+           result.fail(" has been deleted, so nothing more is recorded");
   }
-  int failure = 0;
-  writer->run([&] {
-    failure = writer->beginSnapshot(result);
-    failure = failure ? failure : writer->completeSnapshot();
-  });
+  const int failure = takeSnapshot(*trace, wait, result);
   if (failure)
     result = snapshotFailure(*trace, failure);
   return failure == 0;
@@ -156,91 +195,64 @@ bool snapshot(Message &result) {
 
 void snapshotForSlowCall() {
   const RuntimeScope scope;
-  const Recording *const trace = ownRecording();
-  if (!trace || trace->state != Recording::State::On)
-    return;
-  int failure = 0;
-  writer->run([&] {
-    Message name;
-    failure = writer->beginSnapshot(name);
-  });
-  reportSnapshotFailureOnce(*trace, failure);
+  Message path;
+  if (Recording *const trace = openRecording())
+    reportSnapshotFailureOnce(*trace, takeSnapshot(*trace, Wait::UntilCopied, path));
 }
 
 void describeStatus(Message &status) {
+  const RuntimeScope scope;
   Recording *const trace = ownRecording();
-  if (!trace) {
+  if (!trace || !trace->openIfUnopened()) {
     status.add("no trace file");
     return;
   }
-  status.add("%s/%s", trace->settings.directory, trace->file.name());
-  if (trace->state == Recording::State::Stopped)
-    status.add(", stopped: %s",
-               platform::errorText(static_cast<int>(trace->file.header().lossErrno)));
+  status.addText(trace->link.welcome().path);
+  if (const int failure = Request(trace->link).make(Command::Check))
+    status.add(", stopped: %s", failureText(failure));
 }
 
-void finish() {
-  const Recording *const trace = ownRecording();
-  if (!trace)
-    return;
-  writer->run([] { writer->finish(); });
-  reportSnapshotFailureOnce(*trace, 0);
+void announceEnding(platform::Ending ending) {
+  constexpr format::Ending Endings[] = {format::Ending::Unknown, format::Ending::QuickExit,
+                                        format::Ending::Exec};
+  if (const Recording *const trace = openRecording())
+    trace->link.channel()->ending = static_cast<std::uint32_t>(Endings[static_cast<int>(ending)]);
 }
 
 void renameThread(std::uint32_t thread, const char *name) {
+  if (!recording)
+    return;
+  const RuntimeScope scope;
+  if (Recording *const trace = ownRecording())
+    trace->logs.rename(thread, name);
+}
+
+void finish() {
   Recording *const trace = ownRecording();
   if (!trace)
     return;
-  const RuntimeScope scope;
-  const Lock lock(trace->mutex);
-  // Threads are mostly named as they start, and an id that was reused belongs to the latest.
-  for (std::size_t index = trace->logs.size(); index-- > 0;) {
-    ThreadLog &log = *trace->logs[index];
-    if (log.identity.tid != thread)
-      continue;
-    const Lock logLock(log.mutex);
-    std::strncpy(log.identity.name, name, sizeof log.identity.name - 1);
-    if (log.current)
-      std::ranges::copy(log.identity.name, log.current->header.thread.name);
+  const Lock lock(trace->openingMutex);
+  if (trace->state.exchange(State::Off) != State::On)
     return;
+  if (trace->names.isBehind())
+    trace->names.sendNew(trace->link);
+  {
+    Request request(trace->link);
+    if (trace->isRing())
+      reportSnapshotFailureOnce(*trace, std::max(request.make(Command::AwaitSnapshot), 0));
+    const int failure = trace->logs.whileStill([&] { return request.make(Command::Finish); });
+    if (failure && !trace->hasToldOfLoss.exchange(true))
+      report(
+          Message().add("cannot finish %s: %s", trace->link.welcome().path, failureText(failure)));
   }
+  trace->link.leave();
 }
 
 void discard() {
-  if (Recording *const trace = ownRecording())
-    writer->run([&] { trace->file.remove(); });
+  if (Recording *const trace = openRecording()) {
+    Request(trace->link).make(Command::Discard);
+    trace->link.leave();
+  }
 }
 
-void beforeFork() {
-  Recording *const trace = ownRecording();
-  *bequest = {};
-  if (!trace)
-    return;
-  bequest->isRecording = trace->state != Recording::State::Off;
-  bequest->settings = trace->settings;
-  bequest->mappings = trace->file.mappings();
-  if (thisThread.ownLog)
-    bequest->openCalls = openCallsOf(*thisThread.ownLog, trace->isRing());
-}
-
-void afterForkInChild() {
-  // The fork may have been in a signal handler, and the hook that it interrupted will go on.
-  for (const TraceFile::Mapping *mapping = bequest->mappings; mapping; mapping = mapping->earlier)
-    platform::detachFromFile(mapping->memory, mapping->bytes);
-  // Not every emulator wipes these.
-  if (ThreadLog *const log = std::exchange(thisThread.ownLog, nullptr))
-    log->cursor.store({});
-  if (Recording *const inherited = recording)
-    inherited->state = Recording::State::Off;
-  writer = nullptr;
-  if (!bequest->isRecording)
-    return;
-  // Most children only call exec.
-  if (Message error; !open(bequest->settings, /*expectsCalls=*/false, error))
-    return report(error);
-  if (writer)
-    openInheritedLog(std::move(bequest->openCalls));
-}
-
-} // namespace recorder
-} // namespace weft
+} // namespace weft::recorder

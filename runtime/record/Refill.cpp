@@ -1,10 +1,8 @@
 #include "runtime/record/Refill.h"
 
-#include "runtime/platform/Files.h"
-#include "runtime/platform/Pages.h"
+#include "common/format/FollowEvents.h"
+#include "common/format/Holes.h"
 #include "runtime/platform/Process.h"
-#include "runtime/record/AdaptiveClock.h"
-#include "runtime/record/Holes.h"
 #include "runtime/record/OpenCalls.h"
 #include "runtime/record/Recording.h"
 #include "runtime/record/Timing.h"
@@ -12,101 +10,87 @@
 #include "runtime/support/RuntimeScope.h"
 #include "runtime/support/ThisThread.h"
 
-#include <cerrno>
-
 namespace weft {
 namespace {
 
-// Waking the writer is a system call, and larger chunks compress better.
-constexpr std::size_t BuffersPerWake = 8;
-constexpr std::size_t MaxInheritedCalls = RawBuffer::Capacity / 2;
+// Beyond one for each thread. When these are all full, traced threads wait for the writer.
+constexpr std::size_t SpareBuffers = 24;
 
-[[gnu::noinline]] void reportLoss(Recording &trace) {
-  Message message;
-  report(message.add("recording has stopped, and the program runs on: cannot extend %s/%s: %s",
-                     trace.settings.directory, trace.file.name(),
-                     platform::errorText(static_cast<int>(trace.file.header().lossErrno))));
-}
-
-// The recording, if an event can go into it now.
+// The recording, if an event may go into it now.
 Recording *activeRecording() {
+  if (thisThread.insideRuntime())
+    return nullptr;
+  if (hasForkedUnnoticed()) {
+    const RuntimeScope noticesFork;
+  }
   Recording *const trace = recording.load(std::memory_order_acquire);
-  if (!trace || thisThread.insideRuntime())
-    return nullptr;
-  const Recording::State state = trace->state;
-  if (state == Recording::State::Stopped &&
-      std::atomic_ref(trace->file.header().lostEvents).fetch_add(1) == 0)
-    reportLoss(*trace);
-  return state == Recording::State::On ? trace : nullptr;
+  return trace && trace->state != Recording::State::Off ? trace : nullptr;
 }
 
-ThreadLog *newLog(Recording &trace) {
-  const Lock lock(trace.mutex);
-  void *memory = nullptr;
-  if (trace.spareLogs.empty()) {
-    memory = platform::mapPagesWipedOnFork(sizeof(ThreadLog));
-  } else {
-    memory = trace.spareLogs.back();
-    trace.spareLogs.pop();
-  }
-  if (!memory || !trace.logs.reserveMore(1)) {
-    trace.stop(ENOMEM);
-    return nullptr;
-  }
-  auto *const log = new (memory) ThreadLog;
-  log->coarseTick = &coarseTick.value;
-  log->identity = {.number = ++trace.threadsSeen, .tid = platform::threadId()};
-  trace.logs.push(log);
-  return log;
+[[gnu::noinline]] void reportLoss(const Recording &trace) {
+  const int reason = trace.link.channel()->lossReason();
+  report(Message().add("recording has stopped, and the program runs on: cannot extend %s: %s",
+                       trace.link.welcome().path,
+                       failureText(reason ? reason : WriterLink::WriterIsAbsent)));
 }
 
-// Waits for the writer if it has fallen behind. Null if recording has stopped.
-RawBuffer *takeFreeBuffer(Recording &trace) {
-  for (;;) {
-    const std::uint32_t supplied = trace.supply.count();
-    if (trace.state != Recording::State::On)
-      return nullptr;
-    RawBuffer *buffer = nullptr;
-    bool isShort = false;
-    {
-      const Lock lock(trace.mutex);
-      if (!trace.free.empty()) {
-        buffer = trace.free.back();
-        trace.free.pop();
-      }
-      trace.ranShort |= isShort = trace.free.empty();
-    }
-    if (isShort)
-      trace.work.announce();
-    if (buffer)
-      return buffer;
-    trace.supply.wait(supplied);
-  }
+void countLoss(Recording &trace) {
+  if (trace.state != Recording::State::On)
+    return;
+  std::atomic_ref(trace.link.channel()->header.lostEvents).fetch_add(1, std::memory_order_relaxed);
+  if (!trace.hasToldOfLoss && !trace.hasToldOfLoss.exchange(true))
+    reportLoss(trace);
 }
 
-void queueForWriter(Recording &trace, ThreadLog &log) {
-  bool wakes = false;
-  {
-    const Lock lock(trace.mutex);
-    if (!std::exchange(log.queued, true) && !trace.ready.push(&log))
-      trace.stop(ENOMEM);
-    wakes = ++trace.fullSinceWake == BuffersPerWake;
-  }
-  if (wakes)
-    trace.work.announce();
+std::size_t poolLimit(const Recording &trace) {
+  if (trace.isRing())
+    return SIZE_MAX / 2;
+  const std::size_t affordable = trace.settings.maxBytes / 4 / format::BufferBytes;
+  return trace.logs.count() + (trace.settings.maxBytes
+                                   ? std::clamp<std::size_t>(affordable, 1, SpareBuffers)
+                                   : SpareBuffers);
 }
 
 RawBuffer *recycleOldest(ThreadLog &log) {
   RawBuffer *const oldest = log.full[0];
   const bool isHeld = log.leftHoles && mayStillBeWritten(log.full.span());
+  log.full.dropFirst(1);
   {
     const Lock lock(log.mutex);
-    log.full.dropFirst(1);
-    if (isHeld)
-      log.withheld.push(oldest);
+    writer::wipe(*oldest, 0);
   }
-  wipe(*oldest, isHeld ? 0 : RawBuffer::Capacity);
-  return isHeld ? nullptr : oldest;
+  if (isHeld) {
+    log.withheld.push(oldest);
+    return nullptr;
+  }
+  writer::wipe(*oldest);
+  return oldest;
+}
+
+[[gnu::noinline]] void reportShortRing(const Recording &trace) {
+  const int reason = trace.pool.growthFailure();
+  report(Message().add("some rings of %s hold less than ring= asks for: %s",
+                       trace.link.welcome().path,
+                       failureText(reason ? reason : WriterLink::WriterIsAbsent)));
+}
+
+RawBuffer *nextBuffer(Recording &trace, ThreadLog &log) {
+  RawBuffer *buffer = nullptr;
+  if (trace.isRing() && log.full.size() >= trace.settings.ringBuffers)
+    buffer = recycleOldest(log);
+  const bool growsAhead = log.nextSequence != 0 &&
+                          (!trace.isRing() || log.full.size() + 1 < trace.settings.ringBuffers);
+  if (buffer || (buffer = trace.pool.take(poolLimit(trace), growsAhead)))
+    return buffer;
+  // A ring that cannot grow turns in what it has.
+  if (!log.full.empty()) {
+    if (!trace.hasToldOfShortRing.exchange(true))
+      reportShortRing(trace);
+    return recycleOldest(log);
+  }
+  if (const int failure = trace.pool.growthFailure())
+    trace.link.channel()->stop(failure);
+  return nullptr;
 }
 
 // With `min=`, an entry can be taken back only from the current buffer. So the entries that end a
@@ -128,26 +112,30 @@ std::span<const RawEvent> carryLastEntries(ThreadLog &log) {
 void retireCurrent(Recording &trace, ThreadLog &log) {
   if (trace.isRing())
     followCurrentBuffer(log);
-  {
-    const Lock lock(log.mutex);
-    if (!log.full.push(std::exchange(log.current, nullptr)))
-      trace.stop(ENOMEM);
-    log.cursor.store({});
-  }
+  const Lock lock(log.mutex);
+  RawBuffer *const full = std::exchange(log.current, nullptr);
+  log.cursor.store({});
   if (!trace.isRing())
-    queueForWriter(trace, log);
+    trace.pool.submit(*full);
+  else if (!log.full.push(full))
+    writer::wipe(*full, 0);
 }
 
-void startBuffer(ThreadLog &log, RawBuffer &buffer, std::span<const format::OpenCall> openCalls,
+void startBuffer(ThreadLog &log, RawBuffer &buffer, bool isRing,
                  std::span<const RawEvent> carried) {
-  RawEvent *next = buffer.events;
-  for (const format::OpenCall &call : openCalls.last(std::min(openCalls.size(), MaxInheritedCalls)))
-    *next++ = call.asInherited();
+  // Any buffer of a ring may become its oldest, so each starts with the calls that are open.
+  const Array<RawEvent> inherited = std::move(log.inherited);
+  RawEvent *next = isRing && inherited.empty() ? restate(log.history.stack, buffer.events)
+                                               : std::ranges::copy(inherited, buffer.events).out;
   next = std::copy(carried.begin(), carried.end(), next);
   const Lock lock(log.mutex);
   platform::readThreadName(log.identity.name);
-  buffer.header = {.thread = log.identity, .sequence = log.nextSequence++};
-  buffer.header.thread.number = 0;
+  // A gap in the numbers tells that events are missing.
+  log.nextSequence += std::exchange(log.isDroppingEvents, false);
+  format::BufferHeader header{
+      .thread = log.identity, .sequence = log.nextSequence++, .place = buffer.header.place};
+  header.thread.number = 0;
+  buffer.header = header;
   __atomic_store_n(&buffer.header.thread.number, log.identity.number, __ATOMIC_RELEASE);
   log.current = &buffer;
   log.cursor.store(Cursor::at(next, std::end(buffer.events) - next));
@@ -160,15 +148,17 @@ bool refill(Recording &trace, ThreadLog &log) {
       carried = carryLastEntries(log);
     retireCurrent(trace, log);
   }
-  RawBuffer *buffer = nullptr;
-  if (trace.isRing() && log.full.size() >= trace.settings.ringBuffers)
-    buffer = recycleOldest(log);
-  if (!buffer && !(buffer = takeFreeBuffer(trace)))
+  RawBuffer *const buffer = nextBuffer(trace, log);
+  if (!buffer) {
+    log.isDroppingEvents = true;
     return false;
-  const Array<format::OpenCall> inherited = std::move(log.inherited);
-  // Any buffer of a ring may become its oldest, so each starts with the calls that are open.
-  const bool restates = trace.isRing() && inherited.empty();
-  startBuffer(log, *buffer, restates ? log.history.stack.calls() : inherited.span(), carried);
+  }
+  if (trace.names.isBehind())
+    trace.names.sendNew(trace.link);
+  log.runPage = trace.link.runPage();
+  log.coarseTick = &log.runPage->tick;
+
+  startBuffer(log, *buffer, trace.isRing(), carried);
   return true;
 }
 
@@ -178,35 +168,41 @@ ThreadLog *openLog() {
   Recording *const trace = activeRecording();
   if (!trace)
     return nullptr;
+  // A log with a broken seal has been overwritten, and must be left as it is.
+  if (ThreadLog *const log = thisThread.ownLog)
+    return log->seal == ThreadLog::Seal ? log : nullptr;
   const RuntimeScope scope;
   // A vfork child runs on its parent's thread, and must not name the log after itself.
-  if (!thisThread.ownLog && platform::processId() == trace->processId)
-    thisThread.ownLog = newLog(*trace);
+  if (!thisThread.ownLog && platform::processId() == trace->process.pid &&
+      !(thisThread.ownLog = trace->logs.open()) && trace->openIfUnopened()) {
+    trace->link.channel()->stop(ENOMEM);
+    countLoss(*trace);
+  }
   return thisThread.ownLog;
 }
 
 RawEvent *refillAndReserve(ThreadLog &log, std::size_t slots, std::uint64_t &resumed) {
-  while (Recording *const trace = activeRecording()) {
-    const RuntimeScope scope;
-    // A signal handler may have refilled already.
-    const Cursor seen = log.cursor.load();
-    if (seen.room() < static_cast<std::int64_t>(slots)) {
-      std::fill_n(seen.next(), std::max<std::int64_t>(seen.room(), 0), Padding);
-      if (!refill(*trace, log))
-        continue;
+  // A signal handler may have forked since the hook began, which leaves this log to the parent.
+  if (Recording *const trace = activeRecording(); trace && &log == thisThread.ownLog) {
+    if (!log.isDroppingEvents || !trace->pool.isExhausted()) {
+      const RuntimeScope scope;
+      // A signal handler may have refilled already.
+      const Cursor seen = log.cursor.load();
+      const bool hasRoom = seen.room() >= static_cast<std::int64_t>(slots);
+      if (!hasRoom)
+        std::fill_n(seen.next(), std::max<std::int64_t>(seen.room(), 0), Padding);
+      if (hasRoom ||
+          (&log == thisThread.ownLog && trace->openIfUnopened() && refill(*trace, log))) {
+        resumed = readTicks();
+        return log.cursor.advance(slots).next();
+      }
     }
-    resumed = readTicks();
-    return log.cursor.advance(slots).next();
+    countLoss(*trace);
   }
   // Failed reservations must not add up until the count wraps.
   if (log.cursor.load().room() < 0)
     log.cursor.store({});
   return nullptr;
-}
-
-void openInheritedLog(Array<format::OpenCall> calls) {
-  if ((thisThread.ownLog = calls.empty() ? nullptr : newLog(*recording)))
-    thisThread.ownLog->inherited = std::move(calls);
 }
 
 } // namespace weft

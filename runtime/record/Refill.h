@@ -10,7 +10,4 @@ ThreadLog *openLog();
 // `resumed` gets the clock's reading after the wait, and before any signal handler can record.
 RawEvent *refillAndReserve(ThreadLog &log, std::size_t slots, std::uint64_t &resumed);
 
-// Gives a forked child's thread a log that starts inside these calls. It needs a RuntimeScope.
-void openInheritedLog(Array<format::OpenCall> calls);
-
 } // namespace weft

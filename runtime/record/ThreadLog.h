@@ -4,6 +4,7 @@
 #include "common/format/ChunkEncoder.h"
 #include "runtime/platform/Cpu.h"
 #include "runtime/support/Mutex.h"
+#include "writer/Protocol.h"
 
 namespace weft {
 
@@ -62,6 +63,9 @@ constexpr std::uint64_t withKind(std::uint64_t identity, RawKind kind) {
 // A slot that says nothing. An Empty one would mean that a hook is still to fill it.
 constexpr RawEvent Padding{withKind(0, RawKind::Payload), 0};
 
+// Stands in until a thread has its first buffer.
+WEFT_HIDDEN extern writer::RunPage noWriter;
+
 // It lives in memory that fork wipes, so a child never writes to its parent's buffers.
 struct ThreadLog {
   static constexpr std::uint32_t Seal = 0x57ef710d;
@@ -72,32 +76,31 @@ struct ThreadLog {
   std::int32_t callsUntilSample = 0;
   // Anything else means that the log has been wiped or overwritten, and must not be used.
   std::uint32_t seal = Seal;
-  const std::atomic<std::uint64_t> *coarseTick = nullptr; // see AdaptiveClock.h
+  const std::atomic<std::uint64_t> *coarseTick = &noWriter.tick; // see AdaptiveClock.h
+  writer::RunPage *runPage = &noWriter;
   std::uint64_t lastSlowTicks = 0;
   bool changedStacks = false; // in the current buffer
   bool leftHoles = false;     // ever
   std::uint32_t nextSequence = 0;
-  RawEvent carried[64];              // see Refill.cpp
-  Array<const RawEvent *> peaks;     // see OpenCalls.cpp
-  Array<format::OpenCall> inherited; // open at a fork, until the first buffer starts with them
+  RawEvent carried[64];          // see Refill.cpp
+  Array<const RawEvent *> peaks; // see OpenCalls.cpp
+  Array<RawEvent> inherited; // the calls open at a fork, until the first buffer starts with them
 
-  // Guards these four, and where the cursor points.
+  Array<RawBuffer *> full; // a ring's, oldest first
+  // No longer needed, but an interrupted hook may yet write to them.
+  Array<RawBuffer *> withheld;
+  // The state before the current buffer. A ring keeps it up to date. Otherwise it is asked of the
+  // writer at a fork, and holds while `nextSequence` is `historySequence`.
+  format::ThreadHistory history;
+  std::uint32_t historySequence = 0;
+  bool isDroppingEvents = false;
+
+  // Guards these two, and the headers of the thread's buffers.
   alignas(platform::CacheLineBytes) Mutex mutex;
   format::ThreadIdentity identity{};
   RawBuffer *current = nullptr;
-  Array<RawBuffer *> full; // oldest first
-  // No longer needed, but an interrupted hook may yet write to them.
-  Array<RawBuffer *> withheld;
 
-  // The state after the buffers that have left `full`; in a ring, after all of `full`. Held while
-  // the two disagree.
-  Mutex historyMutex;
-  format::ThreadHistory history;
-
-  bool queued = false; // the pool's lock guards it
-  // The writer's.
-  bool ended = false;
-  std::uint32_t chunks = 0;
+  bool hasEnded = false; // see ThreadLogs.h
 
   // The slots of `current` that have been reserved.
   std::span<RawEvent> currentEvents() const {

@@ -19,11 +19,8 @@ struct alignas(platform::CacheLineBytes) TraceTiming {
 
 WEFT_HIDDEN extern TraceTiming traceTiming;
 
-inline std::uint64_t readTicks() {
-  return traceTiming.cycleCounter ? platform::readCycleCounter() : platform::monotonicNs();
-}
-
-format::ClockSample sampleClock();
+inline std::uint64_t readTicks() { return platform::readTicks(traceTiming.cycleCounter); }
+inline format::ClockSample sampleClock() { return platform::sampleClock(traceTiming.cycleCounter); }
 
 // Uses the time since `start`, which setting up a trace has made long enough.
 std::uint64_t ticksFor(std::uint64_t nanoseconds, const format::ClockSample &start);

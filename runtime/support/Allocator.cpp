@@ -26,8 +26,10 @@ struct SizeClass {
   char *slabEnd;
 };
 
-constinit Mutex mutex;
 constinit SizeClass classes[std::bit_width(MaxSmallBytes)] = {};
+
+void forgetFreeBlocks() { std::ranges::fill(classes, SizeClass{}); }
+constinit Mutex mutex(forgetFreeBlocks);
 
 unsigned classOf(std::size_t size) { return std::bit_width(std::max(size, MinSmallBytes) - 1); }
 
@@ -79,6 +81,9 @@ const char *keepText(std::string_view text) {
   return copy;
 }
 
-Mutex &allocatorMutex() { return mutex; }
+void restartAllocator() {
+  new (&mutex) Mutex(forgetFreeBlocks);
+  forgetFreeBlocks();
+}
 
 } // namespace weft

@@ -24,6 +24,10 @@ template <class T> void destroy(T *object) {
   releaseMemory(object, sizeof(T));
 }
 
+// Starts an object afresh without a look at it, as a fork may have caught it in the middle of a
+// change. What it owned is lost.
+template <class T> void abandon(T &object) { new (&object) T; }
+
 // A copy, with a zero byte, that is never freed. Null if memory ran out.
 const char *keepText(std::string_view text);
 
@@ -38,7 +42,7 @@ template <class T> union Immortal {
   T value;
 };
 
-// Held across fork.
-Mutex &allocatorMutex();
+// For the writer's process, which unmaps all that was allocated before.
+void restartAllocator();
 
 } // namespace weft

@@ -1,29 +1,40 @@
-// A lock and an event for threads that are inside a RuntimeScope. Zero bytes are a valid one.
+// A lock for threads that are inside a RuntimeScope. Zero bytes are a valid one.
+//
+// None is held across fork. A child may so inherit one that a vanished thread held, and takes it
+// over. What it guards must then be usable as it is, or be put right by the lock's `repair`.
 #pragma once
 
 #include "runtime/platform/Threads.h"
+#include "runtime/support/Fork.h"
 
 namespace weft {
 
 class Mutex {
 public:
-  void lock() {
-    std::uint32_t expected = Free;
-    if (state_.compare_exchange_strong(expected, Held, std::memory_order_acquire))
-      return;
-    while (state_.exchange(Awaited, std::memory_order_acquire) != Free)
-      platform::waitWhile(state_, Awaited);
-  }
+  constexpr Mutex() = default;
+  constexpr explicit Mutex(void (*repair)()) : repair_(repair) {}
 
+  void lock() {
+    const std::uint32_t own = forkGeneration.load(std::memory_order_relaxed) << StateBits;
+    std::uint32_t seen = 0;
+    if (word_.compare_exchange_strong(seen, own | Held, std::memory_order_acquire))
+      return;
+    while ((seen = word_.exchange(own | Awaited, std::memory_order_acquire)) != 0) {
+      if (seen >> StateBits != own >> StateBits)
+        return repair_ ? repair_() : void();
+      platform::waitWhile(word_, own | Awaited);
+    }
+  }
   void unlock() {
-    if (state_.exchange(Free, std::memory_order_release) == Awaited)
-      platform::wakeOne(state_);
+    if (word_.exchange(0, std::memory_order_release) & Awaited)
+      platform::wakeOne(word_);
   }
 
 private:
-  enum : std::uint32_t { Free, Held, Awaited };
-
-  std::atomic<std::uint32_t> state_ = Free;
+  enum : std::uint32_t { Held = 1, Awaited = 2, StateBits = 2 };
+  // Zero if free. Otherwise the state, and above it the holder's forkGeneration.
+  std::atomic<std::uint32_t> word_ = 0;
+  void (*repair_)() = nullptr;
 };
 
 class Lock {
@@ -35,30 +46,6 @@ public:
 
 private:
   Mutex &mutex_;
-};
-
-// A waiter reads count(), checks its condition, and waits with that count, so it misses nothing.
-class Event {
-public:
-  std::uint32_t count() const { return count_.load(std::memory_order_acquire); }
-
-  void wait(std::uint32_t count, std::uint64_t timeoutNs = platform::Forever) const {
-    platform::waitWhile(count_, count, timeoutNs);
-  }
-
-  void announce() {
-    count_.fetch_add(1, std::memory_order_release);
-    platform::wakeAll(count_);
-  }
-
-  // For what only one waiter can have.
-  void announceToOne() {
-    count_.fetch_add(1, std::memory_order_release);
-    platform::wakeOne(count_);
-  }
-
-private:
-  std::atomic<std::uint32_t> count_ = 0;
 };
 
 } // namespace weft

@@ -1,8 +1,7 @@
-// The limit on file size stops the trace, and SIGXFSZ must not reach the program.
+// The limit on file size that a program sets is for its own files, and the trace goes on.
 // EXIT: 0
-// LOSES: File too large
 // CALLS: early_step 1000
-// CALLS: late_step 1000+
+// CALLS: late_step 500000
 #include <stdio.h>
 #include <sys/resource.h>
 

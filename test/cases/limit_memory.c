@@ -1,9 +1,8 @@
 // No more memory can be mapped, and the program goes on with what it has.
 // NATIVE: an emulator ignores this limit
 // EXIT: 0
-// LOSES: Cannot allocate memory
 // CALLS: early_step 1000
-// CALLS: late_step 1000+
+// CALLS: late_step 500000
 #include <stdio.h>
 #include <sys/resource.h>
 

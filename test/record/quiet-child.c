@@ -1,7 +1,7 @@
-// A child that records nothing before exec leaves a tiny file. Its own child still knows the calls
+// A child that records nothing before exec leaves no file. Its own child still knows the calls
 // that were open, and their names.
 // RUN: %weft_cc %s -o %t && %record %t
-// RUN: ls %trace | count 3 && find %trace -name '*.weft' -size +4096c | count 1
+// RUN: trace-dump info %trace >/dev/null && ls -A %trace | count 2
 // RUN: %report --format=json | FileCheck %s
 // RUN: rm -r %trace && env WEFT=trace:ring=1M,dir=%trace %t && %report --format=json | FileCheck %s
 

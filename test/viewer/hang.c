@@ -1,7 +1,7 @@
 // A process that hangs is told from one that has died, and its open calls last until now.
 // RUN: %fresh && %weft_cc %s -o program
 // RUN: env WEFT=trace ./program 'sleep 1; trace-dump stack' | FileCheck %s
-// RUN: trace-dump info | grep '^state .*unfinished'
+// RUN: trace-dump info | grep '^state  *finished: it called _exit'
 
 // CHECK: .weft: still running
 // CHECK: {{[0-9.]+}} s | #0 hang()

@@ -68,6 +68,11 @@ std::size_t File::read(std::uint64_t offset, std::span<std::uint8_t> bytes) cons
   return done;
 }
 
+bool File::isLocked() const {
+  struct flock whole{.l_type = F_WRLCK};
+  return fcntl(descriptor_, F_OFD_GETLK, &whole) == 0 && whole.l_type != F_UNLCK;
+}
+
 // open() returns the lowest free number.
 bool File::holdsScarceDescriptor() const {
   rlimit limit{};

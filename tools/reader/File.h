@@ -34,6 +34,9 @@ public:
            sizeof object;
   }
 
+  // By a writer or a traced process; see common/format/BufferFile.h.
+  bool isLocked() const;
+
   // Gives up the descriptor, since a run can have more files than a process may keep open. Each
   // read then opens the path again.
   void release();

@@ -1,5 +1,6 @@
 #include "tools/reader/Recording.h"
 
+#include "tools/reader/Liveness.h"
 #include "tools/reader/Recovery.h"
 
 #include <fmt/core.h>
@@ -25,7 +26,7 @@ FileHeader readFileHeader(const File &file) {
   if (!whole)
     throw Error(fmt::format("{} is cut off inside its header; copy it again", file.path()));
   if (header.version > Version)
-    throw Error(fmt::format("{} has trace format version {}, and Weft {} reads only version {}; "
+    throw Error(fmt::format("{} has trace format version {}, and Weft {} reads up to version {}; "
                             "use the Weft that recorded it",
                             file.path(), header.version, WEFT_VERSION, Version));
   return header;
@@ -65,15 +66,21 @@ class Indexer {
 public:
   Indexer(Recording &recording, Problems &problems)
       : recording_(recording), file_(recording.file), problems_(problems),
-        header_(readFileHeader(file_)), scanner_(file_), buffers_(file_, header_.isRing != 0) {}
+        bufferFile_(openBufferFile(file_)), header_(readFileHeader(file_)), scanner_(file_),
+        buffers_(file_, bufferFile_.file ? *bufferFile_.file : file_, header_.isRing != 0) {}
 
   void run(FunctionTable &functions) {
     recording_.process.path = file_.path();
-    recording_.process.finished = header_.state == FileState::Finished;
+    // Version 1 was finished only at a clean exit. A later one has an End block.
+    if (finished() && header_.version == 1)
+      recording_.process.ending = Process::Ending::Exit;
+    recording_.process.isRunning = !finished() && bufferFile_.file && bufferFile_.file->isLocked();
     recording_.process.isRing = header_.isRing != 0;
     scan();
     if (!finished()) {
       // A buffer that a live recorder frees before this is in a chunk that the second scan finds.
+      if (bufferFile_.file)
+        buffers_.addBufferFile(recording_.process.isRunning);
       buffers_.list();
       scan();
     }
@@ -88,12 +95,16 @@ public:
     std::erase_if(recording_.threads,
                   [](const auto &entry) { return entry.second.chunks.empty(); });
     loadFunctions(functions);
+    const Process::Ending ending = recording_.process.ending;
+    recording_.process.finished =
+        finished() && (recording_.process.snapshot != 0 ||
+                       (ending != Process::Ending::Unknown && ending != Process::Ending::Signal));
     reportDamage();
     reportLoss();
   }
 
 private:
-  bool finished() const { return recording_.process.finished; }
+  bool finished() const { return header_.state == FileState::Finished; }
 
   template <class... Arguments>
   void report(fmt::format_string<Arguments...> text, Arguments &&...arguments) {
@@ -127,6 +138,11 @@ private:
         recording_.threads[block.chunk.thread.number].chunks.push_back(
             ChunkEntry::of(block.chunk, block.place));
       break;
+    case BlockType::End:
+      readEnd(block.place);
+      break;
+    case BlockType::BufferFile:
+      break;
     case BlockType::Buffers:
       buffers_.addBlock(block.place, fileSize_);
       // The recorder writes the header first, and then makes the file longer in one step.
@@ -134,6 +150,19 @@ private:
         lastBuffersEnd_ = block.place.end();
       break;
     }
+  }
+
+  void readEnd(const BlockPlace &place) {
+    static_assert(static_cast<int>(Process::Ending::Signal) == static_cast<int>(Ending::Signal));
+    ProcessEnd end{};
+    if (readPayload(file_, place, payload_) && payload_.size() >= sizeof end)
+      std::memcpy(&end, payload_.data(), sizeof end);
+    else if (!isBeingWritten(place))
+      report("the record of how the process ended is damaged");
+    if (end.ending > Ending::Signal)
+      return;
+    recording_.process.ending = static_cast<Process::Ending>(end.ending);
+    recording_.process.signal = static_cast<int>(end.signal);
   }
 
   // The recorder may have been killed in the middle of its last block, or be there now.
@@ -197,17 +226,31 @@ private:
   }
 
   void reportLoss() {
-    recording_.process.lostEvents = header_.lostEvents;
-    if (header_.lossErrno != 0)
+    const bool countsInBuffers = !finished() && bufferFile_.file;
+    const std::uint64_t lost =
+        header_.lostEvents + (countsInBuffers ? bufferFile_.header.lostEvents : 0);
+    const auto reason =
+        static_cast<int>(countsInBuffers ? bufferFile_.header.lossReason : header_.lossReason);
+    recording_.process.lostEvents = lost;
+    if (reason != 0)
       report("recording stopped early ({}), and at least {} events were lost",
-             std::strerror(static_cast<int>(header_.lossErrno)), header_.lostEvents);
-    else if (header_.lostEvents != 0)
-      report("{} events were lost while recording", header_.lostEvents);
+             lossText(reason) ? lossText(reason) : std::strerror(reason), lost);
+    else if (lost != 0)
+      report("{} events were lost{}", lost,
+             header_.version == 1
+                 ? " while recording"
+                 : ", as the writer was stopped or killed, or the file was truncated");
+    if (!finished() && !bufferFile_.file && !bufferFile_.path.empty())
+      report("its latest events are missing: they were in {}, which belongs beside it until it is "
+             "finished",
+             bufferFile_.path);
   }
 
   Recording &recording_;
   const File &file_;
   Problems &problems_;
+  // Opened first, as the writer removes it just after it marks the trace finished.
+  const BufferFile bufferFile_;
   const FileHeader header_;
   BlockScanner scanner_;
   RawBuffers buffers_;
@@ -232,6 +275,8 @@ bool isTraceFile(const std::string &path) {
 
 Process peekProcess(const std::string &path) {
   Recording recording(path);
+  if (recording.file.size() == 0)
+    awaitWriter(recording.file);
   readFileHeader(recording.file);
   const std::optional<Block> first = BlockScanner(recording.file).next(recording.file.size());
   if (first && first->type == BlockType::Process)
@@ -243,6 +288,7 @@ Process peekProcess(const std::string &path) {
 std::unique_ptr<Recording> indexRecording(const std::string &path, FunctionTable &functions,
                                           Problems &problems) {
   auto recording = std::make_unique<Recording>(path);
+  awaitWriter(recording->file);
   Indexer(*recording, problems).run(functions);
   return recording;
 }

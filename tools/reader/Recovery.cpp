@@ -96,14 +96,26 @@ ThreadHistory historyAfter(const File &file, std::span<const ChunkEntry> chunks)
   return history;
 }
 
-ChunkEntry entryFor(const EncodedChunk &encoded) {
+void addChunk(const BufferHeader &header, std::span<const RawEvent> events, ThreadHistory &history,
+              ThreadRecord &thread) {
+  thread.identity = header.thread;
+  thread.nextBuffer = header.sequence + 1;
+  thread.ended = header.endsThread != 0;
+  EncodedChunk encoded{};
+  if (!encodeChunk(history, {&events, 1}, encoded))
+    throw std::bad_alloc();
+  if (encoded.columns[Ops].empty())
+    return;
+  encoded.header.thread = thread.identity;
+  encoded.header.sequence = thread.chunks.empty() ? 0 : thread.chunks.back().sequence + 1;
+  encoded.header.flags |= thread.ended ? std::uint32_t{ThreadEnded} : 0U;
+
   auto columns = std::make_unique<ChunkColumns>();
   columns->header = encoded.header;
   for (const Column column : {OpenCalls, Ops, Times, Operands, Data})
     std::ranges::copy(encoded.columns[column], columns->prepare(column).begin());
-  ChunkEntry entry = ChunkEntry::of(encoded.header, {});
-  entry.recovered = std::move(columns);
-  return entry;
+  thread.chunks.push_back(ChunkEntry::of(encoded.header, {}));
+  thread.chunks.back().recovered = std::move(columns);
 }
 
 } // namespace
@@ -113,6 +125,14 @@ void RawBuffers::addBlock(const BlockPlace &place, std::uint64_t fileSize) {
   for (; offset + BufferBytes <= place.end() && offset < fileSize; offset += BufferBytes)
     offsets_.push_back(offset);
   listedFileSize_ = fileSize;
+}
+
+void RawBuffers::addBufferFile(bool isLive) {
+  isLive_ = isLive;
+  offsets_.clear();
+  listedFileSize_ = file_.size();
+  for (std::uint64_t offset = BufferBytes; offset < listedFileSize_; offset += BufferBytes)
+    offsets_.push_back(offset);
 }
 
 RawBuffers::Slots RawBuffers::readSlots() const {
@@ -127,7 +147,8 @@ RawBuffers::Slots RawBuffers::readSlots() const {
 
 void RawBuffers::list() {
   byThread_ = readSlots();
-  changing_ = byThread_ != readSlots() || (!offsets_.empty() && file_.size() != listedFileSize_);
+  changing_ =
+      isLive_ || byThread_ != readSlots() || (!offsets_.empty() && file_.size() != listedFileSize_);
 }
 
 // Nothing if the buffer has gone on to other use.
@@ -150,9 +171,8 @@ void RawBuffers::recoverThread(std::uint32_t number, std::span<const Slot> slots
                                ThreadRecord &thread, Problems &problems) {
   if (slots.back().sequence < thread.nextBuffer)
     return;
-  ThreadHistory history = historyAfter(file_, thread.chunks);
+  ThreadHistory history = historyAfter(trace_, thread.chunks);
   const auto buffer = std::make_unique_for_overwrite<RawBuffer>();
-  EncodedChunk encoded{};
   for (const Slot &slot : slots) {
     if (slot.sequence < thread.nextBuffer)
       continue;
@@ -169,26 +189,47 @@ void RawBuffers::recoverThread(std::uint32_t number, std::span<const Slot> slots
       if (!events)
         continue;
     } else if (!follows) {
-      problems.add(fmt::format("{}: some of the last events of thread {} are missing", file_.path(),
-                               buffer->header.thread.tid));
+      problems.add(fmt::format("{}: some of the last events of thread {} are missing",
+                               trace_.path(), buffer->header.thread.tid));
       history = {.lastTick = history.lastTick};
     }
-    thread.identity = buffer->header.thread;
-    thread.nextBuffer = slot.sequence + 1;
-    if (!encodeChunk(history, {&*events, 1}, encoded))
-      throw std::bad_alloc();
-    if (encoded.columns[Ops].empty())
-      continue;
-    encoded.header.thread = thread.identity;
-    encoded.header.sequence = thread.chunks.empty() ? 0 : thread.chunks.back().sequence + 1;
-    thread.chunks.push_back(entryFor(encoded));
-    thread.ended = false;
+    addChunk(buffer->header, *events, history, thread);
   }
+}
+
+// A busy thread turns its ring faster than the ring can be encoded. So its buffers are copied first,
+// from the newest back to one that has been reused meanwhile.
+void RawBuffers::recoverLiveRing(std::uint32_t number, ThreadRecord &thread) {
+  constexpr int Attempts = 1000;
+  std::vector<std::pair<std::unique_ptr<RawBuffer>, std::span<const RawEvent>>> newestFirst;
+  std::vector<Slot> slots = byThread_[number];
+  for (int attempt = 0; attempt < Attempts; ++attempt) {
+    const std::size_t listed = slots.size();
+    for (; !slots.empty(); slots.pop_back()) {
+      auto buffer = std::make_unique_for_overwrite<RawBuffer>();
+      const auto events = readEvents(number, slots.back(), *buffer);
+      if (!events || (!newestFirst.empty() &&
+                      newestFirst.back().first->header.sequence != slots.back().sequence + 1))
+        break;
+      newestFirst.emplace_back(std::move(buffer), *events);
+    }
+    // The newest may have only just been started.
+    if (newestFirst.size() >= std::min<std::size_t>(listed, 2) || attempt + 1 == Attempts)
+      break;
+    newestFirst.clear();
+    slots = readSlots()[number];
+  }
+  ThreadHistory history;
+  for (; !newestFirst.empty(); newestFirst.pop_back())
+    addChunk(newestFirst.back().first->header, newestFirst.back().second, history, thread);
 }
 
 void RawBuffers::recover(std::map<std::uint32_t, ThreadRecord> &threads, Problems &problems) {
   for (const auto &[number, slots] : byThread_)
-    recoverThread(number, slots, threads[number], problems);
+    if (isLive_ && isRing_ && threads[number].chunks.empty())
+      recoverLiveRing(number, threads[number]);
+    else
+      recoverThread(number, slots, threads[number], problems);
 }
 
 } // namespace weft::reader

@@ -8,9 +8,12 @@ namespace weft::reader {
 
 class RawBuffers {
 public:
-  RawBuffers(const File &file, bool isRing) : file_(file), isRing_(isRing) {}
+  // `source` has the buffers: the buffer file, or in version 1 the trace itself.
+  RawBuffers(const File &trace, const File &source, bool isRing)
+      : trace_(trace), file_(source), isRing_(isRing) {}
 
   void addBlock(const BlockPlace &place, std::uint64_t fileSize);
+  void addBufferFile(bool isLive);
 
   // Notes which thread holds each buffer now.
   void list();
@@ -34,8 +37,11 @@ private:
   readEvents(std::uint32_t thread, const Slot &slot, format::RawBuffer &buffer) const;
   void recoverThread(std::uint32_t number, std::span<const Slot> slots, ThreadRecord &thread,
                      Problems &problems);
+  void recoverLiveRing(std::uint32_t number, ThreadRecord &thread);
 
+  const File &trace_;
   const File &file_;
+  bool isLive_ = false;
   const bool isRing_;
   std::vector<std::uint64_t> offsets_;
   Slots byThread_;

@@ -3,12 +3,14 @@
 #include "tools/reader/Liveness.h"
 #include "tools/reader/TraceData.h"
 
+#include <filesystem>
+
 #include <fmt/core.h>
 
 namespace weft::reader {
 namespace {
 
-// An open descriptor keeps a file readable when the recorder replaces it with a compact one.
+// An open descriptor keeps a file readable when a ring's writer deletes it to make room.
 constexpr std::size_t MostOpenFiles = 128;
 
 void openFiles(const std::vector<std::string> &paths, TraceData &trace) {
@@ -19,8 +21,7 @@ void openFiles(const std::vector<std::string> &paths, TraceData &trace) {
   for (const TraceFiles::File &file : files.chosen) {
     try {
       auto recording = indexRecording(file.path, trace.functions, trace.problems);
-      if (++openFiles > (recording->process.finished ? MostOpenFiles / 2 : MostOpenFiles) ||
-          recording->file.holdsScarceDescriptor()) {
+      if (++openFiles > MostOpenFiles || recording->file.holdsScarceDescriptor()) {
         recording->file.release();
         --openFiles;
       }
@@ -30,6 +31,9 @@ void openFiles(const std::vector<std::string> &paths, TraceData &trace) {
     } catch (const Error &error) {
       if (file.named)
         throw;
+      if (std::error_code ignored;
+          files.chosen.size() > 1 && !exists(std::filesystem::symlink_status(file.path, ignored)))
+        continue;
       trace.problems.add(error.what());
       if (firstError.empty())
         firstError = error.what();
@@ -103,9 +107,7 @@ void addProcess(const Recording &recording, TraceData &trace) {
   Process &process = trace.processes.emplace_back(recording.process);
   const Clock &clock = recording.clock;
   trace.hasSeveralHosts |= process.host != trace.processes.front().host;
-  const std::optional<std::uint64_t> age = ageIfRunning(recording);
-  process.isRunning = age.has_value();
-  process.endNs = process.startNs + age.value_or(0);
+  process.endNs = process.startNs + (process.isRunning ? ageOf(recording) : 0);
   for (const format::ClockSample &sample : recording.samples)
     process.endNs = std::max(process.endNs, clock.ns(sample.ticks));
   if (!clock.isCalibrated() && !recording.threads.empty() &&

@@ -97,13 +97,15 @@ void printText(cli::Output &out, const reader::Process &process,
 
 void printJson(cli::Output &out, const reader::Process &process,
                std::span<const reader::Thread> threads) {
-  out.print(R"(  {{"file": {}, "program": {}, "host": {}, "pid": {}, "parent_pid": {}, )"
-            R"("options": {}, "start_unix_ns": {}, "start_ns": {}, "end_ns": {}, "finished": {}, )"
-            R"("running": {}, "calls": {}, "lost_events": {}, "bytes": {}, "arguments": [)",
-            jsonString(process.path), jsonString(process.program), jsonString(process.host),
-            process.pid, process.parentPid, jsonString(process.options), process.startUnixNs,
-            process.startNs, process.endNs, process.finished, process.isRunning, callsOf(threads),
-            process.lostEvents, process.fileBytes);
+  constexpr const char *Endings[] = {"unknown", "exit", "_exit", "exec", "signal"};
+  out.print(
+      R"(  {{"file": {}, "program": {}, "host": {}, "pid": {}, "parent_pid": {}, )"
+      R"("options": {}, "start_unix_ns": {}, "start_ns": {}, "end_ns": {}, "finished": {}, )"
+      R"("ending": "{}", "signal": {}, "running": {}, "calls": {}, "lost_events": {}, "bytes": {}, "arguments": [)",
+      jsonString(process.path), jsonString(process.program), jsonString(process.host), process.pid,
+      process.parentPid, jsonString(process.options), process.startUnixNs, process.startNs,
+      process.endNs, process.finished, Endings[static_cast<int>(process.ending)], process.signal,
+      process.isRunning, callsOf(threads), process.lostEvents, process.fileBytes);
   for (std::string_view separator; const std::string &argument : process.arguments)
     out << std::exchange(separator, ", ") << jsonString(argument);
   out << "], \"threads\": [";

@@ -138,14 +138,25 @@ void Query::finish(bool allProblems) const {
     warn("no calls are selected; loosen the filters, or see 'trace-dump report'");
 }
 
-std::string_view describeState(const reader::Process &process) {
+std::string describeState(const reader::Process &process) {
+  using Ending = reader::Process::Ending;
   if (process.snapshot != 0)
     return "a snapshot";
   if (process.isRunning)
     return "still running";
-  return process.finished
-             ? "finished"
-             : "unfinished: it crashed, was killed, called _exit or exec, or runs elsewhere";
+  switch (process.ending) {
+  case Ending::Exit:
+    return "finished";
+  case Ending::QuickExit:
+    return "finished: it called _exit";
+  case Ending::Exec:
+    return "finished: it called exec";
+  case Ending::Signal:
+    return fmt::format("unfinished: it was killed by signal {} ({})", process.signal,
+                       strsignal(process.signal));
+  default:
+    return "unfinished: it crashed, was killed, or runs elsewhere";
+  }
 }
 
 std::string problemsAsJson(const reader::Trace &trace) {

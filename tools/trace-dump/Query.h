@@ -74,7 +74,7 @@ private:
 };
 
 // How the recording ended, in a few words.
-std::string_view describeState(const reader::Process &process);
+std::string describeState(const reader::Process &process);
 
 // An array of strings.
 std::string problemsAsJson(const reader::Trace &trace);

@@ -2,14 +2,17 @@
 #include "common/abi/Control.h"
 #include "common/pointcut/AspectOptions.h"
 #include "tools/cli/Text.h"
+#include "tools/reader/Liveness.h"
 #include "tools/weft/Commands.h"
+#include "tools/weft/Interrupt.h"
 #include "tools/weft/Terms.h"
 
 #include <fmt/format.h>
 
 #include <filesystem>
-#include <fstream>
 #include <map>
+#include <poll.h>
+#include <random>
 #include <sys/socket.h>
 #include <sys/un.h>
 #include <unistd.h>
@@ -33,40 +36,34 @@ struct Settings {
   std::vector<std::string> pointcut;
 };
 
-[[noreturn]] void fail(std::int64_t process, std::string_view problem) {
-  throw cli::Failure(fmt::format("process {}: {}", process, problem));
-}
-
-std::string socketName(std::int64_t process) {
-  std::error_code error;
-  const fs::directory_iterator threads(fmt::format("/proc/{}/task", process), error);
-  if (error)
-    fail(process, "there is no such process; `pgrep NAME` finds a program's number");
-  for (const fs::directory_entry &thread : threads) {
-    std::string name;
-    std::ifstream file(thread.path() / "comm");
-    if (std::getline(file, name) && name.starts_with(control::NamePrefix))
-      return name;
-  }
-  fail(process, "it is not listening; start the woven program with WEFT=control");
-}
-
+// The process connects to a socket of ours.
 class Connection {
 public:
-  explicit Connection(std::int64_t process) : process_(process) {
-    const std::string name = socketName(process);
+  explicit Connection(pid_t process) : process_(process) {
+    std::random_device random;
+    const std::uint64_t number = std::uniform_int_distribution<std::uint64_t>()(random);
     sockaddr_un address{.sun_family = AF_UNIX};
-    name.copy(address.sun_path + 1, sizeof address.sun_path - 1);
+    const char *const end =
+        fmt::format_to(address.sun_path + 1, "{}{:x}", control::NamePrefix, number);
+    if (bind(listener_, reinterpret_cast<const sockaddr *>(&address),
+             end - reinterpret_cast<char *>(&address)) != 0 ||
+        listen(listener_, 1) != 0)
+      throw cli::Failure(fmt::format("cannot make a socket: {}", std::strerror(errno)));
+    // The thread that was chosen may end before it takes the signal.
+    for (int attempt = 0; attempt < 2 && socket_ < 0; ++attempt)
+      awaitProcess(interruptForControl(process, number));
+    if (socket_ < 0)
+      failToReach(process, "it is not listening; start the woven program with WEFT=control, and "
+                           "run weft ctl in its network namespace");
     const timeval patience{.tv_sec = 60};
     setsockopt(socket_, SOL_SOCKET, SO_RCVTIMEO, &patience, sizeof patience);
-    if (connect(socket_, reinterpret_cast<const sockaddr *>(&address),
-                offsetof(sockaddr_un, sun_path) + 1 + name.size()) != 0)
-      fail(process, fmt::format("cannot reach it: {}; run weft ctl in its network namespace",
-                                std::strerror(errno)));
   }
   Connection(const Connection &) = delete;
   Connection &operator=(const Connection &) = delete;
-  ~Connection() { close(socket_); }
+  ~Connection() {
+    close(socket_);
+    close(listener_);
+  }
 
   std::string ask(std::string_view request) const {
     // A process that refuses does not read, and its answer says why.
@@ -77,14 +74,46 @@ public:
     for (ssize_t size; (size = recv(socket_, piece, sizeof piece, 0)) > 0;)
       answer.append(piece, size);
     if (answer.empty())
-      fail(process_, "it did not answer; it may have ended, or be stopped");
+      failToReach(process_, "it did not answer; it may have ended, or be stopped");
     return answer;
   }
 
 private:
-  std::int64_t process_;
-  int socket_ = socket(AF_UNIX, SOCK_STREAM | SOCK_CLOEXEC, 0);
+  // The handler blocks the signal while it runs. Once the signal is neither pending nor blocked, no
+  // handler of Weft's is going to connect.
+  void awaitProcess(pid_t thread) {
+    constexpr int WaitMs = 100, MostWaits = 100;
+    pollfd arrival{.fd = listener_, .events = POLLIN};
+    for (int waits = 0, quietWaits = 0; quietWaits < 3 && socket_ < 0; ++waits) {
+      if (waits == MostWaits)
+        failToReach(process_,
+                    "it did not answer; its threads block all signals, or are stuck in the kernel");
+      if (poll(&arrival, 1, WaitMs) <= 0) {
+        quietWaits = isControlSignalPending(process_, thread) ? 0 : quietWaits + 1;
+        continue;
+      }
+      socket_ = accept4(listener_, nullptr, nullptr, SOCK_CLOEXEC);
+      ucred peer{};
+      socklen_t size = sizeof peer;
+      if (getsockopt(socket_, SOL_SOCKET, SO_PEERCRED, &peer, &size) != 0 || peer.pid != process_)
+        close(std::exchange(socket_, -1));
+    }
+  }
+
+  pid_t process_;
+  int listener_ = socket(AF_UNIX, SOCK_STREAM | SOCK_CLOEXEC, 0);
+  int socket_ = -1;
 };
+
+// The process has gone on already, and the writer has the file locked until it is whole.
+void awaitSnapshot(pid_t process, const std::string &path) {
+  const auto wasRemoved = [&] { return access(path.c_str(), F_OK) != 0 && errno == ENOENT; };
+  if (access(path.c_str(), R_OK) != 0)
+    return;
+  reader::awaitWriter(reader::File(path));
+  if (wasRemoved())
+    failToReach(process, "the snapshot could not be written; check the free space and max-size=");
+}
 
 // The process has a current folder of its own.
 std::string withAbsolutePath(const AspectOption &item) {
@@ -113,9 +142,12 @@ int steer(const Settings &settings) {
   if (verb != control::Verb::On && !settings.pointcut.empty())
     throw cli::Failure(fmt::format("`{}` takes no pointcut; only `on` does", settings.verb));
   const std::string request = static_cast<char>(verb) + optionsToSend(settings.pointcut);
-  const std::string answer = Connection(settings.process).ask(request);
+  const auto process = static_cast<pid_t>(std::clamp<std::int64_t>(settings.process, 0, INT32_MAX));
+  const std::string answer = Connection(process).ask(request);
   if (answer[0] != static_cast<char>(control::Verdict::Done))
-    fail(settings.process, answer.substr(1));
+    failToReach(process, answer.c_str() + 1);
+  if (verb == control::Verb::Snapshot)
+    awaitSnapshot(process, answer.substr(1));
   fmt::print("{}\n", cli::terminalText(answer.substr(1)));
   return 0;
 }

@@ -26,7 +26,8 @@ struct Settings {
   Words pointcut, valuesOf, under;
   bool values = false;
   bool noReplay = false;
-  std::string dir, min, ring, slow, clock, start;
+  bool argv = false;
+  std::string dir, maxSize, min, ring, slow, clock, start;
   Words command;
 };
 
@@ -115,6 +116,8 @@ fs::path setEnvironment(const Settings &settings, std::uint64_t run) {
   aspects.addTerms("under", settings.under, "--under");
   aspects.set("min", settings.min);
   aspects.set("ring", settings.ring);
+  aspects.set("max-size", settings.maxSize);
+  aspects.set("argv", settings.argv ? "on" : "");
   aspects.set("slow", settings.slow);
   aspects.set("clock", settings.clock);
   aspects.set("start", settings.start);
@@ -225,6 +228,9 @@ cli::Command runCommand() {
                {"--clock", &settings->clock, "When to read the clock", {"exact", "adaptive"}},
                {"--start", &settings->start, "off waits to be turned on", {"on", "off"}},
                {"--dir", &settings->dir, "The folder for the traces (default: this one)"},
+               {"--max-size", &settings->maxSize,
+                "The most disk that the traces take together, such as 2G"},
+               {"--argv", &settings->argv, "Record the program's arguments, as --values does"},
                {"--no-replay", &settings->noReplay, "Only record"}},
           .run = [settings] { return recordAndReplay(*settings); },
           .rest = &settings->command};

@@ -1,15 +1,15 @@
-// The `control` aspect: lets the same user steer tracing from outside, by `weft ctl` or a signal.
+// Requests are carried out in signal handlers. That is safe at any instant: the runtime never calls
+// malloc or the loader, and blocks signals while it holds a lock.
+#include "runtime/aspects/control/Control.h"
+
 #include "common/abi/Control.h"
 #include "runtime/aspects/BuiltIn.h"
 #include "runtime/aspects/trace/Tracing.h"
-#include "runtime/platform/Clock.h"
-#include "runtime/platform/Files.h"
+#include "runtime/platform/RawThreads.h"
 #include "runtime/platform/Signals.h"
 #include "runtime/platform/Sockets.h"
 #include "runtime/record/Recorder.h"
-#include "runtime/support/Fork.h"
 #include "runtime/support/PublicError.h"
-#include "runtime/support/Report.h"
 #include "runtime/support/RuntimeScope.h"
 
 namespace weft {
@@ -20,15 +20,8 @@ using control::Verdict;
 
 constexpr const char *Keys[] = {"signal", "snapshot", nullptr};
 
-struct SignalAction {
-  int number = 0;
-  std::atomic<std::uint32_t> pending = 0;
-};
-
-constinit SignalAction toggleSignal;
-constinit SignalAction snapshotSignal;
-constinit Event signalled;
-
+constinit bool isStarted;
+constinit int toggleSignal, snapshotSignal;
 // A signal has nobody to answer to, so its latest failure is shown with the status.
 constinit Mutex failureMutex;
 constinit Message signalFailure;
@@ -43,7 +36,7 @@ bool carryOut(Verb verb, const char *options, Message &answer) {
     tracing::turnOff();
     break;
   case Verb::Snapshot:
-    return recorder::snapshot(answer);
+    return recorder::snapshot(recorder::Wait::UntilCopied, answer);
   case Verb::Status:
     break;
   default:
@@ -56,7 +49,7 @@ bool carryOut(Verb verb, const char *options, Message &answer) {
 }
 
 bool serveRequest(int peer, Message &answer) {
-  if (!platform::isOwnUser(peer))
+  if (!platform::peerOf(peer).isOwnUserOrRoot)
     return answer.fail("it belongs to another user; run weft ctl as that user");
   Array<char> request;
   if (!platform::readAll(peer, control::MaxRequestBytes, request) || request.empty() ||
@@ -66,53 +59,23 @@ bool serveRequest(int peer, Message &answer) {
   return carryOut(static_cast<Verb>(request[0]), &request[1], answer);
 }
 
-struct Listening {
-  const char *name;
-  std::atomic<int> result = 1; // zero or minus the error number, once it is known
-};
-
-constinit Event listeningKnown;
-
-void serveSocket(void *pointer) {
-  auto &listening = *static_cast<Listening *>(pointer);
-  const int listener = platform::listenAt(listening.name);
-  listening.result = std::min(listener, 0);
-  listeningKnown.announce();
-  constexpr std::uint64_t RetryNs = 1'000'000'000;
-  for (;;) {
-    const int peer = platform::acceptPeer(listener);
-    if (peer < 0) {
-      platform::sleepNs(RetryNs);
-      continue;
-    }
-    Message answer;
-    const auto verdict =
-        static_cast<char>(serveRequest(peer, answer) ? Verdict::Done : Verdict::Refused);
-    platform::writeText(peer, {&verdict, 1});
-    platform::writeText(peer, answer.text());
-    platform::closeFile(peer);
-  }
+int answerAt(void *number) {
+  const platform::Descriptor peer =
+      platform::connectTo(control::NamePrefix, reinterpret_cast<std::uintptr_t>(number));
+  if (peer.failure())
+    return peer.failure();
+  Message answer;
+  const Verdict verdict = serveRequest(peer.get(), answer) ? Verdict::Done : Verdict::Refused;
+  platform::sendAll(peer.get(), format::bytesOf(verdict));
+  platform::sendAll(peer.get(), {reinterpret_cast<const std::uint8_t *>(answer.text()),
+                                 std::strlen(answer.text())});
+  return 0;
 }
 
-bool startListening(Message &error) {
-  Message name;
-  name.addText(control::NamePrefix);
-  constexpr std::string_view Digits = "0123456789abcdefghijklmnopqrstuv";
-  constexpr int RandomDigits = 6; // a thread's name has room for no more
-  for (std::uint64_t bits = platform::randomNumber(), done = 0; done < RandomDigits; ++done)
-    name.addText({&Digits[(bits >> 5 * done) % Digits.size()], 1});
-  Listening listening{name.text()};
-  if (!startService(name.text(), serveSocket, &listening, error))
-    return false;
-  for (std::uint32_t seen; seen = listeningKnown.count(), listening.result > 0;)
-    listeningKnown.wait(seen);
-  return listening.result == 0 ||
-         error.fail("cannot listen for weft ctl: %s", platform::errorText(-listening.result));
-}
-
-void onSignal(int number) {
-  ++(number == toggleSignal.number ? toggleSignal : snapshotSignal).pending;
-  signalled.announce();
+void onRequest(void *number) {
+  const RuntimeScope scope;
+  platform::runOnSpareStack(
+      [](void *own) { return platform::runWithSpareDescriptors(answerAt, own); }, number);
 }
 
 // A ring is of use only once it has been saved, so turning it off takes a snapshot too.
@@ -120,50 +83,39 @@ bool toggle(Message &result) {
   if (!tracing::isOn())
     return tracing::turnOn("", WEFT_ALLOW_UNMATCHED, result);
   tracing::turnOff();
-  return recorder::snapshot(result);
+  return recorder::snapshot(recorder::Wait::UntilCopied, result);
 }
 
-void actOn(SignalAction &signal, bool (*act)(Message &)) {
-  for (; signal.pending != 0; --signal.pending) {
-    Message result;
-    const bool done = act(result);
-    const Lock lock(failureMutex);
-    signalFailure = done ? Message() : result;
-  }
+int obeySignal(void *number) {
+  Message result;
+  const bool done = *static_cast<int *>(number) == toggleSignal
+                        ? toggle(result)
+                        : recorder::snapshot(recorder::Wait::UntilCopied, result);
+  const Lock lock(failureMutex);
+  signalFailure = done ? Message() : result;
+  return 0;
 }
 
-void serveSignals(void * /*unused*/) {
-  for (;;) {
-    const std::uint32_t seen = signalled.count();
-    actOn(snapshotSignal, recorder::snapshot);
-    actOn(toggleSignal, toggle);
-    signalled.wait(seen);
-  }
+void onSignal(int number) {
+  const RuntimeScope scope;
+  platform::runOnSpareStack(obeySignal, &number);
 }
 
-bool startServices(Message &error) {
-  return startListening(error) && ((!toggleSignal.number && !snapshotSignal.number) ||
-                                   startService("weft-signals", serveSignals, nullptr, error));
-}
-
-void restartInChild() {
-  new (&failureMutex) Mutex;
-  toggleSignal.pending = snapshotSignal.pending = 0;
-  if (Message error; !startServices(error))
-    report(error);
-}
-
-bool readSignal(const weft_option *option, SignalAction &action, weft_error *error) {
-  return !option || (action.number = platform::signalNamed(option->value)) != 0 ||
+bool readSignal(const weft_option *option, int &number, weft_error *error) {
+  return !option || (number = platform::signalNamed(option->value)) != 0 ||
          weft_fail(error, "%s=%s: expected a signal that can be caught, such as USR2", option->key,
                    option->value);
 }
 
 } // namespace
 
+void reclaimControlSignal() {
+  if (isStarted)
+    platform::handleQueuedSignal(control::Signal, onRequest);
+}
+
 bool initControl(weft_aspect *aspect, weft_error *error) {
-  static constinit bool started;
-  if (std::exchange(started, true))
+  if (isStarted)
     return weft_fail(error, "it is named twice; give all its options to one `control`");
   if (*aspect->pointcut)
     return weft_fail(error, "it takes no pointcut; use 'control;trace:%s,start=off'",
@@ -172,14 +124,18 @@ bool initControl(weft_aspect *aspect, weft_error *error) {
       !readSignal(weft_aspect_option(aspect, "signal"), toggleSignal, error) ||
       !readSignal(weft_aspect_option(aspect, "snapshot"), snapshotSignal, error))
     return false;
-  if (toggleSignal.number && toggleSignal.number == snapshotSignal.number)
+  if (toggleSignal && toggleSignal == snapshotSignal)
     return weft_fail(error, "signal= and snapshot= need different signals");
-  if (Message message; !tracing::configureByDefault(message) || !startServices(message))
+  if (Message message; !tracing::configureByDefault(message))
     return failWith(error, message);
-  for (const int number : {toggleSignal.number, snapshotSignal.number})
+  for (const int number : {toggleSignal, snapshotSignal})
     if (number)
       platform::handleSignal(number, onSignal);
-  afterEveryFork(restartInChild);
+  isStarted = true;
+  reclaimControlSignal();
+  const RuntimeScope scope;
+  const Lock lock(registryMutex());
+  platform::watchLibraryCalls();
   return true;
 }
 

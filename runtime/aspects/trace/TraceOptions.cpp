@@ -5,18 +5,20 @@
 #include "runtime/record/AdaptiveClock.h"
 #include "runtime/support/Allocator.h"
 #include "runtime/support/PublicError.h"
+#include "runtime/support/Run.h"
 
 namespace weft {
 namespace {
 
-constexpr const char *Keys[] = {"dir",       "values",    "under", "min",   "ring",
-                                "slow",      "keep",      "clock", "start", "max-text",
-                                "max-items", "max-depth", "what",  nullptr};
+constexpr const char *Keys[] = {"dir",  "values",   "under", "min",      "ring",      "slow",
+                                "keep", "clock",    "start", "max-text", "max-items", "max-depth",
+                                "what", "max-size", "argv",  nullptr};
 
 constexpr std::uint64_t DefaultRingBytes = 4 << 20;
 constexpr std::uint64_t MaxRingBytes = 4ULL << 30;
 // One buffer is being filled, so a ring of one would at times hold nothing.
 constexpr std::size_t MinRingBuffers = 2;
+constexpr std::uint64_t LeastMaxBytes = 1 << 20;
 constexpr std::uint64_t DefaultKeptSnapshots = 8;
 
 // The options that say how the file is written, and so cannot change once it has begun.
@@ -38,6 +40,8 @@ constexpr FixedOption FixedOptions[] = {{"dir", agreeOnDirectory},
                                         {"slow", agreeOn<&RecorderSettings::slowNs>},
                                         {"min", agreeOn<&RecorderSettings::minNs>},
                                         {"keep", agreeOn<&RecorderSettings::keptSnapshots>},
+                                        {"max-size", agreeOn<&RecorderSettings::maxBytes>},
+                                        {"argv", agreeOn<&RecorderSettings::recordsArguments>},
                                         {"clock", agreeOn<&RecorderSettings::adaptive>}};
 
 // Of WEFT's options, dir= may be relative to where the program started, and start= has done its work.
@@ -61,7 +65,8 @@ bool readDirectory(const char *given, RecorderSettings &settings, weft_error *er
   if (!*given)
     return weft_fail(error, "dir= needs a directory");
   Array<char> path;
-  if (!platform::appendAbsolutePath(given, path))
+  if (!(settings.hasOwnDirectory ? platform::appendAbsolutePath(given, path)
+                                 : appendPathInRun(given, path)))
     return weft_fail(error, "the current directory is gone; give an absolute path with dir=");
   std::string_view text = path.data();
   while (text.size() > 1 && text.ends_with('/'))
@@ -89,11 +94,21 @@ bool readRing(const weft_aspect &aspect, RecorderSettings &settings, weft_error 
   return true;
 }
 
+bool readMaxSize(const weft_option *option, RecorderSettings &settings, weft_error *error) {
+  if (!option || !weft_option_size(option, &settings.maxBytes, error))
+    return !option;
+  if (settings.maxBytes < LeastMaxBytes)
+    return weft_fail(error, "max-size=%s: expected at least 1M", option->value);
+  return settings.maxBytes > (settings.ringBuffers + 1) * format::BufferBytes ||
+         weft_fail(error, "max-size=%s has no room for one thread's ring; raise it, or lower ring=",
+                   option->value);
+}
+
 bool readClock(const weft_aspect &aspect, RecorderSettings &settings, weft_error *error) {
   if (!weft_option_duration(weft_aspect_option(&aspect, "min"), &settings.minNs, error))
     return false;
   const bool needsEveryLength =
-      settings.minNs || (settings.slowNs && settings.slowNs < 2 * CoarseTickNs);
+      settings.minNs || (settings.slowNs && settings.slowNs < 2 * writer::CoarseTickNs);
   settings.adaptive = settings.ringBuffers && !needsEveryLength;
   if (!readChoice(weft_aspect_option(&aspect, "clock"), "adaptive", "exact", settings.adaptive,
                   error))
@@ -108,7 +123,7 @@ bool isPointcut(const char *text, const char *base, weft_error *error) {
   return !text || pointcut.parse(text, {.base = base}, message) || failWith(error, message);
 }
 
-bool read(const weft_aspect &aspect, const char *directory, TraceOptions &options,
+bool read(const weft_aspect &aspect, const RecorderSettings *fromWeft, TraceOptions &options,
           weft_error *error) {
   options.aspect = &aspect;
   if (*aspect.pointcut)
@@ -116,11 +131,18 @@ bool read(const weft_aspect &aspect, const char *directory, TraceOptions &option
   options.under = weft_aspect_pointcut(&aspect, "under");
   options.recorder.options = aspect.text;
   const weft_option *const dir = weft_aspect_option(&aspect, "dir");
-  return weft_aspect_allow(&aspect, Keys, error) && isPointcut(options.pointcut, "all", error) &&
-         isPointcut(options.under, "all", error) &&
+  options.recorder.hasOwnDirectory = fromWeft && (dir || fromWeft->hasOwnDirectory);
+  const char *const directory = fromWeft ? fromWeft->directory : ".";
+  // Arguments can be secrets, as values can.
+  options.recorder.recordsArguments = weft_aspect_option(&aspect, "values") != nullptr;
+  return weft_aspect_allow(&aspect, Keys, error) &&
+         readChoice(weft_aspect_option(&aspect, "argv"), "on", "off",
+                    options.recorder.recordsArguments, error) &&
+         isPointcut(options.pointcut, "all", error) && isPointcut(options.under, "all", error) &&
          readChoice(weft_aspect_option(&aspect, "start"), "on", "off", options.startsOn, error) &&
          readDirectory(dir ? dir->value : directory, options.recorder, error) &&
          readRing(aspect, options.recorder, error) && readClock(aspect, options.recorder, error) &&
+         readMaxSize(weft_aspect_option(&aspect, "max-size"), options.recorder, error) &&
          options.values.configure(aspect, error);
 }
 
@@ -133,10 +155,11 @@ void appendItem(std::initializer_list<std::string_view> parts, Array<char> &text
 
 } // namespace
 
-TraceOptions *readTraceOptions(const weft_aspect &aspect, const char *directory, Message &error) {
+TraceOptions *readTraceOptions(const weft_aspect &aspect, const RecorderSettings *fromWeft,
+                               Message &error) {
   auto *const options = create<TraceOptions>();
   weft_error reason{"out of memory"};
-  if (options && read(aspect, directory, *options, &reason))
+  if (options && read(aspect, fromWeft, *options, &reason))
     return options;
   destroy(options);
   error.addText(reason.message);

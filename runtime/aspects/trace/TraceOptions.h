@@ -16,8 +16,10 @@ struct TraceOptions {
   ValueOptions values;
 };
 
-// `directory` stands in for a missing dir=. Null with the reason.
-TraceOptions *readTraceOptions(const weft_aspect &aspect, const char *directory, Message &error);
+// For options that do not come from WEFT, `fromWeft` has the directory to use without dir=. Null with
+// the reason.
+TraceOptions *readTraceOptions(const weft_aspect &aspect, const RecorderSettings *fromWeft,
+                               Message &error);
 
 // The text, with a zero byte, of the `given` options on top of WEFT's. If they have no terms, it has
 // `pointcut`.

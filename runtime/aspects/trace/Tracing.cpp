@@ -8,15 +8,16 @@
 #include "runtime/record/NoteEvents.h"
 #include "runtime/record/ValueEvents.h"
 #include "runtime/support/Allocator.h"
-#include "runtime/support/Fork.h"
 #include "runtime/support/PublicError.h"
 #include "runtime/support/RuntimeScope.h"
 
 namespace weft {
 namespace {
 
+void repairState();
+
 struct State {
-  Mutex mutex;
+  Mutex mutex{repairState};
   TraceOptions *fromWeft = nullptr; // or the defaults
   TraceOptions *begun = nullptr;    // those that opened the file
   TraceOptions *latest = nullptr;
@@ -41,6 +42,15 @@ void leave(weft_call *call, void * /*unused*/) {
     recordExitAndResult(frame, ending);
   else
     recordExit(frame, ending);
+}
+
+// In a forked child, whose parent was turning tracing on or off.
+void repairState() {
+  abandon(state->known);
+  state->advice = nullptr;
+  for (Slot *slot : slotsEverUsed())
+    if (slot->since != Detached && slot->spec.before == enter)
+      state->advice = slot;
 }
 
 void selected(const Binary &binary, std::span<const Site *const> sites) {
@@ -75,11 +85,11 @@ void detachAdvice() {
 }
 
 bool configure(const weft_aspect &aspect, Message &error) {
-  TraceOptions *const options = readTraceOptions(aspect, ".", error);
+  TraceOptions *const options = readTraceOptions(aspect, nullptr, error);
   if (!options)
     return false;
   if (!state->fromWeft)
-    afterEveryFork([] { new (&state->mutex) Mutex; });
+    recorder::prepareForForks();
   state->fromWeft = state->latest = options;
   return true;
 }
@@ -102,7 +112,7 @@ TraceOptions *optionsFor(const char *given, Message &error) {
       return known;
   const weft_aspect *const aspect = newAspect("trace", text.data(), error);
   TraceOptions *const options =
-      aspect ? readTraceOptions(*aspect, state->fromWeft->recorder.directory, error) : nullptr;
+      aspect ? readTraceOptions(*aspect, &state->fromWeft->recorder, error) : nullptr;
   // A rules file may have changed by next time.
   if (options && !std::strchr(text.data(), '@'))
     state->known.push(options);

@@ -11,7 +11,6 @@ and error output, both dormant and under each clock. Comment lines in the progra
   PARENT: FUNCTION CALLER  its only caller, or - if it has none
   ENDS: FUNCTION HOW COUNT that many of its calls end in return, throw, jump or open
   THREAD: NAME             the trace has a thread of this name
-  LOSES: REASON            recording stops, with one message that gives this reason
   NATIVE: REASON           why an emulator cannot run it
 """
 
@@ -107,9 +106,8 @@ class Case:
 
     def check_report(self, traces):
         report = json.loads(self.dump(traces, "report", "--format=json"))
-        expect("events were lost", report["lost_events"] > 0, bool(self.header["LOSES"]))
-        if not self.header["LOSES"]:
-            expect("problems", report["problems"], [])
+        expect("events lost", report["lost_events"], 0)
+        expect("problems", report["problems"], [])
         calls = collections.Counter()
         callers = collections.defaultdict(collections.Counter)
         for row in report["functions"]:
@@ -141,10 +139,6 @@ class Case:
     def check_traced(self, command, traces, clock, plain):
         traces.mkdir()
         outcome = self.run(command, f"trace:dir={traces},clock={clock}")
-        for reason in self.header["LOSES"]:
-            message = re.compile(f"^weft: recording has stopped.*{' '.join(reason)}\n", re.MULTILINE)
-            expect(f"messages in {outcome.errors!r}", len(message.findall(outcome.errors)), 1)
-            outcome = outcome._replace(errors=message.sub("", outcome.errors))
         expect("the run", outcome, plain)
         self.check_report(traces)
         self.check_endings(traces)

@@ -2,8 +2,8 @@
 
 import json
 import os
+import shutil
 import signal
-import socket
 import subprocess
 import time
 from pathlib import Path
@@ -108,14 +108,12 @@ def test_a_process_that_does_not_listen():
 
 def test_another_user_is_refused():
     server = Server("control")
-    names = (path.read_text().strip() for path in Path(f"/proc/{server.pid}/task").glob("*/comm"))
-    address = "\0" + next(name for name in names if name.startswith("weft-ctl-"))
-    with socket.socket(socket.AF_UNIX) as peer:
-        os.seteuid(65534)
-        peer.connect(address)
-        os.seteuid(0)
-        answer = peer.recv(1)
-    assert answer == b"n" and "not tracing" in server.ctl("status")
+    tool = shutil.which("weft")
+    with open(tool, "rb") as opened:
+        refused = subprocess.run([f"/proc/self/fd/{opened.fileno()}", "ctl", str(server.pid), "on"], user=65534,
+                                 pass_fds=[opened.fileno()], capture_output=True, text=True)
+    assert refused.returncode == 2 and "belongs to another user" in refused.stderr, refused
+    assert "not tracing" in server.ctl("status")
     server.stop()
 
 

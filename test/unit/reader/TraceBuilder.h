@@ -140,6 +140,8 @@ public:
   // Finished, unless it has buffers.
   std::string bytes() const {
     format::FileHeader header = format::newFileHeader();
+    // That version keeps its buffers in the trace itself.
+    header.version = 1;
     header.isRing = identity_.isRing;
     std::string file(sizeof header, '\0');
     for (const std::string &block : blocks)
@@ -149,7 +151,10 @@ public:
       header.finishedSize = file.size();
     } else {
       const std::string padding(-(file.size() + sizeof(format::BlockHeader)) % 4096, '\0');
-      file += textOf(format::bytesOf(format::buffersBlockHeader(padding.size() + buffers_.size())));
+      format::BlockHeader block{format::BlockMarker, format::BlockType::Buffers,
+                                static_cast<std::uint32_t>(padding.size() + buffers_.size())};
+      block.headerChecksum = headerChecksum(block);
+      file += textOf(format::bytesOf(block));
       file += padding + buffers_;
     }
     return file.replace(0, sizeof header, textOf(format::bytesOf(header)));

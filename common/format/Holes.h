@@ -4,9 +4,9 @@
 
 #include "common/format/RawEvent.h"
 
-namespace weft {
+namespace weft::format {
 
 // Whether a hook may still write to the first of a thread's consecutive full buffers.
-bool mayStillBeWritten(std::span<format::RawBuffer *const> buffers);
+bool mayStillBeWritten(std::span<RawBuffer *const> buffers);
 
-} // namespace weft
+} // namespace weft::format

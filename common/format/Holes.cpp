@@ -1,11 +1,8 @@
-#include "runtime/record/Holes.h"
+#include "common/format/Holes.h"
 
 #include "common/format/OpenCall.h"
 
-namespace weft {
-
-using namespace format;
-
+namespace weft::format {
 namespace {
 
 // A handler's own calls lie within this distance below its first: 1 MiB.
@@ -41,4 +38,4 @@ bool mayStillBeWritten(std::span<RawBuffer *const> buffers) {
   return false;
 }
 
-} // namespace weft
+} // namespace weft::format
