@@ -97,6 +97,12 @@ inline void markAsScaffolding(llvm::Function &function) {
   function.setUWTableKind(llvm::UWTableKind::Async);
 }
 
+// The runtime keeps only the usual alignment, and the program's code may have been promised more.
+inline void markAsCalledByRuntime(llvm::Function &function) {
+  if (function.getParent()->getOverrideStackAlignment() != 0)
+    function.addFnAttr("stackrealign");
+}
+
 // The function's own name if that can only mean this copy, or else a private alias of it.
 inline llvm::Constant *addressOfThisCopy(llvm::Function &function) {
   if (function.hasLocalLinkage() ||

@@ -85,6 +85,7 @@ Function *callerOfDestructor(Function &destructor) {
   if (!destructor.hasLocalLinkage())
     shareWithinBinary(*caller);
   markAsScaffolding(*caller);
+  markAsCalledByRuntime(*caller);
   builder.SetInsertPoint(BasicBlock::Create(module.getContext(), "", caller));
   builder.CreateCall(&destructor, caller->getArg(0))->setCallingConv(destructor.getCallingConv());
   builder.CreateRetVoid();

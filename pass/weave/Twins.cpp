@@ -208,6 +208,7 @@ private:
     proceed->addFnAttrs(AttrBuilder(twin_.getContext(), twin_.getAttributes().getFnAttrs()));
     proceed->addFnAttr(Attribute::OptimizeForSize);
     proceed->addFnAttr(Attribute::MinSize);
+    markAsCalledByRuntime(*proceed);
     proceed->setComdat(twin_.getComdat());
     start(*proceed);
     Value *address = proceed->getArg(0);
