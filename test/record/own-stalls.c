@@ -12,6 +12,7 @@
 #include <signal.h>
 #include <stdio.h>
 #include <stdlib.h>
+#include <sys/wait.h>
 #include <unistd.h>
 
 void leaf(void) {}
@@ -22,6 +23,7 @@ void run(void) {
   if (!children || !fgets(writer, sizeof writer, children))
     abort();
   kill((pid_t)strtol(writer, NULL, 10), SIGSTOP);
+  waitpid(-1, NULL, WUNTRACED | __WALL);
   if (fork() == 0) {
     usleep(600000);
     _exit(kill((pid_t)strtol(writer, NULL, 10), SIGCONT));
