@@ -52,12 +52,6 @@ KEPT int test(Word *words, size_t count) {
   return errors;
 }
 
-static __thread char perThread;
-
-static int holds(const Word *from, const Word *to, const char *place) {
-  return (uintptr_t)place - (uintptr_t)from < (uintptr_t)to - (uintptr_t)from;
-}
-
 KEPT void afterwards(void) { table[1] = 1; }
 
 int main(void) {
@@ -71,9 +65,6 @@ int main(void) {
 
   int errors = 0;
   for (int index = 0; index < mappings; index++) {
-    if (!holds(from[index], to[index], table + sizeof table - 1) &&
-        !holds(from[index], to[index], &perThread))
-      continue;
     // The ends of a mapping hold what matters.
     const size_t words = to[index] - from[index], count = words < MaxWords ? words : MaxWords;
     errors += test(from[index], count) + test(to[index] - count, count);
