@@ -96,7 +96,7 @@ int BufferFile::create(const TraceFile &trace) {
 Descriptor BufferFile::openForProcess() const {
   const Path own = pathOfDescriptor(descriptor_.get());
   Descriptor other = reopen(descriptor_.get(), isInMemory_ ? own : path_);
-  lockShared(other.get());
+  lockFile(other.get(), LOCK_EX);
   // A reader finds memory by a link. A file is kept from being truncated by mistake.
   if (isInMemory_)
     systemCall(SYS_symlinkat, own.text(), AT_FDCWD, path_.text());
@@ -105,7 +105,7 @@ Descriptor BufferFile::openForProcess() const {
   return other;
 }
 
-bool BufferFile::awaitUnmapped() const { return awaitOthersLocks(descriptor_.get()); }
+bool BufferFile::awaitUnmapped() const { return lockFile(descriptor_.get(), LOCK_SH); }
 
 int BufferFile::addPlaces(std::size_t count) {
   const std::uint64_t begin = places_ * BufferBytes, bytes = count * BufferBytes;

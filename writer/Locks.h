@@ -5,32 +5,15 @@
 #include "runtime/platform/SystemCall.h"
 
 #include <fcntl.h>
+#include <sys/file.h>
 
 namespace weft::writer {
 
-inline void lockShared(int descriptor) {
-  const struct flock whole{.l_type = F_RDLCK};
-  platform::systemCall(SYS_fcntl, descriptor, F_OFD_SETLK, &whole);
-}
-
-inline bool isLockedByOthers(int descriptor) {
-  struct flock whole{.l_type = F_WRLCK};
-  return platform::systemCall(SYS_fcntl, descriptor, F_OFD_GETLK, &whole) == 0 &&
-         whole.l_type != F_UNLCK;
-}
-
-inline void unlock(int descriptor) {
-  const struct flock whole{.l_type = F_UNLCK};
-  platform::systemCall(SYS_fcntl, descriptor, F_OFD_SETLK, &whole);
-}
-
-// False if the file system has no locks.
-inline bool awaitOthersLocks(int descriptor) {
-  const struct flock whole{.l_type = F_WRLCK};
+// False if another opening's lock is in the way, or the file system has no locks.
+inline bool lockFile(int descriptor, int how) {
   long result = -EINTR;
   while (result == -EINTR)
-    result = platform::systemCall(SYS_fcntl, descriptor, F_OFD_SETLKW, &whole);
-  unlock(descriptor);
+    result = platform::systemCall(SYS_flock, descriptor, how);
   return result == 0;
 }
 

@@ -1,5 +1,6 @@
 #include "writer/ProcessEnd.h"
 
+#include "runtime/platform/Clock.h"
 #include "runtime/platform/Process.h"
 #include "runtime/platform/SystemCall.h"
 
@@ -22,7 +23,7 @@ struct ProcessInfo {
 };
 constexpr unsigned long GetProcessInfo = _IOWR(0xFF, 11, ProcessInfo);
 
-// A process exits right after its memory goes, so one that is still there has called exec.
+// How long a process may take to exit once its memory has gone.
 constexpr long ExitNs = 500'000'000;
 
 } // namespace
@@ -53,19 +54,22 @@ bool ProcessWatch::findStatus(int &status) const {
     status = info.status;
     return true;
   }
-  // Whoever may not debug the process is shown zero.
   status = facts.exitStatus;
-  return facts.isZombie && status != 0;
+  return facts.isZombie && platform::mayInspect(process_);
 }
 
 format::ProcessEnd ProcessWatch::askKernel() const {
   if (handle_.failure())
     return {};
-  if (!hasExitedWithin(ExitNs))
-    return {format::Ending::Exec};
+  const platform::ProcessFacts facts = platform::factsOf(process_);
+  const bool livesOn = facts.startTime != 0 && !facts.isExiting;
+  if (!hasExitedWithin(livesOn ? 0 : ExitNs))
+    return {facts.isExiting ? format::Ending::Unknown : format::Ending::Exec};
+  // Neither has it for a moment while the process is being reaped.
   int status = 0;
-  if (!findStatus(status))
-    return {};
+  for (int naps = 0; !findStatus(status); platform::sleepNs(1'000'000))
+    if (++naps == 20)
+      return {};
   if (WIFSIGNALED(status))
     return {format::Ending::Signal, static_cast<std::uint32_t>(WTERMSIG(status))};
   return {format::Ending::QuickExit};

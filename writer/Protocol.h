@@ -25,15 +25,15 @@ struct Hello {
   // A process of another user must know the run's secret.
   std::uint64_t secret;
   format::ProcessHeader process;
-  std::uint32_t textBytes; // those of the Process block follow
+  std::uint64_t textBytes; // those of the Process block follow
 };
 
 struct Welcome {
   std::uint64_t secret;
   int failure; // an errno or a LossReason; if so, no buffer file follows
   // Another process of the run has been given this failure, and has told the user.
-  bool isOldNews;
-  char path[platform::MaxPathBytes + 1]; // of the trace, or after a failure of its folder
+  std::uint32_t isOldNews;
+  char path[platform::MaxPathBytes + 8]; // of the trace, or after a failure of its folder
 };
 
 constexpr std::uint64_t CoarseTickNs = 500'000;
@@ -113,8 +113,6 @@ struct Channel {
   alignas(platform::CacheLineBytes) Word doorbell;
   BufferList full;
   Word wantedBuffers;
-  // What the process is about to do without its exit handlers: a format::Ending.
-  Word ending;
   Word isWaitingForBuffers;
 
   // The writer writes these, and then raises `supply`.
@@ -145,6 +143,8 @@ struct Channel {
     std::ranges::copy(bytes, data);
     dataBytes = static_cast<std::uint32_t>(bytes.size());
   }
+
+  void announce(format::Ending ending) { std::atomic_ref(header.ending).store(ending); }
 
   int lossReason() {
     return static_cast<int>(std::atomic_ref(header.lossReason).load(std::memory_order_relaxed));

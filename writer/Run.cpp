@@ -11,7 +11,10 @@ platform::Descriptor Run::reopenPage() const {
   return platform::Descriptor(platform::intCall(SYS_openat, AT_FDCWD, path.text(), O_RDWR));
 }
 
-bool Run::isPageInUse() const { return isLockedByOthers(reopenPage().get()); }
+bool Run::isPageInUse() const {
+  const platform::Descriptor own = reopenPage();
+  return !own.failure() && !lockFile(own.get(), LOCK_EX | LOCK_NB);
+}
 
 bool Run::isRootAlive() const {
   const platform::ProcessFacts root = platform::factsOf(settings.rootProcess);

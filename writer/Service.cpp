@@ -99,7 +99,7 @@ private:
 bool Service::sendRunPage(int socket) const {
   // This thread's copy of the descriptor is only for where there is no /proc.
   const Descriptor shared(run_.pageFile), own = run_.reopenPage();
-  lockShared(own.get());
+  lockFile(own.get(), LOCK_SH);
   return platform::sendDescriptor(socket, own.failure() ? shared.get() : own.get()) == 0;
 }
 
@@ -131,7 +131,8 @@ bool Service::greet(Descriptor socket) {
   const Path path = welcome.failure ? Path(run_.settings.directory) : trace_.path();
   std::ranges::copy(path.bytes(), welcome.path);
   // Before the process can go on to end. Few descriptors may be allowed, so it is tried again.
-  const bool isWatched = process_.watch(peer.process);
+  // Valgrind would complain of the system call.
+  const bool isWatched = run_.settings.isEmulated || process_.watch(peer.process);
   if (platform::sendAll(socket.get(), format::bytesOf(welcome)) == 0 && !welcome.failure)
     platform::sendDescriptor(socket.get(), file.get());
   platform::closeFile(file.release());
@@ -327,7 +328,7 @@ int Service::finish(const format::ProcessEnd &end, const format::ClockSample &wh
   if (!failure)
     run_.disk.keep(trace_.asKept(), end.ending == Ending::Signal ? Disk::Crashed : Disk::Ended);
   snapshots_.handToDisk();
-  unlock(trace_.descriptor());
+  lockFile(trace_.descriptor(), LOCK_UN);
   return failure;
 }
 
@@ -347,11 +348,11 @@ void Service::serveUntilEnd() {
   }
   if (isFinished_)
     return;
-  const auto announced = static_cast<Ending>(channel.ending.load());
+  const Ending announced = std::atomic_ref(channel.header.ending).load();
   const format::ClockSample ended = sampleClock();
   ChunkWriter chunks;
-  finish(announced == Ending::QuickExit || announced == Ending::Exec ? format::ProcessEnd{announced}
-                                                                     : process_.askKernel(),
+  finish(announced >= Ending::Exit && announced <= Ending::Exec ? format::ProcessEnd{announced}
+                                                                : process_.askKernel(),
          ended, chunks);
 }
 

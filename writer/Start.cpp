@@ -14,6 +14,7 @@
 
 #include <csignal>
 #include <gnu/libc-version.h>
+#include <sys/auxv.h>
 #include <sys/prctl.h>
 #include <sys/resource.h>
 
@@ -115,7 +116,8 @@ int run(void *pointer) {
 
   leaveProgram(launch.listener);
   restartAllocator();
-  releaseProgramMemory(launch);
+  if (!launch.settings.isEmulated)
+    releaseProgramMemory(launch);
   restartAllocator();
   serve(launch.settings, launch.listener, launch.parent);
 }
@@ -127,7 +129,7 @@ int start(const Settings &settings, int listener) {
   platform::pageBytes();
   platform::monotonicNs();
 
-  const platform::SpareStack stack;
+  const platform::WorkStack stack;
   Launch launch{settings,
                 listener,
                 platform::processId(),
@@ -136,6 +138,8 @@ int start(const Settings &settings, int listener) {
                  threadStorage(),
                  {reinterpret_cast<std::uintptr_t>(stack.bottom()),
                   reinterpret_cast<std::uintptr_t>(stack.top())}}};
+  // They hide the vDSO.
+  launch.settings.isEmulated = getauxval(AT_SYSINFO_EHDR) == 0;
   return platform::startHiddenProcess(run, &launch, stack);
 }
 

@@ -21,6 +21,8 @@ struct Settings {
   std::uint64_t secret;
   // The run's first process, which need not be woven. It may yet start more processes.
   std::uint32_t rootProcess;
+  // Under Valgrind or an emulator, whose own memory must stay. start() fills it in.
+  bool isEmulated = false;
 };
 
 // It needs a RuntimeScope. Returns as platform::startHiddenProcess does.

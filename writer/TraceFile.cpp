@@ -10,7 +10,7 @@ int TraceFile::create(const Path &stem, bool isRing) {
     path_ = number == 1 ? Path(stem, ".weft") : Path(stem, '.', number, ".weft");
     descriptor_ = platform::Descriptor(platform::createFile(AT_FDCWD, path_.text()));
   }
-  lockShared(descriptor_.get());
+  lockFile(descriptor_.get(), LOCK_EX);
   header_ = format::newFileHeader();
   header_.isRing = isRing;
   return descriptor_.failure();

@@ -12,13 +12,14 @@ inline constexpr char BufferFileMagic[8] = {'W', 'E', 'F', 'T', 'B', 'U', 'F', '
 struct BufferFileHeader {
   char magic[8];
   std::uint64_t token; // as the trace gives it
-  // These two count until the trace is finished. Either side may write them, atomically.
+  // These three count until the trace is finished. Either side may write them, atomically.
   std::uint64_t lostEvents;
   std::uint32_t lossReason;
-  std::uint32_t reserved;
+  // What the process has said that it is about to do. The writer may not live to record it.
+  Ending ending;
 };
 
-// Two locks (F_OFD_SETLK, on the whole file) tell who is still at work:
+// Two locks (flock, exclusive) tell who is still at work:
 //   the buffer file's lasts while the process has it mapped, so until it ends or calls exec;
 //   the trace's lasts until the writer has finished it.
 

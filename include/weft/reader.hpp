@@ -59,7 +59,7 @@ struct Process {
   std::uint64_t endNs = 0;
   std::uint64_t fileBytes = 0;
   std::uint64_t lostEvents = 0;
-  bool finished = false;  // it ended by its own choice, and its trace is whole
+  bool finished = false;  // it ended by exit, _exit or exec
   bool isRunning = false; // known only on its own machine; it then ends when the trace was opened
   bool isRing = false;    // only each thread's latest events were kept
   bool usesCycleCounter = false;

@@ -95,9 +95,10 @@ bool ValueOptions::select(const Binary &binary, std::span<const Site *const> sit
   // Libraries come before the program, which may yet have values to give.
   if (problem_.empty() || (!anyPrepared_ && !binary.isProgram))
     return true;
+  const bool isNews = !std::exchange(toldOfProblem_, true);
   if (!anyPrepared_)
     return error.empty() && error.fail("%s", problem_.text());
-  if (!std::exchange(toldOfProblem_, true))
+  if (isNews)
     report(problem_);
   return true;
 }

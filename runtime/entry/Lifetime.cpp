@@ -37,7 +37,7 @@ void beforeLongJump(const void *buffer) {
 void refuse(Message &error) {
   const RuntimeScope scope;
   if (thisRun().isDescendant)
-    return report(error.add("; %s runs on", programPath()));
+    return report(error.add("; %s runs on without it", programPath()));
   recorder::discard();
   reportAndExit(error);
 }

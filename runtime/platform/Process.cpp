@@ -69,6 +69,7 @@ void appendHostName(Array<char> &out) {
 ProcessFacts factsOf(std::uint32_t process) {
   Array<char> status;
   ProcessFacts facts;
+  constexpr std::uint64_t ExitingFlag = 4; // PF_EXITING
   readFile(ProcessPath(process, "stat").text(), status);
   // Field 2 is the name, in brackets, which may hold anything. proc(5) numbers the rest.
   const char *next = status.end();
@@ -81,12 +82,20 @@ ProcessFacts factsOf(std::uint32_t process) {
       number = number * 10 + (*next - '0');
     if (field == 4)
       facts.parent = static_cast<std::uint32_t>(number);
+    else if (field == 9)
+      facts.isExiting = (number & ExitingFlag) != 0;
     else if (field == 22)
       facts.startTime = number;
     else if (field == 52)
       facts.exitStatus = static_cast<int>(number);
   }
   return facts;
+}
+
+bool mayInspect(std::uint32_t process) {
+  char unused;
+  return systemCall(SYS_readlinkat, AT_FDCWD, ProcessPath(process, "cwd").text(), &unused, 1) !=
+         -EACCES;
 }
 
 bool appendStartingVariable(std::uint32_t process, std::string_view name, Array<char> &out) {

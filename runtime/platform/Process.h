@@ -23,10 +23,12 @@ void appendHostName(Array<char> &out);
 struct ProcessFacts {
   std::uint32_t parent = 0;
   std::uint64_t startTime = 0;
+  bool isExiting = false;
   bool isZombie = false;
-  int exitStatus = 0; // of a zombie, as `wait` gives it
+  int exitStatus = 0; // of a zombie, as `wait` gives it; zero unless mayInspect()
 };
 ProcessFacts factsOf(std::uint32_t process);
+bool mayInspect(std::uint32_t process);
 // These two append a text and a zero byte, if it can be known.
 bool appendStartingVariable(std::uint32_t process, std::string_view name, Array<char> &out);
 bool appendDirectoryOf(std::uint32_t process, Array<char> &out);

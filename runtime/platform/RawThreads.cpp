@@ -26,7 +26,7 @@ struct Job {
 };
 
 // qemu-user knows only the usual fork. The copy is orphaned, so that the program cannot wait for it.
-int startOrphan(Routine *run, void *argument, const SpareStack &stack) {
+int startOrphan(Routine *run, void *argument, const WorkStack &stack) {
   const auto forkAgain = [](void *pointer) {
     const Job &job = *static_cast<Job *>(pointer);
     return systemCall(SYS_clone, SIGCHLD, 0, 0, 0, 0) == 0 ? job.run(job.argument) : 0;
@@ -60,12 +60,12 @@ bool runWithOwnDescriptors(Job &job) {
 
 } // namespace
 
-SpareStack::SpareStack() : bottom_(static_cast<char *>(mapPages(Bytes))) {
+WorkStack::WorkStack() : bottom_(static_cast<char *>(mapPages(Bytes))) {
   if (bottom_)
     systemCall(SYS_mprotect, bottom_, pageBytes(), PROT_NONE);
 }
 
-SpareStack::~SpareStack() {
+WorkStack::~WorkStack() {
   if (bottom_)
     unmapPages(bottom_, Bytes);
 }
@@ -83,7 +83,7 @@ void RawThread::join() {
     waitWhileShared(id_, id);
 }
 
-int startHiddenProcess(Routine *run, void *argument, const SpareStack &stack) {
+int startHiddenProcess(Routine *run, void *argument, const WorkStack &stack) {
   if (!stack.bottom())
     return -ENOMEM;
   // The low byte of the flags is the signal that the parent gets at its end: none.
@@ -102,8 +102,8 @@ int runWithSpareDescriptors(Routine *run, void *argument) {
   return runWithOwnDescriptors(job) ? job.result : run(argument);
 }
 
-void runOnSpareStack(Routine *run, void *argument) {
-  const SpareStack stack;
+void runOnWorkStack(Routine *run, void *argument) {
+  const WorkStack stack;
   if (!stack.bottom()) {
     run(argument);
     return;

@@ -11,14 +11,14 @@ namespace weft::platform {
 using Routine = int(void *argument);
 
 // A stack for Weft's own work, with a guard page.
-class SpareStack {
+class WorkStack {
 public:
   static constexpr std::size_t Bytes = 256 << 10;
 
-  SpareStack();
-  SpareStack(const SpareStack &) = delete;
-  SpareStack &operator=(const SpareStack &) = delete;
-  ~SpareStack();
+  WorkStack();
+  WorkStack(const WorkStack &) = delete;
+  WorkStack &operator=(const WorkStack &) = delete;
+  ~WorkStack();
 
   // Null if memory ran out.
   char *bottom() const { return bottom_; }
@@ -36,14 +36,14 @@ public:
   void join();
 
 private:
-  SpareStack stack_;
+  WorkStack stack_;
   // The kernel clears it once the thread is off its stack.
   std::atomic<std::uint32_t> id_ = 0;
 };
 
 // Runs `run` in a copy of this process, which `wait` and SIGCHLD do not report and a debugger does
 // not follow. Returns its id, zero if it is no child of this one, or minus the error number.
-int startHiddenProcess(Routine *run, void *argument, const SpareStack &stack);
+int startHiddenProcess(Routine *run, void *argument, const WorkStack &stack);
 void awaitHiddenProcess(int id);
 
 // For work that opens and closes descriptors, and returns zero or an error number. Where the
@@ -52,6 +52,6 @@ void awaitHiddenProcess(int id);
 int runWithSpareDescriptors(Routine *run, void *argument);
 
 // For a thread whose own stack may be nearly used up.
-void runOnSpareStack(Routine *run, void *argument);
+void runOnWorkStack(Routine *run, void *argument);
 
 } // namespace weft::platform

@@ -216,7 +216,7 @@ void announceEnding(platform::Ending ending) {
   constexpr format::Ending Endings[] = {format::Ending::Unknown, format::Ending::QuickExit,
                                         format::Ending::Exec};
   if (const Recording *const trace = openRecording())
-    trace->link.channel()->ending = static_cast<std::uint32_t>(Endings[static_cast<int>(ending)]);
+    trace->link.channel()->announce(Endings[static_cast<int>(ending)]);
 }
 
 void renameThread(std::uint32_t thread, const char *name) {
@@ -234,6 +234,7 @@ void finish() {
   const Lock lock(trace->openingMutex);
   if (trace->state.exchange(State::Off) != State::On)
     return;
+  trace->link.channel()->announce(format::Ending::Exit);
   if (trace->names.isBehind())
     trace->names.sendNew(trace->link);
   {

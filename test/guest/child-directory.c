@@ -8,7 +8,8 @@
 //
 // One that cannot be traced runs all the same, and says so.
 // RUN: %weft_cc --weft-light %s -o light
-// RUN: env WEFT=trace:dir=out,values=main ./parent . ./light 2>&1 | FileCheck %s
+// RUN: env WEFT=trace:dir=out,values=main ./parent . ./light 2>&1 \
+// RUN:   | FileCheck %s --implicit-check-not=weft:
 // CHECK: weft: values= cannot show{{.*}} runs on without it
 // CHECK: the helper ran
 #include "Inputs/guest.h"

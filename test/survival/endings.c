@@ -2,7 +2,7 @@
 // RUN: %fresh && %weft_cc %s -o program && env WEFT=trace ./program
 // RUN: trace-dump info --format=json | FileCheck %s
 // RUN: not ls .*.buffers && test $(cat *.weft | wc -c) -lt 20000
-// RUN: trace-dump report --format=json | grep '"name": "inChild", [^}]*"calls": 6,'
+// RUN: trace-dump report --format=json | grep '"name": "inChild", [^}]*"calls": 7,'
 
 // CHECK: "finished": true, "ending": "exit"
 // CHECK: "finished": true, "ending": "_exit"
@@ -12,6 +12,8 @@
 // CHECK: "finished": false, "ending": "signal", "signal": 15
 // Neither of these runs fork's handlers.
 // CHECK: "finished": true, "ending": "_exit"
+// CHECK: "finished": true, "ending": "_exit"
+// Nor is an exit seen that the C library makes for itself, as `daemon` does.
 // CHECK: "finished": true, "ending": "_exit"
 #define _GNU_SOURCE
 #include <signal.h>
@@ -28,7 +30,7 @@ static pid_t forkFor(int way) {
 
 // No child is reaped, so that any kernel still has its status.
 int main(void) {
-  for (int way = 0; way < 6; ++way) {
+  for (int way = 0; way < 7; ++way) {
     const pid_t child = forkFor(way);
     if (child != 0) {
       siginfo_t ended;
@@ -40,6 +42,8 @@ int main(void) {
       execlp(way == 1 ? "true" : "/no/such/program", "true", NULL);
     if (way == 2 || way == 3)
       raise(way == 2 ? SIGKILL : SIGTERM);
+    if (way == 6)
+      syscall(SYS_exit_group, 0);
     _exit(0);
   }
 }

@@ -3,6 +3,7 @@
 #include <cstring>
 #include <fcntl.h>
 #include <mutex>
+#include <sys/file.h>
 #include <sys/resource.h>
 #include <sys/stat.h>
 #include <unistd.h>
@@ -69,8 +70,9 @@ std::size_t File::read(std::uint64_t offset, std::span<std::uint8_t> bytes) cons
 }
 
 bool File::isLocked() const {
-  struct flock whole{.l_type = F_WRLCK};
-  return fcntl(descriptor_, F_OFD_GETLK, &whole) == 0 && whole.l_type != F_UNLCK;
+  const bool isTaken = flock(descriptor_, LOCK_SH | LOCK_NB) != 0 && errno == EWOULDBLOCK;
+  flock(descriptor_, LOCK_UN);
+  return isTaken;
 }
 
 // open() returns the lowest free number.

@@ -95,10 +95,7 @@ public:
     std::erase_if(recording_.threads,
                   [](const auto &entry) { return entry.second.chunks.empty(); });
     loadFunctions(functions);
-    const Process::Ending ending = recording_.process.ending;
-    recording_.process.finished =
-        finished() && (recording_.process.snapshot != 0 ||
-                       (ending != Process::Ending::Unknown && ending != Process::Ending::Signal));
+    settleEnding();
     reportDamage();
     reportLoss();
   }
@@ -150,6 +147,16 @@ private:
         lastBuffersEnd_ = block.place.end();
       break;
     }
+  }
+
+  void settleEnding() {
+    Process &process = recording_.process;
+    if (!finished() && bufferFile_.file && !process.isRunning &&
+        bufferFile_.header.ending < Ending::Signal)
+      process.ending = static_cast<Process::Ending>(bufferFile_.header.ending);
+    process.finished = process.snapshot != 0 ? finished()
+                                             : process.ending != Process::Ending::Unknown &&
+                                                   process.ending != Process::Ending::Signal;
   }
 
   void readEnd(const BlockPlace &place) {

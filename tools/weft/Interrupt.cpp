@@ -12,6 +12,7 @@
 #include <fstream>
 #include <map>
 #include <sys/ptrace.h>
+#include <sys/socket.h>
 #include <sys/syscall.h>
 #include <sys/user.h>
 #include <sys/wait.h>
@@ -41,9 +42,21 @@ private:
   std::map<std::string, std::string> fields_;
 };
 
-// A running thread has no system call to interrupt, and the main one is the likeliest to matter.
+// A signal ends one of these early, with what it has moved so far, and nothing can start that again.
+bool isInTransfer(const fs::path &thread) {
+  long call = -1, flags = 0;
+  std::ifstream file(thread / "syscall");
+  file >> call >> std::hex >> flags >> flags >> flags >> flags;
+  constexpr long Sending[] = {SYS_write,   SYS_writev,   SYS_sendto,
+                              SYS_sendmsg, SYS_sendmmsg, SYS_sendfile};
+  return file && (std::ranges::count(Sending, call) != 0 ||
+                  (call == SYS_recvfrom && (flags & MSG_WAITALL)));
+}
+
+// Zero if every thread is in a transfer. A running thread has no system call to interrupt, and the main one is the likeliest to matter.
 pid_t chooseThread(pid_t process) {
   std::error_code error;
+  bool exists = false;
   std::pair<int, pid_t> best{-1, 0};
   for (const fs::directory_entry &entry :
        fs::directory_iterator(fmt::format("/proc/{}/task", process), error)) {
@@ -56,6 +69,9 @@ pid_t chooseThread(pid_t process) {
       continue;
     if (!status.hasSignalIn("SigCgt:"))
       failToReach(process, "it is not listening; start the woven program with WEFT=control");
+    exists = true;
+    if (state != 'R' && isInTransfer(entry.path()))
+      continue;
     const int rank = status.hasSignalIn("SigBlk:") ? 0
                      : state == 'R'                ? 4
                      : state != 'S'                ? 1
@@ -63,7 +79,7 @@ pid_t chooseThread(pid_t process) {
                                                    : 3;
     best = std::max(best, {rank, thread});
   }
-  if (best.second == 0)
+  if (!exists)
     failToReach(process, "there is no such process; `pgrep NAME` finds a program's number");
   return best.second;
 }
@@ -135,7 +151,11 @@ void failToReach(pid_t process, const char *problem) {
 }
 
 pid_t interruptForControl(pid_t process, std::uint64_t number) {
-  const pid_t thread = chooseThread(process);
+  pid_t thread = 0;
+  for (int naps = 0; (thread = chooseThread(process)) == 0; std::this_thread::sleep_for(2ms))
+    if (++naps == 1000)
+      failToReach(process, "its threads are waiting to write, and a signal would cut that short; "
+                           "try again when the reader has caught up");
   const bool isSeized = ptrace(PTRACE_SEIZE, thread, nullptr, nullptr) == 0;
   queueSignal(process, thread, number);
   if (isSeized)

@@ -74,7 +74,7 @@ int answerAt(void *number) {
 
 void onRequest(void *number) {
   const RuntimeScope scope;
-  platform::runOnSpareStack(
+  platform::runOnWorkStack(
       [](void *own) { return platform::runWithSpareDescriptors(answerAt, own); }, number);
 }
 
@@ -98,7 +98,7 @@ int obeySignal(void *number) {
 
 void onSignal(int number) {
   const RuntimeScope scope;
-  platform::runOnSpareStack(obeySignal, &number);
+  platform::runOnWorkStack(obeySignal, &number);
 }
 
 bool readSignal(const weft_option *option, int &number, weft_error *error) {

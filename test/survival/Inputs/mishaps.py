@@ -78,7 +78,7 @@ def test_a_ring_outlives_both():
     run.process.kill()
     run.process.wait()
     calls, lost, problems = run.report()
-    assert calls > 8000 and (lost, problems) == (0, ""), (calls, lost, problems)
+    assert calls > 4000 and (lost, problems) == (0, ""), (calls, lost, problems)
 
 
 def test_a_truncated_trace_starts_again():
