@@ -32,7 +32,7 @@ CPU_FLAGS = {
     "x86_64": [["-fcf-protection=full"], ["-mno-red-zone"], ["-mavx2", "-mavx512f"]],
     "aarch64": [["-mbranch-protection=standard", "-mbranch-protection=bti"], ["-march=armv8.2-a+sve+fp16"]],
 }
-# Csmith's programs are kept small, and those that run for longer than this are replaced.
+# Csmith's programs are kept small, and those that run for longer than this are left out.
 CSMITH_OPTIONS = ["--max-funcs", "4", "--max-block-depth", "3", "--max-block-size", "3",
                   "--max-expr-complexity", "5", "--max-array-dim", "2", "--max-array-len-per-dim", "4",
                   "--no-argc", "--concise"]
@@ -150,6 +150,8 @@ def check_csmith(batch: Batch, seed: int, count: int) -> str:
     for name in names:
         text = run(["csmith", "--seed", str(chance.getrandbits(31)), *CSMITH_OPTIONS], batch.folder).stdout
         flags = batch.cpu.choose_flags(chance, chance.choice(LEVELS))
+        # Some programs loop for ever, and what an optimiser makes of that is undefined.
+        flags.append("-fno-finite-loops")
         batch.add(name, text, [*flags, "-isystem/usr/include/csmith", f"-Dmain={name}"])
     declarations = "".join(f"int {name}(void);\n" for name in names)
     batch.add("main", f"{declarations}int (*programs[])(void) = {{{', '.join(names)}}};\n"
