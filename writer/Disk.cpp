@@ -33,8 +33,8 @@ void considerFile(int directory, const dirent64 &entry, std::uint64_t run,
   if (entry.d_type != DT_REG && entry.d_type != DT_UNKNOWN)
     return;
   const Descriptor file(platform::intCall(SYS_openat, directory, entry.d_name,
-                                          O_RDONLY | O_NOFOLLOW | O_NONBLOCK | O_LARGEFILE));
-  FileStart start{};
+                                          O_NOFOLLOW | O_NONBLOCK | O_LARGEFILE));
+  FileStart start;
   if (platform::readAt(file.get(), {reinterpret_cast<std::uint8_t *>(&start), sizeof start}, 0) !=
           0 ||
       start.block.marker != format::BlockMarker || start.process.run != run ||
