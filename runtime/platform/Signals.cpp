@@ -34,7 +34,7 @@ struct KernelAction {
   std::uint64_t mask;
 };
 
-constinit void (*queuedHandler)(void *);
+void (*queuedHandler)(void *);
 constinit std::atomic<InfoHandler *> libraryHandler;
 
 void onLibrarySignal(int number, siginfo_t *info, void *context) {
