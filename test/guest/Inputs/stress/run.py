@@ -184,9 +184,11 @@ def play(seed: int, weaving: str, mode: Mode, options: argparse.Namespace) -> No
     if found != expected:
         raise Wrong(f"it printed {found!r}, and without Weft {expected!r}")
     if mode.weft.startswith("trace"):
-        snapshots = sorted(Path("traces").glob("*snapshot*.weft"))[:2]
-        faults = [fault for path in (Path("traces"), *snapshots)
-                  for fault in trace_faults(path, mode, int(expected.split()[-1]))]
+        leaves = int(expected.split()[-1])
+        # Reading the folder waits for the writer, which drops old snapshots as processes end.
+        faults = list(trace_faults(Path("traces"), mode, leaves))
+        for snapshot in sorted(Path("traces").glob("*snapshot*.weft"))[:2]:
+            faults += trace_faults(snapshot, mode, leaves)
         if faults:
             raise Wrong("\n".join(faults))
 
