@@ -45,6 +45,17 @@ set_target_properties(weft weft_static PROPERTIES OUTPUT_NAME weft LINKER_LANGUA
 
 add_library(weft_start STATIC entry/Starter.cpp)
 target_compile_options(weft_start PRIVATE -fno-exceptions -fno-lto)
+
+# A binary keeps its CET or BTI marking only if all of its objects have it, and a process its shadow
+# stack only if all of its libraries do.
+if(CMAKE_SYSTEM_PROCESSOR STREQUAL "x86_64")
+  foreach(target weft_start weft_runtime_objects weft_common_objects)
+    target_compile_options(${target} PRIVATE -fcf-protection=full)
+  endforeach()
+elseif(CMAKE_SYSTEM_PROCESSOR STREQUAL "aarch64")
+  target_compile_options(weft_start PRIVATE -mbranch-protection=standard)
+endif()
+
 install(TARGETS weft weft_static weft_start DESTINATION lib)
 
 # Search paths name lib/weft, where they can hide no other package's library.
