@@ -85,9 +85,9 @@ private:
 void appendMatches(Slot &slot, const Binary &binary) {
   const std::size_t first = slot.members.size();
   const bool isAll = slot.pointcut.isAll();
-  if (isAll && slot.members.reserveMore(binary.sites.size()))
-    platform::expectWrites(slot.members.end(), slot.members.end() + binary.sites.size() - 1,
-                           binary.sites.size());
+  if (const std::size_t count = binary.sites.size(); isAll && slot.members.reserveMore(count))
+    platform::expectWrites(static_cast<const void *>(slot.members.end()),
+                           static_cast<const void *>(slot.members.end() + count - 1), count);
   // Once `all` has been seen to match a function, there is no need to ask again.
   bool takesRest = false;
   for (const Site &site : binary.sites) {
