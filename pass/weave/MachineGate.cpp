@@ -160,6 +160,9 @@ constexpr Machine Arm{
 
 // Other tools have their own plans for the bytes around the entry.
 bool entryIsFree(const Function &function) {
+  // A program may take the start of a section of its own for a function's.
+  if (function.hasSection() && !function.getSection().starts_with(".text"))
+    return false;
   return !function.hasPrefixData() && !function.hasPrologueData() &&
          !function.hasMetadata(LLVMContext::MD_kcfi_type) &&
          !function.hasFnAttribute("split-stack") &&

@@ -75,6 +75,11 @@ std::optional<unsigned> stackWordsOf(const Function &function, const PassingRule
       !countRegisters(function.getReturnType(), results) || !fitIn(results, rules.results))
     return std::nullopt;
 
+  // gprof counts only calls that come from the program's own code.
+  if (function.hasFnAttribute("instrument-function-entry-inlined") ||
+      function.hasFnAttribute("fentry-call"))
+    return std::nullopt;
+
   const DataLayout &dataLayout = module.getDataLayout();
   Registers used;
   std::uint64_t bytes = 0;

@@ -5,6 +5,8 @@
 
 #include <algorithm>
 
+extern "C" [[gnu::weak, gnu::visibility("default")]] void __asan_init();
+
 namespace weft {
 
 // It is kept for the next detour, until another thread finds that this one has ended.
@@ -90,7 +92,8 @@ void startWatching(StackWatch &stack) {
 // Below the thread's own, since debuggers, longjmp and advice/ThreadMarks.h take lower for deeper.
 bool mapSpare(StackWatch &stack) {
   const RuntimeScope scope;
-  SpareStack *const spare = spares.claim();
+  // AddressSanitizer would report errors that are none after a jump from there.
+  SpareStack *const spare = __asan_init ? nullptr : spares.claim();
   if (spare) {
     platform::unmapStack(spare->pages);
     spare->pages = {};

@@ -1,5 +1,8 @@
 // A crash report may test memory as Redis's does: it overwrites each anonymous mapping with
 // patterns, calls woven functions meanwhile, and compares. Hooks must neither crash nor write there.
+//
+// The kernel kills even a plain program that it preempts while the rseq area in its TLS is garbage.
+// RUN: export GLIBC_TUNABLES=glibc.pthread.rseq=0
 // RUN: %weft_cc -O2 %s -o %t && %t && %record timeout 20 %t && %report | FileCheck %s
 // RUN: %record WEFT=trace:dir=%trace,clock=adaptive timeout 20 %t
 // RUN: %weft_cc -O2 --weft-light %s -o %t && %t && %record timeout 20 %t && %report | FileCheck %s
