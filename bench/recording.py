@@ -136,7 +136,7 @@ def check_short_run(bench: Bench) -> None:
                           added["light"] / min(added["uftrace"], added["xray"]), 0.5)
     if bench.against:
         bench.targets.at_most("a short run, times what the rival adds",
-                              added["light"] / added[rival("light")], 1)
+                              added["light"] / max(added[rival("light")], 0.001), 1)
 
 
 def check_memory(bench: Bench) -> None:
