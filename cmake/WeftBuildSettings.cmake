@@ -2,7 +2,7 @@
 
 option(WEFT_WERROR "Treat compiler warnings as errors" OFF)
 option(WEFT_RUNTIME_ONLY "Build only the runtime, as for another CPU" OFF)
-set(WEFT_LLVM_VERSIONS "22;19" CACHE STRING "LLVM versions to build a plugin for, newest first")
+set(WEFT_LLVM_VERSIONS "22;21;20;19;18" CACHE STRING "LLVM versions to build a plugin for, newest first")
 
 if(PROJECT_IS_TOP_LEVEL AND NOT CMAKE_BUILD_TYPE)
   set(CMAKE_BUILD_TYPE Release CACHE STRING "" FORCE)

@@ -1,5 +1,6 @@
 #include "pass/Callees.h"
 
+#include "pass/Compat.h"
 #include "pass/Remarks.h"
 #include "pass/weave/Emit.h"
 #include "pass/weave/Survey.h"

@@ -1,5 +1,6 @@
 #include "pass/LiveSymbols.h"
 
+#include "pass/Compat.h"
 #include "pass/DeadReferences.h"
 
 #include <llvm/ADT/BitVector.h>

@@ -1,23 +1,20 @@
 // Puts Weft into LLVM's pipeline: as the front end's second half, or by name alone as a pass plugin.
 #include "common/abi/hosted/Targets.h"
 #include "pass/Callees.h"
+#include "pass/Compat.h"
 #include "pass/Compilation.h"
 #include "pass/DeadReferences.h"
 #include "pass/optimiser/OptimiserControl.h"
 #include "pass/weave/ExactGates.h"
 #include "pass/weave/Weave.h"
 
-#include <llvm/Config/llvm-config.h>
 #include <llvm/IR/Module.h>
 #include <llvm/Passes/PassBuilder.h>
 #include <llvm/Transforms/Coroutines/CoroCleanup.h>
 #include <llvm/Transforms/Coroutines/CoroEarly.h>
 #include <llvm/Transforms/Coroutines/CoroSplit.h>
-#if LLVM_VERSION_MAJOR >= 22
-#include <llvm/Plugins/PassPlugin.h>
-#else
-#include <llvm/Passes/PassPlugin.h>
-#endif
+
+#include WEFT_PASS_PLUGIN_HEADER
 
 namespace weft {
 

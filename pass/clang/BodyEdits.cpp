@@ -1,5 +1,6 @@
 #include "pass/clang/BodyEdits.h"
 
+#include "pass/Compat.h"
 #include "pass/clang/DeclDescriber.h"
 #include "pass/clang/FoldedConditions.h"
 #include "pass/clang/LibraryCalls.h"

@@ -19,7 +19,7 @@ void addToList(std::string &list, StringRef item) {
 
 std::string boundOf(const ArrayType &array) {
   if (const auto *fixed = dyn_cast<ConstantArrayType>(&array))
-    return "[" + std::to_string(fixed->getZExtSize()) + "]";
+    return "[" + std::to_string(fixed->getSize().getZExtValue()) + "]";
   return isa<VariableArrayType>(array) ? "[*]" : "[]";
 }
 

@@ -154,7 +154,7 @@ TypeShape TypeShapes::build(QualType type) {
   else if (type->isRecordType())
     describeRecord(type, shape);
   else if (const ConstantArrayType *array = context_.getAsConstantArrayType(type))
-    refersTo(TypeKind::Array, array->getElementType(), {array->getZExtSize()});
+    refersTo(TypeKind::Array, array->getElementType(), {array->getSize().getZExtValue()});
   else if (const auto *vector = type->getAs<VectorType>(); vector && !type->isExtVectorBoolType())
     refersTo(TypeKind::Array, vector->getElementType(), {vector->getNumElements()});
   else if (const auto *complex = type->getAs<ComplexType>())
@@ -275,7 +275,7 @@ void TypeShapes::addFields(const RecordDecl &record, std::uint64_t bitOffset, Ty
     const Expr *width = field->getBitWidth();
     if (field->isAnonymousStructOrUnion())
       addFields(*field->getType()->getAsRecordDecl(), offset, shape);
-    else if (!field->isUnnamedBitField())
+    else if (!field->isBitField() || field->getDeclName())
       shape.fields.push_back({offset,
                               width ? width->EvaluateKnownConstInt(context_).getZExtValue() : 0,
                               field->getType(), nameOf(*field)});

@@ -1,5 +1,7 @@
 #include "pass/optimiser/Snapshot.h"
 
+#include "pass/Compat.h"
+
 #include <llvm/ADT/StringExtras.h>
 #include <llvm/Bitcode/BitcodeReader.h>
 #include <llvm/Bitcode/BitcodeWriter.h>
@@ -101,7 +103,7 @@ std::size_t fingerprint(const llvm::Function &function) {
         add(operand);
       if (const auto *call = llvm::dyn_cast<llvm::CallBase>(&instruction))
         add(call->getAttributes().getRawPointer());
-      for (const llvm::DbgRecord &record : instruction.getDbgRecordRange())
+      for (const auto &record : debugRecords(instruction))
         add(&record);
       instruction.getAllMetadata(attachments);
       for (const auto &attachment : attachments)

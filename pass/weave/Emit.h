@@ -2,6 +2,7 @@
 #pragma once
 
 #include "common/abi/Site.h"
+#include "pass/Compat.h"
 
 #include <llvm/IR/DebugInfoMetadata.h>
 #include <llvm/IR/IRBuilder.h>
@@ -53,7 +54,7 @@ inline llvm::Value *isOpen(llvm::IRBuilderBase &builder, llvm::Value *state) {
 }
 
 inline llvm::MDNode *rarelyTrue(llvm::LLVMContext &context) {
-  return llvm::MDBuilder(context).createUnlikelyBranchWeights();
+  return llvm::MDBuilder(context).createBranchWeights(1, (1U << 20) - 1);
 }
 
 // Moves the builder into a new block that runs, rarely, before its present place.

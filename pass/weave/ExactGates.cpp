@@ -153,7 +153,8 @@ void removeOwnGate(Function &function, const Tests &tests) {
       replaceAndRecursivelySimplify(test, ignore);
       test->eraseFromParent();
     } else if (mask != heed) {
-      auto *masked = BinaryOperator::CreateAnd(mask, mask, "", std::next(test->getIterator()));
+      auto *masked =
+          BinaryOperator::CreateAnd(mask, mask, "", insertionPoint(std::next(test->getIterator())));
       test->replaceAllUsesWith(masked);
       masked->setOperand(0, test);
     }

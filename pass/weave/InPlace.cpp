@@ -113,7 +113,8 @@ public:
     callHook(builder_, hook::Leave, {address_});
     if (!showsResult)
       return;
-    PHINode *merged = PHINode::Create(result->getType(), 2, "", exit.getParent()->begin());
+    PHINode *merged =
+        PHINode::Create(result->getType(), 2, "", insertionPoint(exit.getParent()->begin()));
     merged->addIncoming(result, before);
     merged->addIncoming(frame_.loadResult(result->getType()), builder_.GetInsertBlock());
     exit.setOperand(0, merged);
@@ -127,7 +128,7 @@ private:
     SmallVector<PHINode *> phis;
     for (Argument &argument : function_.args()) {
       if (!argument.hasByValAttr() && !argument.hasStructRetAttr()) {
-        phis.push_back(PHINode::Create(argument.getType(), 2, "", body.begin()));
+        phis.push_back(PHINode::Create(argument.getType(), 2, "", insertionPoint(body.begin())));
         argument.replaceAllUsesWith(phis.back());
         phis.back()->addIncoming(&argument, &function_.getEntryBlock());
       }

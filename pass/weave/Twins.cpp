@@ -311,7 +311,7 @@ void addGateAtCall(CallBase &call, const SiteGlobals &site, const FrameLayout &l
     advised->setDoesNotThrow();
   builder.CreateBr(after);
   if (!call.use_empty()) {
-    PHINode *result = PHINode::Create(call.getType(), 2, "", after->begin());
+    PHINode *result = PHINode::Create(call.getType(), 2, "", insertionPoint(after->begin()));
     call.replaceAllUsesWith(result);
     result->addIncoming(&call, direct);
     result->addIncoming(advised, armed);
