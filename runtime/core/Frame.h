@@ -20,10 +20,13 @@ enum class Route : std::uint8_t {
   Advice = GateNeedsFrame,
   RecordExact,
   RecordAdaptive,
+  Count, // see core/CallCounts.h
   // Only frames have these two.
   RecordValues,
   Detour, // the body is being called on the thread's spare stack; see core/StackRoom.h
 };
+
+constexpr bool isRecording(Route route) { return route > Route::Advice && route < Route::Count; }
 
 // A site's plan, as an index into the table of all plans, which takes half the room of a pointer.
 class PlanIndex {
@@ -70,8 +73,8 @@ struct SiteState {
     std::uint32_t route = firstByteLowest(gate.load(std::memory_order_acquire)) ^ Seal;
     if (route > 0xff && (route & 0xff) == GateNeedsFrame)
       route >>= 8;
-    return route <= static_cast<std::uint32_t>(Route::RecordAdaptive) ? static_cast<Route>(route)
-                                                                      : Route::Nothing;
+    return route <= static_cast<std::uint32_t>(Route::Count) ? static_cast<Route>(route)
+                                                             : Route::Nothing;
   }
   bool isAdvised() const {
     return firstByteLowest(gate.load(std::memory_order_acquire)) == (Seal | GateNeedsFrame);
@@ -79,7 +82,7 @@ struct SiteState {
   // A site with values gets its route in the second byte, so that its gate leads straight to its twin.
   void setRoute(Route route) {
     std::uint32_t bytes = static_cast<std::uint32_t>(route);
-    if (route > Route::Advice && tracesValues())
+    if (isRecording(route) && tracesValues())
       bytes = bytes << 8 | GateNeedsFrame;
     gate.store(route == Route::Nothing ? 0 : firstByteLowest(Seal ^ bytes),
                std::memory_order_release);

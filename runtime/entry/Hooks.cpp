@@ -4,6 +4,7 @@
 #include "runtime/advice/Exceptions.h"
 #include "runtime/advice/PlainAdvice.h"
 #include "runtime/advice/StackChanges.h"
+#include "runtime/core/CallCounts.h"
 #include "runtime/core/StackRoom.h"
 #include "runtime/platform/Stacks.h"
 #include "runtime/record/Events.h"
@@ -45,7 +46,9 @@ bool runsHere(Frame &frame, void (*proceed)(Frame *)) {
 
 [[gnu::noinline]] bool enterAnyCall(Frame &frame, const Site &site, const void *frameAddress,
                                     void (*proceed)(Frame *)) {
-  const Route route = identify(frame, site, frameAddress);
+  Route route = identify(frame, site, frameAddress);
+  if (route == Route::Count)
+    route = tryCountAtGate(stateOf(site).id) ? Route::Nothing : Route::Advice;
   if (route == Route::Advice || !thisThread.isIntact() || stackRunsLow(&frame)) [[unlikely]]
     return enterWithCare(frame, site, route, proceed);
   if (route == Route::RecordValues)

@@ -3,6 +3,7 @@
 
 #include "runtime/entry/Trampoline.h"
 
+#include "runtime/core/CallCounts.h"
 #include "runtime/core/StackRoom.h"
 #include "runtime/entry/Hooks.h"
 
@@ -36,14 +37,15 @@ void leave(Frame &frame, _Unwind_Exception *exception) {
 using namespace weft;
 
 void *weftEnterShort(ShortFrame *call) {
-  const Route route = std::exchange(call->route, Route::Nothing);
-  if (!thisThread.isIntact())
+  Route route = std::exchange(call->route, Route::Nothing);
+  const Site &site = siteOf(*call);
+  if (!thisThread.isIntact() || (route == Route::Count && tryCountAtGate(stateOf(site).id)))
     return nullptr;
+  route = route == Route::Count ? Route::Advice : route;
   const bool runsLow = stackRunsLow(call + 1);
   if (runsLow) [[unlikely]]
     makeStackRoom(call + 1);
 
-  const Site &site = siteOf(*call);
   Frame &frame = frameBelow(*call);
   frame.identity = identityOf(stateOf(site).id, call + 1);
   call->route = Route::Advice; // in case advice throws

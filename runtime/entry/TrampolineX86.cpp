@@ -4,6 +4,7 @@
 // the result.
 #if defined(__x86_64__)
 
+#include "runtime/core/CallCounts.h"
 #include "runtime/entry/Assembly.h"
 #include "runtime/record/Shortcuts.h"
 
@@ -20,6 +21,10 @@ WEFT_CONSTANT(EventTicks, 8, offsetof(RawEvent, ticks));
 WEFT_CONSTANT(PositionShift, 30, format::PositionShift);
 WEFT_CONSTANT(ThreadLog, 0, offsetof(ThreadState, log));
 WEFT_CONSTANT(ThreadSeal, 32, offsetof(ThreadState, seal));
+WEFT_CONSTANT(ThreadScopes, 36, offsetof(ThreadState, scopes));
+WEFT_CONSTANT(ThreadCounts, 112, offsetof(ThreadState, counts));
+WEFT_CONSTANT(TableSize, 0, offsetof(CountTable, size));
+WEFT_CONSTANT(TableCounters, 8, sizeof(CountTable));
 WEFT_CONSTANT(IntactThread, 0x3c5e17a9, ThreadState::Seal);
 WEFT_CONSTANT(LogSeal, 20, offsetof(ThreadLog, seal));
 WEFT_CONSTANT(IntactLog, 0x57ef710d, ThreadLog::Seal);
@@ -39,8 +44,17 @@ asm(R"(
 .set .LSpilledRdx, -40 # in the red zone
 .set .LSpilledRdxWithoutFrame, .LSpilledRdx - 8
 .set .LFrameTwin, .LFrameStartTicks # until the route is known
+.set .LTwinWithoutFrame, .LFrameTwin - 8
 .set .LSavedR11, 8 * 16 + 8 * 8
 .set .LArgumentBytes, 8 * 16 + 10 * 8
+
+# From the link in r10, into r11. It destroys rdx.
+.macro find_state
+  movslq (%r10), %r11
+  add %r10, %r11
+  movslq .LSiteState(%r11), %rdx
+  add %rdx, %r11
+.endm
 
 .macro find_thread into
   mov _ZN4weft10thisThreadE@gottpoff(%rip), \into
@@ -183,6 +197,11 @@ begin_trampoline
   endbr64
 .Lstart:
   mov %rdx, .LSpilledRdxWithoutFrame(%rsp)
+  mov %r11, .LTwinWithoutFrame(%rsp)
+  find_state
+  cmpl $.LStateSeal ^ .LCount, .LStateGate(%r11)
+  je .Lcount
+.Lhook:
   lea .Lbody_calls_end(%rip), %rdx
   sub (%rsp), %rdx
   cmp $.Lbody_calls_end - .Lbody_calls_begin, %rdx
@@ -192,11 +211,6 @@ begin_trampoline
   sub $.LShortFrameBytes, %rsp
   mov %r10, .LFrameLink(%rbp)
   mov %rax, .LFrameShape(%rbp) # and a timing of Skipped
-  mov %r11, .LFrameTwin(%rbp)
-  movslq (%r10), %r11
-  add %r10, %r11
-  movslq .LSiteState(%r11), %rax
-  add %rax, %r11
   mov .LStateGate(%r11), %eax
   xor $.LStateSeal, %eax
   lea -.LRecordExact(%rax), %edx
@@ -294,9 +308,11 @@ begin_trampoline
   mov .LFrameTwin(%rbp), %r11
   test %r11, %r11
   jnz .Lgo_to_r11
+  cmp $.LCount, %eax
+  je 1f
   cmp $.LAdvice, %eax
   jne .Lstep_aside
-  mov %al, .LFrameRoute(%rbp)
+1:mov %al, .LFrameRoute(%rbp)
 .Lenter_slowly:
   mov .LSpilledRdx(%rbp), %rdx
   sub $.LFrameHeaderBytes, %rsp
@@ -346,8 +362,8 @@ begin_trampoline
 .Ltail_called:
   cmpw $.LMaxTailChain, .LFrameTailChain(%rbp)
   jb .Lnest_in_chain
-  test %r11, %r11
-  jz .Lend_caller
+  cmpq $0, .LTwinWithoutFrame(%rsp)
+  je .Lend_caller
   find_thread %rdx
   cmp %fs:.LThreadFloor(%rdx), %rsp
   jb .Lend_caller
@@ -363,6 +379,7 @@ begin_trampoline
 
   # Makes the tail call as if the caller had not been hooked, and starts again.
 .Lend_caller:
+  mov .LTwinWithoutFrame(%rsp), %r11
   mov .LSpilledRdxWithoutFrame(%rsp), %rdx
   push_frame
   save_arguments
@@ -394,6 +411,33 @@ begin_trampoline
   mov -16(%rsp), %rcx
   leave
   jmp .Lstart
+
+  # core/CallCounts.h. There is no frame, and the body returns straight to its caller.
+  .p2align 6
+.Lcount:
+  mov .LStateId(%r11), %edx
+  find_thread %r11
+  cmpq $.LIntactThread, %fs:.LThreadSeal(%r11) # and the scopes after it, which must be zero
+  jne .Lnot_counted
+  mov %fs:.LThreadCounts(%r11), %r11
+  test %r11, %r11
+  jz .Lnot_counted
+  mov (%r11), %r11
+  test %r11, %r11
+  jz .Lnot_counted
+  cmp .LTableSize(%r11), %rdx
+  jae .Lnot_counted
+  lea .LTableCounters(%r11, %rdx, 8), %r11
+  cmpq $0, (%r11)
+  je .Lnot_counted
+  incq (%r11)
+  mov .LSpilledRdxWithoutFrame(%rsp), %rdx
+  shr $8 * (.LFrameBodyDistance - .LFrameShape), %eax
+  add %r10, %rax
+  jmp *%rax
+.Lnot_counted:
+  find_state
+  jmp .Lhook
 end_trampoline
 )");
 

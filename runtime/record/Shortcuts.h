@@ -16,7 +16,7 @@ inline Route identify(Frame &frame, const Site &site, const void *frameAddress) 
   const SiteState &state = stateOf(site);
   const Route route = state.route();
   frame.identity = identityOf(state.id, frameAddress);
-  return route > Route::Advice && state.tracesValues() ? Route::RecordValues : route;
+  return isRecording(route) && state.tracesValues() ? Route::RecordValues : route;
 }
 
 inline bool isUsable(const ThreadLog *log) { return log && log->seal == ThreadLog::Seal; }

@@ -7,6 +7,7 @@
 
 namespace weft {
 
+struct CountTable;
 struct ThreadLog;
 struct ThreadMarks;
 
@@ -40,6 +41,8 @@ struct alignas(64) ThreadState {
   StackWatch stack;
   std::uint64_t programSignals = 0;
   std::uint64_t programFloatState = 0;
+  // For core/CallCounts.h. It points into a page that is zero again in a forked child.
+  CountTable *const *counts = nullptr;
 
   // False while a crash report's memory test has overwritten this. Hooks must then do nothing.
   bool isIntact() const { return seal == Seal; }
