@@ -33,7 +33,7 @@ class Workload:
 
     @property
     def is_cxx(self) -> bool:
-        return any(source.suffix == ".cpp" for source in self.sources)
+        return any(source.suffix in (".cpp", ".cc") for source in self.sources)
 
 
 CALLS = Workload("calls.c", [WORKLOADS / "calls.c"])
@@ -68,13 +68,15 @@ def build(workload: Workload, output: Path, flags: Words = (), prefix: Path | No
     return output
 
 
+def is_stale(output: Path, sources: Sequence[Path], prefix: Path | None) -> bool:
+    inputs = [*sources, *(prefix.glob("lib/weft/*.so") if prefix else [])]
+    return not output.exists() or any(path.stat().st_mtime >= output.stat().st_mtime for path in inputs)
+
+
 def build_if_stale(workload: Workload, output: Path, flags: Words = (),
                    prefix: Path | None = None) -> Path:
     """As build, but keep what an earlier run left in the scratch folder if it is still good."""
-    inputs = [*workload.sources, *(prefix.glob("lib/weft/*.so") if prefix else [])]
-    if output.exists() and all(path.stat().st_mtime < output.stat().st_mtime for path in inputs):
-        return output
-    return build(workload, output, flags, prefix)
+    return build(workload, output, flags, prefix) if is_stale(output, workload.sources, prefix) else output
 
 
 @dataclass
@@ -83,6 +85,7 @@ class Job:
     env: Mapping[str, str] = field(default_factory=dict)
     cwd: Path | None = None
     before: Callable[[], None] | None = None  # runs first each time, untimed
+    client: Callable[[], None] | None = None  # runs in this process while the command does
 
 
 @dataclass(order=True)
@@ -122,11 +125,14 @@ def measure(job: Job) -> Cost:
         # A child of this process would start from this process's own peak memory.
         command = ["/usr/bin/time", "-f", "%M", "-o", usage.name, *map(str, job.command)]
         start = time.perf_counter()
-        done = subprocess.run(command, env={**os.environ, **job.env}, cwd=job.cwd,
-                              stdout=subprocess.DEVNULL, stderr=subprocess.PIPE, check=False)
+        with subprocess.Popen(command, env={**os.environ, **job.env}, cwd=job.cwd,
+                              stdout=subprocess.DEVNULL, stderr=subprocess.PIPE) as process:
+            if job.client:
+                job.client()
+            errors = process.communicate()[1].decode(errors="replace")
         wall = time.perf_counter() - start
-        if done.returncode != 0:
-            sys.exit(f"{command[5:]} exited {done.returncode}:\n{done.stderr.decode(errors='replace')}")
+        if process.returncode != 0:
+            sys.exit(f"{command[5:]} exited {process.returncode}:\n{errors}")
         peak_kib = int(usage.read())
     return Cost(wall, cpu_of_children() - earlier_cpu, peak_kib)
 
