@@ -25,6 +25,7 @@ struct Hello {
   // A process of another user must know the run's secret.
   std::uint64_t secret;
   format::ProcessHeader process;
+  format::HookCost hookCost;
   std::uint64_t textBytes; // those of the Process block follow
 };
 

@@ -113,6 +113,7 @@ bool Service::greet(Descriptor socket) {
       !sendRunPage(socket.get()))
     return false;
   preamble_.process = hello.process;
+  preamble_.hookCost = hello.hookCost;
   preamble_.stem = stemFor(run_.settings.directory, preamble_);
 
   Welcome welcome{.secret = run_.settings.secret, .failure = open()};

@@ -11,6 +11,7 @@ void Preamble::addProcessBlock(format::BlockBuilder &blocks, std::uint32_t snaps
   header.snapshot = snapshot;
   blocks.addProcess(header, {texts.data(), texts.size()});
   blocks.addClock(process.start);
+  blocks.addHookCost(hookCost);
 }
 
 format::ClockSample Snapshots::sampleClock() const {

@@ -9,6 +9,7 @@ namespace weft::writer {
 // What each file of one process starts with.
 struct Preamble {
   format::ProcessHeader process{};
+  format::HookCost hookCost{};
   Array<char> texts;
   Array<std::uint8_t> names; // Functions blocks
   Path stem;                 // DIRECTORY/PROGRAM.PID

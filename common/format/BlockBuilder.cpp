@@ -37,15 +37,18 @@ void BlockBuilder::addProcess(const ProcessHeader &process, std::string_view tex
 }
 
 void BlockBuilder::addClock(const ClockSample &sample) {
-  const std::size_t start = beginBlock();
-  bytes_.append(bytesOf(sample));
-  endBlock(start, BlockType::Clock);
+  addBlock(BlockType::Clock, bytesOf(sample));
 }
 
-void BlockBuilder::addEnd(const ProcessEnd &end) {
-  const std::size_t start = beginBlock();
-  bytes_.append(bytesOf(end));
-  endBlock(start, BlockType::End);
+void BlockBuilder::addEnd(const ProcessEnd &end) { addBlock(BlockType::End, bytesOf(end)); }
+
+void BlockBuilder::addHookCost(const HookCost &cost) {
+  addBlock(BlockType::HookCost, bytesOf(cost));
+}
+
+void BlockBuilder::addDrops(std::span<const DropRecord> drops) {
+  addBlock(BlockType::Drops,
+           {reinterpret_cast<const std::uint8_t *>(drops.data()), drops.size_bytes()});
 }
 
 void BlockBuilder::addBufferFile(std::uint64_t token, std::string_view name) {
@@ -93,6 +96,12 @@ void BlockBuilder::endFunctions() {
   compress(functions_.span(), Content::Repetitive);
   endBlock(start, BlockType::Functions);
   functions_.resize(functionsPrefix_);
+}
+
+void BlockBuilder::addBlock(BlockType type, std::span<const std::uint8_t> payload) {
+  const std::size_t start = beginBlock();
+  bytes_.append(payload);
+  endBlock(start, type);
 }
 
 std::size_t BlockBuilder::beginBlock() {

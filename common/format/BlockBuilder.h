@@ -19,6 +19,8 @@ public:
   void addProcess(const ProcessHeader &process, std::string_view texts);
   void addClock(const ClockSample &sample);
   void addEnd(const ProcessEnd &end);
+  void addHookCost(const HookCost &cost);
+  void addDrops(std::span<const DropRecord> drops);
   void addBufferFile(std::uint64_t token, std::string_view name);
   // Fills in the header's stored sizes.
   void addChunk(EncodedChunk &chunk);
@@ -36,6 +38,7 @@ public:
 private:
   enum class Content { Repetitive, Noisy, Bulky };
 
+  void addBlock(BlockType type, std::span<const std::uint8_t> payload);
   std::size_t beginBlock();
   void endBlock(std::size_t start, BlockType type);
   std::uint32_t compress(std::span<const std::uint8_t> input, Content content);

@@ -39,6 +39,14 @@ attachPayload(const RawEvent *first, const RawEvent *end, std::uint8_t *&ops, st
   return last;
 }
 
+// Each number ends in a byte below 0x80, and only the number 0 ends in a zero.
+std::uint32_t countReadings(std::span<const std::uint8_t> times) {
+  std::uint32_t count = 0;
+  for (const std::uint8_t byte : times)
+    count += static_cast<std::int8_t>(byte) > 0;
+  return count;
+}
+
 class Encoder {
 public:
   Encoder(ThreadHistory &history, EncodedChunk &chunk)
@@ -53,7 +61,7 @@ public:
     if (first.isFirstEvent || history_.lastTick == 0)
       history_.lastTick = std::max(history_.lastTick, first.ticks);
     header_.firstTick = history_.lastTick;
-    header_.calls = 0;
+    header_.calls = header_.readings = 0;
     header_.depth = static_cast<std::uint32_t>(untouched_);
   }
 
@@ -79,6 +87,7 @@ public:
       listOpenCall(closed_[index]);
     for (const OpenCall &call : stack_.calls().subspan(first))
       appendVarint(columns_[Places], call.place());
+    header_.readings = countReadings(columns_[Times].span());
     for (std::size_t column = 0; column < ColumnCount; ++column)
       header_.rawSize[column] = static_cast<std::uint32_t>(columns_[column].size());
     return !failed();

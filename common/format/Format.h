@@ -45,6 +45,8 @@ enum class BlockType : std::uint32_t {
   Buffers = 5,    // padding, then as many raw buffers as fit; version 1 only
   End = 6,        // a ProcessEnd
   BufferFile = 7, // the BufferFileHeader's token, then the name of that file and a zero byte
+  HookCost = 8,   // a HookCost
+  Drops = 9,      // DropRecords
 };
 
 // After damage, a reader finds the next block by this marker and the header's checksum.
@@ -105,6 +107,27 @@ struct ProcessEnd {
   Ending ending;
   std::uint32_t signal;
 };
+
+// What recording adds to the program's time, as the process measured it when its trace began.
+struct HookCost {
+  float callNs;    // for a call's two events, without reading the clock
+  float readingNs; // for each reading
+};
+
+// When `overhead=` kept one function from being recorded.
+struct DropRecord {
+  struct Period {
+    std::uint64_t fromTick; // zero if the period is unused
+    std::uint64_t toTick;   // zero if it lasts
+  };
+
+  std::uint32_t function;
+  std::uint32_t reserved;
+  std::uint64_t afterCalls; // that were recorded before the first period, at least
+  // In order. To make room for another, the first two are joined.
+  Period periods[3];
+};
+static_assert(sizeof(DropRecord) == 64);
 
 // A Functions block decompresses to: the binary's path and a zero byte; 1 if it is the program,
 // else 0; then for each function its id, flags and line as varints, and its FunctionTexts, each
@@ -177,7 +200,7 @@ struct ChunkHeader {
   std::uint32_t calls; // entries
   std::uint32_t depth; // open calls before the first event
   std::uint32_t flags;
-  std::uint32_t reserved;
+  std::uint32_t readings; // of the clock; 0 in version 1
   std::uint32_t rawSize[ColumnCount];
   std::uint32_t storedSize[ColumnCount];
 };

@@ -63,6 +63,7 @@ struct Process {
   bool isRunning = false; // known only on its own machine; it then ends when the trace was opened
   bool isRing = false;    // only each thread's latest events were kept
   bool usesCycleCounter = false;
+  double hookNs = 0; // what Weft added to the average recorded call, or 0 if that is not known
 
   // Unknown while it runs, and if nobody saw how it ended. QuickExit is _exit and its kin.
   enum class Ending : std::uint8_t { Unknown, Exit, QuickExit, Exec, Signal };
@@ -79,6 +80,15 @@ struct Thread {
   std::uint64_t endNs = 0;   // and its last
   std::uint64_t calls = 0;
   bool ended = false;
+};
+
+// `overhead=` stopped recording a function, or began to again.
+struct Drop {
+  const Process *process;
+  const Function *function;
+  std::uint64_t timeNs;
+  std::uint64_t afterCalls; // at least this many were recorded before its first drop
+  bool isRestored;
 };
 
 enum class Origin : std::uint8_t {
@@ -240,6 +250,7 @@ public:
   // The paths of snapshots that were not opened, because another file of their process was.
   const std::vector<std::string> &snapshotsLeftOut() const;
   bool hasSeveralHosts() const;
+  const std::vector<Drop> &drops() const; // in order of time
 
   // What a pointcut selects.
   FunctionSet match(std::string_view pointcut) const;

@@ -2,6 +2,7 @@
 
 #include "runtime/platform/Process.h"
 #include "runtime/record/AdaptiveClock.h"
+#include "runtime/record/HookCost.h"
 #include "runtime/record/OpenCalls.h"
 #include "runtime/record/Recording.h"
 #include "runtime/support/Allocator.h"
@@ -133,6 +134,7 @@ bool start(const RecorderSettings &given, Message &error) {
   const RuntimeScope scope;
   traceTiming.cycleCounter = platform::hasSteadyCycleCounter();
   traceTiming.adaptive = given.adaptive;
+  traceTiming.hookCost = measureHookCost();
   RecorderSettings settings = given;
   settings.texts = keepProcessTexts(settings);
   Recording *const trace = newRecording(settings, writerKeyFor(settings));

@@ -27,7 +27,7 @@ int Recording::open() {
                                    .run = run.id,
                                    .secret = run.secret,
                                    .rootProcess = run.rootProcess};
-  const writer::Hello hello{run.secret, process, settings.texts.size()};
+  const writer::Hello hello{run.secret, process, traceTiming.hookCost, settings.texts.size()};
   const int failure = link.connect(forWriter, writerKey, hello, settings.texts);
   state = failure ? State::Off : State::On;
   if (failure)

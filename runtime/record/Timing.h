@@ -15,6 +15,7 @@ struct alignas(platform::CacheLineBytes) TraceTiming {
   std::uint64_t brief = 0;
   std::uint64_t min = 0;
   std::uint64_t slow = ~std::uint64_t{0};
+  format::HookCost hookCost{};
 };
 
 WEFT_HIDDEN extern TraceTiming traceTiming;

@@ -245,6 +245,7 @@ ChunkEntry ChunkEntry::of(const ChunkHeader &header, const BlockPlace &place) {
           header.sequence,
           header.depth,
           header.calls,
+          header.readings,
           header.rawSize[Operands] != 0,
           header.rawSize[Data] != 0,
           (header.flags & SwitchedAway) != 0};

@@ -34,7 +34,7 @@ struct ChunkColumns {
 struct ChunkEntry {
   BlockPlace place;
   std::uint64_t firstTick, lastTick;
-  std::uint32_t sequence, depth, calls;
+  std::uint32_t sequence, depth, calls, readings;
   bool switchesStacks, hasData, endsSwitchedAway;
   // Instead of a place, for a chunk that was made from a raw buffer.
   std::unique_ptr<const ChunkColumns> recovered;

@@ -138,6 +138,14 @@ private:
     case BlockType::End:
       readEnd(block.place);
       break;
+    case BlockType::HookCost:
+      if (const auto costs = readArray<HookCost>(block.place, "the cost of a hook"); !costs.empty())
+        recording_.hookCost = costs[0];
+      break;
+    case BlockType::Drops:
+      std::ranges::copy(readArray<DropRecord>(block.place, "the list of dropped functions"),
+                        std::back_inserter(recording_.drops));
+      break;
     case BlockType::BufferFile:
       break;
     case BlockType::Buffers:
@@ -159,17 +167,25 @@ private:
                                                    process.ending != Process::Ending::Signal;
   }
 
+  // Empty if the block is damaged.
+  template <class Item> std::vector<Item> readArray(const BlockPlace &place, const char *name) {
+    if (!readPayload(file_, place, payload_) || payload_.size() < sizeof(Item)) {
+      if (!isBeingWritten(place))
+        report("{} is damaged", name);
+      return {};
+    }
+    std::vector<Item> items(payload_.size() / sizeof(Item));
+    std::memcpy(items.data(), payload_.data(), items.size() * sizeof(Item));
+    return items;
+  }
+
   void readEnd(const BlockPlace &place) {
     static_assert(static_cast<int>(Process::Ending::Signal) == static_cast<int>(Ending::Signal));
-    ProcessEnd end{};
-    if (readPayload(file_, place, payload_) && payload_.size() >= sizeof end)
-      std::memcpy(&end, payload_.data(), sizeof end);
-    else if (!isBeingWritten(place))
-      report("the record of how the process ended is damaged");
-    if (end.ending > Ending::Signal)
+    const auto ends = readArray<ProcessEnd>(place, "the record of how the process ended");
+    if (ends.empty() || ends[0].ending > Ending::Signal)
       return;
-    recording_.process.ending = static_cast<Process::Ending>(end.ending);
-    recording_.process.signal = static_cast<int>(end.signal);
+    recording_.process.ending = static_cast<Process::Ending>(ends[0].ending);
+    recording_.process.signal = static_cast<int>(ends[0].signal);
   }
 
   // The recorder may have been killed in the middle of its last block, or be there now.

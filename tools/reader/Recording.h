@@ -39,6 +39,8 @@ struct Recording {
   bool hasStart = false;
   std::vector<format::ClockSample> samples;
   Clock clock;
+  format::HookCost hookCost{};
+  std::vector<format::DropRecord> drops;
   std::shared_ptr<const FunctionIds> ids;
   std::map<std::uint32_t, ThreadRecord> threads; // by number; none is empty
 };

@@ -103,6 +103,38 @@ void reportGaps(const Recording &recording, const ThreadRecord &thread, Problems
   }
 }
 
+double hookNsOf(const Recording &recording) {
+  double calls = 0, readings = 0;
+  for (const auto &[number, thread] : recording.threads)
+    for (const ChunkEntry &chunk : thread.chunks) {
+      calls += chunk.calls;
+      readings += chunk.readings;
+    }
+  const format::HookCost &cost = recording.hookCost;
+  const double ns = cost.callNs + cost.readingNs * std::min(readings / std::max(calls, 1.0), 2.0);
+  return ns > 0 && ns < 1e9 ? ns : 0;
+}
+
+void addDrops(const Recording &recording, const Process &process, TraceData &trace) {
+  for (const format::DropRecord &record : recording.drops) {
+    const std::uint32_t reference = (*recording.ids)[record.function];
+    const Function &function =
+        trace.functions
+            .functions()[reference < SiteReference
+                             ? reference
+                             : trace.functions.sites()[reference - SiteReference].function];
+    const auto add = [&](std::uint64_t tick, bool isRestored) {
+      if (tick != 0)
+        trace.drops.push_back(
+            {&process, &function, recording.clock.ns(tick), record.afterCalls, isRestored});
+    };
+    for (const format::DropRecord::Period &period : record.periods) {
+      add(period.fromTick, false);
+      add(period.toTick, true);
+    }
+  }
+}
+
 void addProcess(const Recording &recording, TraceData &trace) {
   Process &process = trace.processes.emplace_back(recording.process);
   const Clock &clock = recording.clock;
@@ -115,6 +147,8 @@ void addProcess(const Recording &recording, TraceData &trace) {
     trace.problems.add(process.path + ": its clock samples are missing, so its times are in "
                                       "clock ticks rather than nanoseconds");
 
+  process.hookNs = hookNsOf(recording);
+  addDrops(recording, process, trace);
   for (const auto &[number, record] : recording.threads) {
     const auto &name = record.identity.name;
     Thread thread{.process = &process,
@@ -155,6 +189,9 @@ Trace::Trace(const std::vector<std::string> &paths) : data_(std::make_unique<Tra
   data_->processes.reserve(data_->recordings.size());
   for (const auto &recording : data_->recordings)
     addProcess(*recording, *data_);
+  std::ranges::sort(data_->drops, {}, [](const Drop &drop) {
+    return std::tie(drop.timeNs, drop.function->index, drop.isRestored);
+  });
   reportOverlaps(*data_);
 }
 
@@ -167,6 +204,7 @@ const std::vector<Thread> &Trace::threads() const { return data_->threads; }
 const std::vector<Function> &Trace::functions() const { return data_->functions.functions(); }
 const std::vector<std::string> &Trace::snapshotsLeftOut() const { return data_->snapshotsLeftOut; }
 bool Trace::hasSeveralHosts() const { return data_->hasSeveralHosts; }
+const std::vector<Drop> &Trace::drops() const { return data_->drops; }
 const std::vector<std::string> &Trace::problems() const { return data_->problems.lines(); }
 
 } // namespace weft::reader

@@ -22,6 +22,7 @@ struct TraceData {
   std::vector<Thread> threads;
   std::vector<ThreadSource> sources; // one for each thread
   std::vector<std::string> snapshotsLeftOut;
+  std::vector<Drop> drops;
   Problems problems;
   std::size_t chunks = 0;
   bool hasSeveralHosts = false;
