@@ -7,7 +7,6 @@
 #include <linux/fs.h>
 #include <linux/magic.h>
 #include <sys/mman.h>
-#include <sys/statfs.h>
 
 namespace weft::writer {
 namespace {
@@ -17,17 +16,16 @@ using platform::Descriptor;
 using platform::intCall;
 using platform::systemCall;
 
+constexpr std::uint32_t XfsMagic = 0x58465342; // which old headers lack
 constexpr std::size_t FirstBuffers = 2;
 constexpr std::size_t MaxBuffersAtOnce = 32;
 
 // A store to a mapped page raises SIGBUS if the file system needs a new block for it and has none,
 // as one that copies on write does. These overwrite in place.
 bool overwritesInPlace(int descriptor) {
-  struct statfs64 system{};
-  systemCall(SYS_fstatfs, descriptor, &system);
-  if (system.f_type != OVERLAYFS_SUPER_MAGIC)
-    return system.f_type == EXT4_SUPER_MAGIC || system.f_type == XFS_SUPER_MAGIC ||
-           system.f_type == TMPFS_MAGIC;
+  if (const std::uint32_t type = platform::fileSystemOf(descriptor).type;
+      type != OVERLAYFS_SUPER_MAGIC)
+    return type == EXT4_SUPER_MAGIC || type == XfsMagic || type == TMPFS_MAGIC;
   // An overlay hides what lies under it, but only a file system that copies on write has this flag.
   int flags = 0;
   systemCall(SYS_ioctl, descriptor, FS_IOC_GETFLAGS, &flags);

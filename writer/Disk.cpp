@@ -5,7 +5,6 @@
 
 #include <dirent.h>
 #include <fcntl.h>
-#include <sys/statfs.h>
 
 namespace weft::writer {
 namespace {
@@ -78,11 +77,10 @@ void Disk::adoptEarlierFiles() {
 // A tenth of the file system stays free, or 1 GiB if that is less. Where less than twice that was
 // free to begin with, half of it does.
 bool Disk::leavesReserve(int descriptor, std::uint64_t bytes) {
-  struct statfs64 system{};
-  if (platform::systemCall(SYS_fstatfs, descriptor, &system) != 0 || system.f_blocks == 0)
+  const platform::FileSystem system = platform::fileSystemOf(descriptor);
+  if (system.bytes == 0)
     return true;
-  const std::uint64_t tenth = system.f_blocks * system.f_frsize / 10;
-  const std::uint64_t free = system.f_bavail * system.f_frsize;
+  const std::uint64_t tenth = system.bytes / 10, free = system.freeBytes;
   std::uint64_t unknown = 0;
   reserve_.compare_exchange_strong(
       unknown, std::min(tenth, std::clamp(free / 2, LeastReserve, MostReserve)));

@@ -13,7 +13,6 @@
 #include "writer/Server.h"
 
 #include <csignal>
-#include <gnu/libc-version.h>
 #include <sys/auxv.h>
 #include <sys/prctl.h>
 #include <sys/resource.h>
@@ -134,7 +133,7 @@ int start(const Settings &settings, int listener) {
                 listener,
                 platform::processId(),
                 {extentOfBinaryAt(reinterpret_cast<const void *>(run)),
-                 extentOfBinaryAt(gnu_get_libc_version()),
+                 extentOfBinaryAt(platform::addressInCLibrary()),
                  threadStorage(),
                  {reinterpret_cast<std::uintptr_t>(stack.bottom()),
                   reinterpret_cast<std::uintptr_t>(stack.top())}}};

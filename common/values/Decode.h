@@ -7,8 +7,11 @@
 namespace weft {
 
 using Payload = std::span<const std::uint8_t>;
-__extension__ using Int128 = __int128;
+#if defined(__SIZEOF_INT128__)
 __extension__ using UInt128 = unsigned __int128;
+#else
+__extension__ using UInt128 = unsigned _BitInt(128);
+#endif
 
 // A value with no parts.
 struct Leaf {

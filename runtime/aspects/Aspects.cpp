@@ -3,7 +3,7 @@
 #include "common/pointcut/AspectOptions.h"
 #include "runtime/aspects/BuiltIn.h"
 #include "runtime/core/Binaries.h"
-#include "runtime/platform/Libraries.h"
+#include "runtime/platform/CLibrary.h"
 #include "runtime/platform/Process.h"
 #include "runtime/platform/Sanitizers.h"
 #include "runtime/support/Allocator.h"

@@ -1,7 +1,7 @@
 #include "runtime/core/OnlyRuntime.h"
 
+#include "runtime/platform/CLibrary.h"
 #include "runtime/platform/Exports.h"
-#include "runtime/platform/Libraries.h"
 #include "runtime/platform/Loader.h"
 
 #include <atomic>

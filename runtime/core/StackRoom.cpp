@@ -128,8 +128,8 @@ void makeStackRoom(const void *place) {
 
 void *beginDetour(const void *place) {
   StackWatch &stack = thisThread.stack;
-  if (!platform::CanCallOnStack || stack.growth != Growth::Over || !stackRunsLow(place) ||
-      stack.detourFrom != 0 || (!stack.spare && !mapSpare(stack)))
+  if (stack.growth != Growth::Over || !stackRunsLow(place) || stack.detourFrom != 0 ||
+      (!stack.spare && !mapSpare(stack)))
     return nullptr;
   // A signal handler that comes before this store has ended its own detour when it returns.
   stack.detourFrom = reinterpret_cast<Address>(place);

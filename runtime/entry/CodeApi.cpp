@@ -1,7 +1,7 @@
 // The functions of <weft/code.h>. The work needs LLVM and the C++ library, so it is done in a
 // library that only programs which call these ever load.
 #include "common/abi/CodeLibrary.h"
-#include "runtime/platform/Libraries.h"
+#include "runtime/platform/CLibrary.h"
 #include "runtime/support/SizedStruct.h"
 
 #include <atomic>

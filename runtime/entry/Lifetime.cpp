@@ -139,7 +139,7 @@ void __weft_add_binary(std::uint32_t weaveVersion, const Site *begin, const Site
 void __weft_remove_binary(const Site *begin) {
   if (!begin)
     return;
-  platform::noteUnloading(begin);
+  const platform::InDestructor inDestructor(begin);
   // The program's destructors are the first that exit runs. It is never unmapped, so advice can
   // still be attached to it.
   if (!*platform::pathOfBinaryAt(begin)) {

@@ -5,7 +5,6 @@
 #include "runtime/platform/SystemCall.h"
 
 #include <atomic>
-#include <ctime>
 #include <link.h>
 #include <sys/auxv.h>
 
@@ -18,10 +17,10 @@ namespace {
 
 constexpr std::uint64_t Second = 1'000'000'000;
 
-using ClockReader = int(clockid_t, timespec *);
+using ClockReader = int(clockid_t, KernelTime *);
 
-int askKernel(clockid_t clock, timespec *time) {
-  return static_cast<int>(systemCall(SYS_clock_gettime, clock, time));
+int askKernel(clockid_t clock, KernelTime *time) {
+  return static_cast<int>(systemCall(GetTimeCall, clock, time));
 }
 
 // The program may have its own clock_gettime, which may be woven or may fake the time. So this is
@@ -35,11 +34,7 @@ int askKernel(clockid_t clock, timespec *time) {
   const ExportTable table = exportTableOf({.dlpi_addr = image - segments[0].p_vaddr,
                                            .dlpi_phdr = segments,
                                            .dlpi_phnum = header.e_phnum});
-#if defined(__aarch64__)
-  const std::uintptr_t reader = table.find(ExportName("__kernel_clock_gettime"));
-#else
-  const std::uintptr_t reader = table.find(ExportName("__vdso_clock_gettime"));
-#endif
+  const std::uintptr_t reader = table.find(ExportName(VdsoClockSymbol));
   return reader ? reinterpret_cast<ClockReader *>(reader) : askKernel;
 }
 
@@ -47,9 +42,9 @@ std::uint64_t readClock(clockid_t clock) {
   static constinit std::atomic<ClockReader *> reader;
   if (!reader.load(std::memory_order_relaxed)) [[unlikely]]
     reader.store(findClockReader(), std::memory_order_relaxed);
-  timespec time{};
+  KernelTime time{};
   reader.load(std::memory_order_relaxed)(clock, &time);
-  return time.tv_sec * Second + time.tv_nsec;
+  return time.seconds * Second + time.nanoseconds;
 }
 
 } // namespace
@@ -97,8 +92,13 @@ format::ClockSample sampleClock(bool usesCycleCounter) {
   return best;
 }
 
+timespec asTimespec(std::uint64_t durationNs) {
+  return {static_cast<time_t>(std::min<std::uint64_t>(durationNs / Second, INT32_MAX)),
+          static_cast<long>(durationNs % Second)};
+}
+
 void sleepNs(std::uint64_t duration) {
-  timespec left{static_cast<time_t>(duration / Second), static_cast<long>(duration % Second)};
+  timespec left = asTimespec(duration);
   while (systemCall(SYS_clock_nanosleep, CLOCK_MONOTONIC, 0, &left, &left) == -EINTR) {
   }
 }

@@ -4,6 +4,8 @@
 #include "common/format/Format.h"
 #include "runtime/platform/Cpu.h"
 
+#include <ctime>
+
 namespace weft::platform {
 
 std::uint64_t monotonicNs();
@@ -18,6 +20,8 @@ inline std::uint64_t readTicks(bool usesCycleCounter) {
 }
 format::ClockSample sampleClock(bool usesCycleCounter);
 
+// At most 68 years, which a 32-bit CPU can count.
+timespec asTimespec(std::uint64_t durationNs);
 void sleepNs(std::uint64_t duration);
 
 } // namespace weft::platform

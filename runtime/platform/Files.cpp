@@ -5,8 +5,9 @@
 
 #include <csignal>
 #include <fcntl.h>
+#include <linux/stat.h>
 #include <sched.h>
-#include <sys/stat.h>
+#include <sys/statfs.h>
 
 namespace weft::platform {
 namespace {
@@ -46,10 +47,15 @@ FileStatus statusOf(int descriptor) {
   return {status.stx_size, status.stx_nlink == 0};
 }
 
-// Unlike strerror, this neither allocates nor loads a message catalogue.
-const char *errorText(int errorNumber) {
-  const char *const text = strerrordesc_np(errorNumber);
-  return text ? text : "unknown error";
+FileSystem fileSystemOf(int descriptor) {
+  struct statfs64 system{};
+#if defined(SYS_fstatfs64)
+  systemCall(SYS_fstatfs64, descriptor, sizeof system, &system);
+#else
+  systemCall(SYS_fstatfs, descriptor, &system);
+#endif
+  return {static_cast<std::uint32_t>(system.f_type), system.f_blocks * system.f_frsize,
+          system.f_bavail * system.f_frsize};
 }
 
 bool readAll(int descriptor, std::size_t limit, Array<char> &contents) {
@@ -104,7 +110,7 @@ void closeFile(int descriptor) { intCall(SYS_close, descriptor); }
 void leaveSharedDescriptors(int kept) {
   // Without close_range, which came with Linux 5.9, the descriptors are closed one by one.
   constexpr int MostClosedOneByOne = 1 << 16;
-  if (intCall(SYS_close_range, kept + 1, ~0U, CLOSE_RANGE_UNSHARE) != 0) {
+  if (intCall(SYS_close_range, kept + 1, ~0U, CloseRangeUnshare) != 0) {
     intCall(SYS_unshare, CLONE_FILES);
     for (int descriptor = kept + 1; descriptor < MostClosedOneByOne; ++descriptor)
       closeFile(descriptor);
@@ -116,18 +122,20 @@ void leaveSharedDescriptors(int kept) {
 
 int writeAt(int descriptor, std::span<const std::uint8_t> bytes, std::uint64_t offset) {
   return transferAll(bytes.size(), [&](std::size_t done) {
-    return systemCall(SYS_pwrite64, descriptor, &bytes[done], bytes.size() - done, offset + done);
+    return callWithOffset(SYS_pwrite64, offset + done, descriptor, &bytes[done],
+                          bytes.size() - done);
   });
 }
 
 int readAt(int descriptor, std::span<std::uint8_t> bytes, std::uint64_t offset) {
   return transferAll(bytes.size(), [&](std::size_t done) {
-    return systemCall(SYS_pread64, descriptor, &bytes[done], bytes.size() - done, offset + done);
+    return callWithOffset(SYS_pread64, offset + done, descriptor, &bytes[done],
+                          bytes.size() - done);
   });
 }
 
 int truncateFile(int descriptor, std::uint64_t size) {
-  return intCall(SYS_ftruncate, descriptor, size);
+  return static_cast<int>(callWithOffset(TruncateCall, size, descriptor));
 }
 
 int removeFile(int directory, const char *name) {

@@ -2,6 +2,7 @@
 #pragma once
 
 #include "common/support/Array.h"
+#include "runtime/platform/CLibrary.h"
 
 #include <cerrno>
 #include <cstdint>
@@ -29,7 +30,13 @@ struct FileStatus {
 };
 FileStatus statusOf(int descriptor);
 
-const char *errorText(int errorNumber);
+// All zero if it cannot be told.
+struct FileSystem {
+  std::uint32_t type; // as <linux/magic.h> has it
+  std::uint64_t bytes;
+  std::uint64_t freeBytes;
+};
+FileSystem fileSystemOf(int descriptor);
 
 // Appends all that is left to read. False if that fails, or is more than `limit`.
 bool readAll(int descriptor, std::size_t limit, Array<char> &contents);

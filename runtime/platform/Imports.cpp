@@ -9,17 +9,17 @@
 #include <sys/mman.h>
 
 namespace weft::platform {
-
-#if defined(__x86_64__) || defined(__aarch64__)
-
 namespace {
 
-#if defined(__x86_64__)
-constexpr unsigned CallSlot = R_X86_64_JUMP_SLOT;
-constexpr unsigned AddressSlot = R_X86_64_GLOB_DAT;
+// Of the CPUs that Weft supports, the 64-bit ones have relocations with addends.
+#if defined(__LP64__)
+using Relocation = Elf64_Rela;
+constexpr int EagerTag = DT_RELA, EagerSizeTag = DT_RELASZ, RelativeCountTag = DT_RELACOUNT;
+constexpr unsigned SymbolShift = 32;
 #else
-constexpr unsigned CallSlot = R_AARCH64_JUMP_SLOT;
-constexpr unsigned AddressSlot = R_AARCH64_GLOB_DAT;
+using Relocation = Elf32_Rel;
+constexpr int EagerTag = DT_REL, EagerSizeTag = DT_RELSZ, RelativeCountTag = DT_RELCOUNT;
+constexpr unsigned SymbolShift = 8;
 #endif
 
 class Importer {
@@ -28,42 +28,44 @@ public:
 
   void redirect(std::span<const Redirection> redirections) const {
     // Relative relocations come first, and are most of them.
-    const auto eager = relocations(DT_RELA, DT_RELASZ);
-    const std::size_t relative = std::min<std::size_t>(table_.number(DT_RELACOUNT), eager.size());
+    const auto eager = relocations(EagerTag, EagerSizeTag);
+    const std::size_t relative =
+        std::min<std::size_t>(table_.number(RelativeCountTag), eager.size());
     for (const auto list : {eager.subspan(relative), relocations(DT_JMPREL, DT_PLTRELSZ)})
-      for (const Elf64_Rela &relocation : list)
+      for (const Relocation &relocation : list)
         if (const char *const name = importedBy(relocation))
           for (const Redirection &redirection : redirections)
-            if (name[0] == redirection.symbol[0] && std::strcmp(name, redirection.symbol) == 0)
+            if (name[0] == redirection.symbol[0] && redirection.original &&
+                std::strcmp(name, redirection.symbol) == 0)
               rewrite(relocation, redirection);
   }
 
 private:
-  std::span<const Elf64_Rela> relocations(int startTag, int sizeTag) const {
-    return {static_cast<const Elf64_Rela *>(table_.address(startTag)),
-            table_.number(sizeTag) / sizeof(Elf64_Rela)};
+  std::span<const Relocation> relocations(int startTag, int sizeTag) const {
+    return {static_cast<const Relocation *>(table_.address(startTag)),
+            table_.number(sizeTag) / sizeof(Relocation)};
   }
 
   // A symbol with a value is defined here, or its slot stands for the function in the whole process.
-  const char *importedBy(const Elf64_Rela &relocation) const {
-    const unsigned type = ELF64_R_TYPE(relocation.r_info);
+  const char *importedBy(const Relocation &relocation) const {
+    const std::size_t index = relocation.r_info >> SymbolShift;
+    const std::size_t type = relocation.r_info - (index << SymbolShift);
     if (type != CallSlot && type != AddressSlot)
       return nullptr;
-    const auto &symbol =
-        static_cast<const Elf64_Sym *>(table_.symbols)[ELF64_R_SYM(relocation.r_info)];
+    const auto &symbol = static_cast<const ElfW(Sym) *>(table_.symbols)[index];
     return symbol.st_value == 0 ? table_.names + symbol.st_name : nullptr;
   }
 
   // The loader protects the whole pages of this segment.
   bool isReadOnly(std::uintptr_t page) const {
-    return std::ranges::any_of(segmentsOf(binary_), [&](const Elf64_Phdr &segment) {
+    return std::ranges::any_of(segmentsOf(binary_), [&](const auto &segment) {
       const std::uintptr_t start = binary_.dlpi_addr + segment.p_vaddr;
       return segment.p_type == PT_GNU_RELRO && page >= (start & -pageBytes()) &&
              page + pageBytes() <= start + segment.p_memsz;
     });
   }
 
-  void rewrite(const Elf64_Rela &relocation, const Redirection &redirection) const {
+  void rewrite(const Relocation &relocation, const Redirection &redirection) const {
     const std::uintptr_t address = binary_.dlpi_addr + relocation.r_offset;
     auto *const slot = reinterpret_cast<std::uintptr_t *>(address);
     // Until its first call, a lazy slot leads back into its own binary.
@@ -87,12 +89,5 @@ private:
 void redirectImports(const dl_phdr_info &binary, std::span<const Redirection> redirections) {
   Importer(binary).redirect(redirections);
 }
-
-#else
-
-void redirectImports(const dl_phdr_info & /*binary*/,
-                     std::span<const Redirection> /*redirections*/) {}
-
-#endif
 
 } // namespace weft::platform

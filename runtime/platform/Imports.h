@@ -24,7 +24,7 @@ Redirection redirection(const char *symbol, Replacement *replacement) {
 }
 
 // Rewrites the binary's table of imports, for good. An import that is bound to anything but the
-// original stays as it is. Only one thread may call this at a time.
+// original stays as it is, as does one whose original is missing. Only one thread may call this at a time.
 void redirectImports(const dl_phdr_info &binary, std::span<const Redirection> redirections);
 
 } // namespace weft::platform

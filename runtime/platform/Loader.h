@@ -4,7 +4,8 @@
 // signal handler and in a forked child. Without that lock, the loader's list can be walked only
 // where no dlclose can free its entries:
 //
-//   - all of it, in a process with one thread that is not in the middle of dlopen or dlclose
+//   - all of it, in a process with one thread that is not in the middle of dlopen or dlclose,
+//     with glibc 2.35 or later
 //   - all of it, in a constructor that dlopen runs, since dlopen holds the lock
 //   - otherwise only the binaries that came with the program, which are never unloaded
 #pragma once
@@ -15,7 +16,7 @@
 
 namespace weft::platform {
 
-// The binary must stay loaded meanwhile. It has no segments if no binary is there.
+// The binary must stay loaded meanwhile. It has no segments if BinaryLookup.h finds none there.
 dl_phdr_info binaryAt(const void *address);
 
 inline auto segmentsOf(const dl_phdr_info &binary) {
@@ -45,7 +46,7 @@ std::size_t countLoadedBinaries();
 std::uint64_t countLoads();
 
 // Says that this thread is in the constructor of the woven binary that holds `address`. That
-// binary's destructor must call noteUnloading.
+// binary's destructor must have an InDestructor.
 class InConstructor {
 public:
   explicit InConstructor(const void *address);
@@ -57,6 +58,15 @@ private:
   const void *outer_;
 };
 
-void noteUnloading(const void *address);
+class InDestructor {
+public:
+  explicit InDestructor(const void *address);
+  InDestructor(const InDestructor &) = delete;
+  InDestructor &operator=(const InDestructor &) = delete;
+  ~InDestructor();
+
+private:
+  const link_map *map_;
+};
 
 } // namespace weft::platform

@@ -62,7 +62,7 @@ void expectWrites(const void *first, const void *last, std::size_t writes) {
   const std::uintptr_t begin = reinterpret_cast<std::uintptr_t>(first) & -pageBytes();
   const std::size_t size = reinterpret_cast<std::uintptr_t>(last) + 1 - begin;
   if (size > pageBytes() && writes >= size / pageBytes() * WritesPerPage)
-    systemCall(SYS_madvise, begin, size, MADV_POPULATE_WRITE);
+    systemCall(SYS_madvise, begin, size, PopulateWrite);
 }
 
 void *mapFile(int descriptor, std::uint64_t offset, std::size_t size) {

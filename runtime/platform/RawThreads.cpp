@@ -2,18 +2,14 @@
 
 #include "runtime/platform/Files.h"
 #include "runtime/platform/Pages.h"
+#include "runtime/platform/Stacks.h"
 #include "runtime/platform/SystemCall.h"
 #include "runtime/platform/Threads.h"
 
 #include <csignal>
 #include <sched.h>
 #include <sys/mman.h>
-#include <sys/single_threaded.h>
 #include <sys/wait.h>
-
-// The C library's clone, under the name that sanitizers do not wrap.
-extern "C" int libcClone(weft::platform::Routine *run, void *stack, int flags, void *argument,
-                         ...) asm("__clone");
 
 namespace weft::platform {
 namespace {
@@ -32,9 +28,9 @@ int startOrphan(Routine *run, void *argument, const WorkStack &stack) {
     return systemCall(SYS_clone, SIGCHLD, 0, 0, 0, 0) == 0 ? job.run(job.argument) : 0;
   };
   Job job{run, argument};
-  const int child = libcClone(forkAgain, stack.top(), SIGCHLD, &job);
+  const int child = weftClone(SIGCHLD, stack.top(), nullptr, forkAgain, &job);
   if (child < 0)
-    return -errno;
+    return child;
   awaitHiddenProcess(child);
   discardPendingSignal(SIGCHLD);
   return 0;
@@ -75,7 +71,7 @@ int RawThread::start(Routine *run, void *argument) {
                         CLONE_SYSVSEM | CLONE_PARENT_SETTID | CLONE_CHILD_CLEARTID;
   if (!stack_.bottom())
     return -ENOMEM;
-  return libcClone(run, stack_.top(), Flags, argument, &id_, nullptr, &id_) > 0 ? 0 : -EAGAIN;
+  return weftClone(Flags, stack_.top(), &id_, run, argument) > 0 ? 0 : -EAGAIN;
 }
 
 void RawThread::join() {
@@ -87,17 +83,15 @@ int startHiddenProcess(Routine *run, void *argument, const WorkStack &stack) {
   if (!stack.bottom())
     return -ENOMEM;
   // The low byte of the flags is the signal that the parent gets at its end: none.
-  const int child = libcClone(run, stack.top(), CLONE_UNTRACED, argument);
-  if (child > 0)
-    return child;
-  return errno == EINVAL ? startOrphan(run, argument, stack) : -errno;
+  const int child = weftClone(CLONE_UNTRACED, stack.top(), nullptr, run, argument);
+  return child == -EINVAL ? startOrphan(run, argument, stack) : child;
 }
 
 void awaitHiddenProcess(int id) { systemCall(SYS_wait4, id, nullptr, __WALL, nullptr); }
 
 int runWithSpareDescriptors(Routine *run, void *argument) {
   Job job{run, argument};
-  if (__libc_single_threaded && (job.result = run(argument)) != EMFILE)
+  if (isKnownSingleThreaded() && (job.result = run(argument)) != EMFILE)
     return job.result;
   return runWithOwnDescriptors(job) ? job.result : run(argument);
 }
@@ -108,26 +102,11 @@ void runOnWorkStack(Routine *run, void *argument) {
     run(argument);
     return;
   }
-#if defined(__x86_64__)
-  char *top = stack.top();
-  asm volatile("mov %%rsp, %%rbx; mov %2, %%rsp; call *%1; mov %%rbx, %%rsp"
-               : "+D"(argument), "+S"(run), "+d"(top)
-               :
-               : "rax", "rbx", "rcx", "r8", "r9", "r10", "r11", "xmm0", "xmm1", "xmm2", "xmm3",
-                 "xmm4", "xmm5", "xmm6", "xmm7", "xmm8", "xmm9", "xmm10", "xmm11", "xmm12", "xmm13",
-                 "xmm14", "xmm15", "memory", "cc");
-#elif defined(__aarch64__)
-  register void *first asm("x0") = argument;
-  register Routine *target asm("x1") = run;
-  register char *top asm("x2") = stack.top();
-  asm volatile("mov x19, sp; mov sp, %2; blr %1; mov sp, x19"
-               : "+r"(first), "+r"(target), "+r"(top)
-               :
-               : "x3", "x4", "x5", "x6", "x7", "x8", "x9", "x10", "x11", "x12", "x13", "x14", "x15",
-                 "x16", "x17", "x18", "x19", "x30", "memory", "cc");
-#else
-  run(argument);
-#endif
+  Job job{run, argument};
+  const auto serve = [](void *own) {
+    static_cast<Job *>(own)->run(static_cast<Job *>(own)->argument);
+  };
+  callOnStack(&job, serve, stack.top());
 }
 
 } // namespace weft::platform

@@ -1,12 +1,13 @@
 #include "runtime/platform/Signals.h"
 
+#include "runtime/platform/Names.h"
 #include "runtime/platform/SystemCall.h"
 
 #include <algorithm>
 #include <atomic>
 #include <csignal>
 #include <cstdlib>
-#include <cstring>
+#include <strings.h>
 
 #if defined(__x86_64__)
 // Where a handler returns to. Debuggers and unwinders know it by these very instructions.
@@ -30,7 +31,9 @@ using InfoHandler = void(int, siginfo_t *, void *);
 struct KernelAction {
   InfoHandler *handler;
   unsigned long flags;
+#if !defined(__riscv)
   void (*restorer)();
+#endif
   std::uint64_t mask;
 };
 
@@ -51,7 +54,7 @@ int numberOf(const char *name) {
   if (strncasecmp(name, "SIG", 3) == 0)
     name += 3;
   for (int number = 1; number < SIGRTMIN; ++number)
-    if (const char *const known = sigabbrev_np(number); known && strcasecmp(name, known) == 0)
+    if (const char *const known = signalName(number); known && strcasecmp(name, known) == 0)
       return number;
   const bool isRealTime = strncasecmp(name, "RTMIN", 5) == 0;
   char *end = nullptr;
@@ -65,7 +68,7 @@ int numberOf(const char *name) {
 
 int signalNamed(const char *name) {
   const int number = numberOf(name);
-  const bool exists = number >= SIGRTMIN ? number <= SIGRTMAX : sigabbrev_np(number) != nullptr;
+  const bool exists = number >= SIGRTMIN ? number <= SIGRTMAX : signalName(number) != nullptr;
   return exists && std::ranges::count(Unusable, number) == 0 ? number : 0;
 }
 

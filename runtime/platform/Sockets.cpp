@@ -69,7 +69,7 @@ Peer peerOf(int socket) {
   if (systemCall(SYS_getsockopt, socket, SOL_SOCKET, SO_PEERCRED, &peer, &size) != 0)
     return {};
   return {static_cast<std::uint32_t>(peer.pid),
-          peer.uid == 0 || peer.uid == static_cast<uid_t>(systemCall(SYS_geteuid))};
+          peer.uid == 0 || peer.uid == static_cast<uid_t>(systemCall(GetUserCall))};
 }
 
 int sendAll(int socket, std::span<const std::uint8_t> bytes) {

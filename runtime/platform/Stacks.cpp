@@ -67,7 +67,7 @@ bool isMainThread() {
 }
 
 // Any other thread has its descriptor at the top of its stack, also once it has forked.
-Address ownStackTop() { return isMainThread() ? mainStackTop() : pthread_self(); }
+Address ownStackTop() { return isMainThread() ? mainStackTop() : (Address)pthread_self(); }
 
 Address mainStackLimit() {
   rlimit64 limit{RLIM64_INFINITY, RLIM64_INFINITY};
@@ -125,25 +125,3 @@ void unmapStack(std::span<char> stack) {
 }
 
 } // namespace weft::platform
-
-#if defined(__x86_64__)
-#define WEFT_CALL_ON_STACK                                                                         \
-  "push %rbp; .cfi_def_cfa_offset 16; .cfi_offset %rbp, -16\n"                                     \
-  "mov %rsp, %rbp; .cfi_def_cfa_register %rbp\n"                                                   \
-  "mov %rdx, %rsp; call *%rsi\n"                                                                   \
-  "leave; .cfi_def_cfa %rsp, 8; ret\n"
-#elif defined(__aarch64__)
-#define WEFT_CALL_ON_STACK                                                                         \
-  "stp x29, x30, [sp, #-16]!; .cfi_def_cfa_offset 16; .cfi_offset x29, -16; .cfi_offset x30, -8\n" \
-  "mov x29, sp; .cfi_def_cfa_register x29\n"                                                       \
-  "mov sp, x2; blr x1\n"                                                                           \
-  "mov sp, x29; ldp x29, x30, [sp], #16; .cfi_def_cfa sp, 0; .cfi_restore x29; .cfi_restore x30\n" \
-  "ret\n"
-#endif
-
-#if defined(WEFT_CALL_ON_STACK)
-asm(".pushsection .text; .p2align 2\n"
-    ".globl weftCallOnStack; .hidden weftCallOnStack; .type weftCallOnStack, %function\n"
-    "weftCallOnStack: .cfi_startproc\n" WEFT_CALL_ON_STACK
-    ".cfi_endproc; .size weftCallOnStack, . - weftCallOnStack; .popsection");
-#endif

@@ -26,14 +26,8 @@ bool extendMainStack(std::uintptr_t wanted);
 std::span<char> mapStackBelow(std::uintptr_t address, std::size_t size);
 void unmapStack(std::span<char> stack);
 
-#if defined(__x86_64__) || defined(__aarch64__)
-constexpr bool CanCallOnStack = true;
 // Exceptions and backtraces pass through it.
 [[gnu::visibility("hidden")]] void callOnStack(void *argument, void (*function)(void *),
                                                void *top) asm("weftCallOnStack");
-#else
-constexpr bool CanCallOnStack = false;
-inline void callOnStack(void *, void (*)(void *), void *) { __builtin_trap(); }
-#endif
 
 } // namespace weft::platform

@@ -1,17 +1,17 @@
 #include "runtime/platform/Threads.h"
 
+#include "runtime/platform/Clock.h"
 #include "runtime/platform/Pages.h"
 #include "runtime/platform/Process.h"
 #include "runtime/platform/SystemCall.h"
 
 #include <bit>
-#include <csetjmp>
 #include <csignal>
 #include <fcntl.h>
 #include <linux/futex.h>
 #include <linux/membarrier.h>
+#include <linux/stat.h>
 #include <sys/prctl.h>
-#include <sys/stat.h>
 
 namespace weft::platform {
 
@@ -43,8 +43,6 @@ std::uint32_t liveThreadCount() {
 }
 
 SignalMask blockSignals() {
-  // setuid waits for every thread to take this signal of the C library's, and holds a lock meanwhile.
-  constexpr int ChangeUserSignal = __SIGRTMIN + 1;
   const SignalMask all = ~(SignalMask{1} << (ChangeUserSignal - 1));
   SignalMask previous = 0;
   systemCall(SYS_rt_sigprocmask, SIG_SETMASK, &all, &previous, sizeof all);
@@ -71,9 +69,7 @@ namespace {
 
 bool wait(int operation, const std::atomic<std::uint32_t> &word, std::uint32_t value,
           std::uint64_t timeoutNs) {
-  constexpr std::uint64_t Second = 1'000'000'000;
-  const timespec timeout{static_cast<time_t>(timeoutNs / Second),
-                         static_cast<long>(timeoutNs % Second)};
+  const timespec timeout = asTimespec(timeoutNs);
   return systemCall(SYS_futex, &word, operation, value,
                     timeoutNs == Forever ? nullptr : &timeout) != -ETIMEDOUT;
 }
@@ -109,40 +105,6 @@ void fenceAllThreads() {
     *static_cast<volatile char *>(page) = 1;
     unmapPages(page, 1);
   }
-}
-
-namespace {
-
-// glibc scrambles the saved stack pointer with a secret. Comparing two buffers cancels the secret.
-std::uintptr_t scrambledStackPointer([[maybe_unused]] const void *buffer) {
-#if defined(__GLIBC__) && defined(__x86_64__)
-  return std::rotr(static_cast<const std::uintptr_t *>(buffer)[6], 17);
-#elif defined(__GLIBC__) && defined(__aarch64__)
-  return static_cast<const std::uintptr_t *>(buffer)[13];
-#else
-  return 0;
-#endif
-}
-
-[[gnu::noinline]] std::uintptr_t callersStackPointer() {
-  asm volatile("");
-  return reinterpret_cast<std::uintptr_t>(__builtin_dwarf_cfa());
-}
-
-[[gnu::noinline]] std::uintptr_t findJumpSecret() {
-  std::jmp_buf own;
-  _setjmp(own);
-  const std::uintptr_t scrambled = scrambledStackPointer(own);
-  return scrambled ? scrambled ^ callersStackPointer() : 0;
-}
-
-} // namespace
-
-std::uintptr_t jumpTarget(const void *buffer) {
-  static constinit std::atomic<std::uintptr_t> secret;
-  if (secret.load(std::memory_order_relaxed) == 0)
-    secret.store(findJumpSecret(), std::memory_order_relaxed);
-  return scrambledStackPointer(buffer) ^ secret.load(std::memory_order_relaxed);
 }
 
 } // namespace weft::platform

@@ -1,6 +1,8 @@
 // Threads, signals and waiting.
 #pragma once
 
+#include "runtime/platform/CLibrary.h"
+
 #include <atomic>
 #include <cstdint>
 
@@ -35,8 +37,5 @@ void wakeOne(const std::atomic<std::uint32_t> &word);
 
 // Acts as a full memory barrier on every thread, which then needs only a compiler barrier.
 void fenceAllThreads();
-
-// The stack pointer that a longjmp to this buffer will restore, or zero if that is not known.
-std::uintptr_t jumpTarget(const void *buffer);
 
 } // namespace weft::platform

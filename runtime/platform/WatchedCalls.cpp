@@ -19,7 +19,10 @@ extern "C" {
 void libcLongJump(void *, int) asm("longjmp");
 void libcPlainJump(void *, int) asm("_longjmp");
 void libcSignalJump(void *, int) asm("siglongjmp");
-void libcCheckedJump(void *, int) asm("__longjmp_chk");
+// Not every C library has these.
+[[gnu::weak]] void libcCheckedJump(void *, int) asm("__longjmp_chk");
+[[gnu::weak]] int libcExecuteAt(int, const char *, char *const *, char *const *,
+                                int) asm("execveat");
 }
 
 namespace weft::platform {
@@ -116,17 +119,17 @@ void watch(const dl_phdr_info &binary) {
   addFor(&beforeExitAtOnce, {redirection<_exit>("_exit", exitAtOnce<_exit>),
                              redirection<_Exit>("_Exit", exitAtOnce<_Exit>),
                              redirection<quick_exit>("quick_exit", exitAtOnce<quick_exit>)});
-  addFor(
-      watchers.beforeEnding,
-      {redirection<execv>("execv", execute<execv, const char *, Texts>),
-       redirection<execvp>("execvp", execute<execvp, const char *, Texts>),
-       redirection<execve>("execve", execute<execve, const char *, Texts, Texts>),
-       redirection<execvpe>("execvpe", execute<execvpe, const char *, Texts, Texts>),
-       redirection<fexecve>("fexecve", execute<fexecve, int, Texts, Texts>),
-       redirection<execveat>("execveat", execute<execveat, int, const char *, Texts, Texts, int>),
-       redirection<execl>("execl", executeList<execv>),
-       redirection<execlp>("execlp", executeList<execvp>),
-       redirection<execle>("execle", executeList<execve, true>)});
+  addFor(watchers.beforeEnding,
+         {redirection<execv>("execv", execute<execv, const char *, Texts>),
+          redirection<execvp>("execvp", execute<execvp, const char *, Texts>),
+          redirection<execve>("execve", execute<execve, const char *, Texts, Texts>),
+          redirection<execvpe>("execvpe", execute<execvpe, const char *, Texts, Texts>),
+          redirection<fexecve>("fexecve", execute<fexecve, int, Texts, Texts>),
+          redirection<libcExecuteAt>("execveat",
+                                     execute<libcExecuteAt, int, const char *, Texts, Texts, int>),
+          redirection<execl>("execl", executeList<execv>),
+          redirection<execlp>("execlp", executeList<execvp>),
+          redirection<execle>("execle", executeList<execve, true>)});
   addFor(watchers.afterCancel, {redirection<pthread_cancel>("pthread_cancel", cancelThread)});
   redirectImports(binary, {redirections, count});
   if (watchers.switches)

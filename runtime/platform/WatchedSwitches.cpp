@@ -2,8 +2,7 @@
 
 #include "runtime/platform/Imports.h"
 
-#include <algorithm>
-#include <ucontext.h>
+#include <cstdint>
 #include <unwind.h>
 
 // Boost.Context's functions, under their names before and since Boost 1.87. They are null unless
@@ -12,6 +11,8 @@
 #define WEFT_BOOST_ON_TOP "_ZN5boost7context6detail14ontop_fcontextEPvS2_PFNS1_10transfer_tES3_E"
 
 extern "C" {
+// musl lacks it.
+[[gnu::weak]] int libcSwapContext(void *, void *) asm("swapcontext");
 struct BoostTransfer {
   void *context, *data;
 };
@@ -65,13 +66,13 @@ void watchSwitches(const dl_phdr_info &binary, const SwitchWatcher &watcher) {
   // A thread that sees a redirected import has seen this, as that is stored with release.
   if (!switchWatcher)
     switchWatcher = &watcher;
-  Redirection all[] = {
-      redirection<swapcontext>("swapcontext", watched<swapcontext, ucontext_t *, ucontext_t *>),
+  const Redirection all[] = {
+      redirection<libcSwapContext>("swapcontext", watched<libcSwapContext, void *, void *>),
       redirection<oldBoostJump>("jump_fcontext", watched<oldBoostJump, void *, void *>),
       redirection<oldBoostOnTop>("ontop_fcontext", watched<oldBoostOnTop, void *, void *, void *>),
       redirection<boostJump>(WEFT_BOOST_JUMP, watched<boostJump, void *, void *>),
       redirection<boostOnTop>(WEFT_BOOST_ON_TOP, watched<boostOnTop, void *, void *, void *>)};
-  redirectImports(binary, {all, std::ranges::remove(all, 0U, &Redirection::original).begin()});
+  redirectImports(binary, all);
 }
 
 } // namespace weft::platform

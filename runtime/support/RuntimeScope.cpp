@@ -1,6 +1,6 @@
 #include "runtime/support/RuntimeScope.h"
 
-#include "runtime/platform/FloatState.h"
+#include "runtime/platform/Cpu.h"
 #include "runtime/platform/Sanitizers.h"
 #include "runtime/platform/Threads.h"
 #include "runtime/support/Fork.h"

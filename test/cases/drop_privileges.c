@@ -1,6 +1,6 @@
 // A server gives up root while its threads record. Every thread must lose it, Weft's too.
 // FLAGS: -pthread
-// NATIVE: an emulator has threads of its own
+// NEEDS: native an emulator has threads of its own
 // EXIT: 0
 // CALLS: serve_request 400000
 // PARENT: serve_request worker

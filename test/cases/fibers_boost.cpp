@@ -1,6 +1,6 @@
 // Boost fibers on adjacent stacks yield inside nested calls, and are unwound when destroyed early.
 // FLAGS: -lboost_context
-// NATIVE: it links a library of the host
+// NEEDS: host-libraries it links a library that was built for this machine
 // EXIT: 0
 // CALLS: produce 20
 // CALLS: yield_value 200

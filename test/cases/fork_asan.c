@@ -1,6 +1,6 @@
 // Under AddressSanitizer, a process forks alone, with a leak check in the child, and among threads.
 // FLAGS: -pthread -fsanitize=address
-// NATIVE: it needs a sanitizer
+// NEEDS: host-libraries it links a sanitizer that was built for this machine
 // EXIT: 0
 // CALLS: child_step 50001
 #include "lib/forking.h"

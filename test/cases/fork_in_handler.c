@@ -1,5 +1,5 @@
 // A handler forks in the middle of a hook, and both processes return to finish it.
-// NATIVE: qemu cannot start a thread in the child of a process that has threads
+// NEEDS: native qemu cannot start a thread in the child of a process that has threads
 // EXIT: 0
 // CALLS: on_timer 40
 // CALLS: child_step 400000

@@ -1,6 +1,6 @@
 // The program's allocator holds its lock across fork, by handlers that it registers in main.
 // FLAGS: -pthread -fno-builtin
-// NATIVE: qemu cannot start a thread in the child of a process that has threads
+// NEEDS: native qemu cannot start a thread in the child of a process that has threads
 // EXIT: 0
 // CALLS: child_step 3
 // PARENT: child_step main

@@ -1,6 +1,6 @@
 // A child that was forked by a thread ends when that thread's function returns.
 // FLAGS: -pthread
-// NATIVE: an emulator has threads of its own
+// NEEDS: native an emulator has threads of its own
 // EXIT: 0
 // CALLS: child_step 1
 // PARENT: child_step forker

@@ -1,6 +1,6 @@
 // One thread forks while others record and allocate.
 // FLAGS: -pthread
-// NATIVE: qemu cannot start a thread in the child of a process that has threads
+// NEEDS: native qemu cannot start a thread in the child of a process that has threads
 // EXIT: 0
 // CALLS: run_child 10
 // CALLS: child_step 50000

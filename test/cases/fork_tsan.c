@@ -1,6 +1,6 @@
 // ThreadSanitizer lets a child start threads only if its parent had none. Weft's must not count.
 // FLAGS: -pthread -fsanitize=thread
-// NATIVE: it needs a sanitizer
+// NEEDS: host-libraries it links a sanitizer that was built for this machine
 // EXIT: 0
 // CALLS: child_step 50000
 // PARENT: child_step run_child

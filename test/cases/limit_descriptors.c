@@ -1,5 +1,5 @@
 // The program uses up its descriptors and forks, and then forbids itself any, as a sandbox does.
-// NATIVE: qemu cannot start a thread in the child of a process that has threads
+// NEEDS: native qemu cannot start a thread in the child of a process that has threads
 // EXIT: 0
 // CALLS: child_step 20000
 // CALLS: sandboxed_step 100000

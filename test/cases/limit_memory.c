@@ -1,5 +1,5 @@
 // No more memory can be mapped, and the program goes on with what it has.
-// NATIVE: an emulator ignores this limit
+// NEEDS: native an emulator ignores this limit
 // EXIT: 0
 // CALLS: early_step 1000
 // CALLS: late_step 500000

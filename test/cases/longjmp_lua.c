@@ -1,6 +1,6 @@
 // Lua's hardened library raises errors through woven functions, and scripts catch them and go on.
 // FLAGS: -llua5.4
-// NATIVE: it links a library of the host
+// NEEDS: host-libraries it links a library that was built for this machine
 // EXIT: 0
 // CALLS: check_number 200
 // CALLS: note_error 100

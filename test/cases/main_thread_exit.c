@@ -1,6 +1,6 @@
 // The main thread ends first. The process must end with its last thread, and flush its output.
 // FLAGS: -pthread
-// NATIVE: an emulator has threads of its own
+// NEEDS: native an emulator has threads of its own
 // EXIT: 0
 // CALLS: late_step 20000
 // CALLS: on_exit_handler 1

@@ -1,5 +1,5 @@
 // The program lists its descriptors and signal state, waits for signals, and waits for a pipe's end.
-// NATIVE: an emulator has signals and descriptors of its own
+// NEEDS: native an emulator has signals and descriptors of its own
 // EXIT: 0
 // CALLS: work_step 100000
 #include <dirent.h>

@@ -1,5 +1,5 @@
 // Children start by vfork, posix_spawn, system and popen. One makes calls on its parent's stack.
-// NATIVE: an emulator turns vfork into fork, and cannot run its own programs through exec
+// NEEDS: native an emulator turns vfork into fork, and cannot run its own programs through exec
 // EXIT: 0
 // CALLS: prepare_child 10000
 // CALLS: child_work 4

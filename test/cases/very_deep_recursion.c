@@ -1,5 +1,5 @@
 // Recursion goes 100,000 frames deep, which fits in the usual 8 MiB of stack without Weft.
-// NATIVE: an emulated stack cannot grow
+// NEEDS: native an emulated stack cannot grow
 // EXIT: 0
 // CALLS: descend 100000
 // PARENT: at_bottom descend

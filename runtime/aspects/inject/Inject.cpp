@@ -2,6 +2,7 @@
 #include "runtime/aspects/BuiltIn.h"
 #include "runtime/aspects/inject/ResultText.h"
 #include "runtime/platform/Clock.h"
+#include "runtime/platform/Names.h"
 #include "runtime/support/ByFunction.h"
 #include "runtime/support/Fork.h"
 #include "runtime/support/Report.h"
@@ -174,7 +175,7 @@ bool readSchedule(const weft_aspect *aspect, Schedule &schedule, weft_error *err
 bool readErrorNumber(const weft_option *option, std::optional<int> &number, weft_error *error) {
   if (!option)
     return true;
-  std::uint64_t value = errorNumberNamed(option->value);
+  std::uint64_t value = platform::errorNumberNamed(option->value);
   constexpr std::uint64_t Highest = 4095;
   if (value == 0 && (!weft_option_count(option, &value, nullptr) || value > Highest))
     return weft_fail(error, "errno=%s: expected a name such as ENOSPC, or its number",

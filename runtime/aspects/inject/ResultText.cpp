@@ -1,5 +1,6 @@
 #include "runtime/aspects/inject/ResultText.h"
 
+#include "runtime/platform/Names.h"
 #include <cerrno>
 #include <cfloat>
 #include <cstdlib>
@@ -16,7 +17,7 @@ std::optional<Integer> parseInteger(const char *value) {
   const bool isNegative = text.starts_with('-');
   const std::size_t signs = isNegative || text.starts_with('+') ? 1 : 0;
   text.remove_prefix(signs);
-  if (const int number = errorNumberNamed(text))
+  if (const int number = platform::errorNumberNamed(text))
     return Integer{isNegative, static_cast<std::uint64_t>(number)};
   if (text.empty() || text[0] < '0' || text[0] > '9')
     return std::nullopt;
@@ -61,17 +62,6 @@ const char *choicesFor(const ValueType &type) {
 }
 
 } // namespace
-
-int errorNumberNamed(std::string_view name) {
-  // The C library gives each number only one of its names.
-  if (name == "EWOULDBLOCK" || name == "ENOTSUP")
-    return name == "ENOTSUP" ? ENOTSUP : EWOULDBLOCK;
-  constexpr int HighestNumber = 255;
-  for (int number = 1; number <= HighestNumber; ++number)
-    if (const char *const known = strerrorname_np(number); known && name == known)
-      return number;
-  return 0;
-}
 
 ResultText::ResultText(const weft_option &option)
     : value_(option.value), text_(value_), isQuoted_(option.quoted[0] == '"'),

@@ -38,7 +38,4 @@ private:
   long double asLongDouble_ = 0;
 };
 
-// For a name such as ENOSPC. Zero if there is none.
-int errorNumberNamed(std::string_view name);
-
 } // namespace weft

@@ -11,7 +11,8 @@ and error output, both dormant and under each clock. Comment lines in the progra
   PARENT: FUNCTION CALLER  its only caller, or - if it has none
   ENDS: FUNCTION HOW COUNT that many of its calls end in return, throw, jump or open
   THREAD: NAME             the trace has a thread of this name
-  NATIVE: REASON           why an emulator cannot run it
+  NEEDS: FEATURE REASON    a platform that lacks this feature cannot run it; the case is listed as
+                           unsupported there.
 """
 
 import argparse
@@ -73,6 +74,14 @@ class Case:
         for key, text in re.findall(r"^// ([A-Z]+): (.*)", source.read_text(), re.MULTILINE):
             self.header[key].append(text.split())
 
+    def obstacle(self):
+        """Why this platform cannot run the case, or nothing."""
+        needs = [*self.header["NEEDS"]]
+        if self.header["LIBRARY"] or self.header["UNWOVEN"]:
+            needs.append(["libraries", "it has a shared library"])
+        return next((" ".join(reason) for feature, *reason in needs
+                     if feature in self.options.lacks.split()), None)
+
     def compile(self, source, output, flags, woven):
         is_cxx = source.suffix == ".cpp"
         clang = os.environ["WEFT_CLANG"]
@@ -80,7 +89,8 @@ class Case:
             compiler = "weft-c++" if is_cxx else "weft-cc"
         else:
             compiler = clang.replace("clang", "clang++") if is_cxx else clang
-        use_tool([compiler, source, "-o", output, *flags, *self.options.flags.split()], self.folder)
+        common = [*self.options.flags.split(), *self.options.cxx_flags.split() * is_cxx]
+        use_tool([compiler, source, "-o", output, *flags, *common], self.folder)
         return self.folder / output
 
     def build_library(self, name, output, flags, woven):
@@ -177,13 +187,17 @@ def main():
     parser.add_argument("--work", type=Path, required=True, help="failures leave their files here")
     parser.add_argument("--builds", nargs="+", required=True, help="such as exact:-O0 light:-O2")
     parser.add_argument("--flags", default="", help="for every compilation")
-    parser.add_argument("--emulator", default="", help="runs the programs, but for NATIVE ones")
+    parser.add_argument("--emulator", default="", help="runs the programs")
+    parser.add_argument("--lacks", default="", help="features that this platform does not have")
+    parser.add_argument("--cxx-flags", default="", help="for C++ programs, after the others")
     options = parser.parse_args()
 
-    passed = failed = 0
+    passed = failed = unsupported = 0
     for source in options.sources:
         case = Case(source, options)
-        if options.emulator and case.header["NATIVE"]:
+        if reason := case.obstacle():
+            print(f"{source.name}: unsupported: {reason}", flush=True)
+            unsupported += 1
             continue
         faults = [f"{source.name}: {fault}" for fault in case.faults()]
         if faults:
@@ -192,7 +206,7 @@ def main():
         else:
             shutil.rmtree(case.folder)
             passed += 1
-    print(f"{passed} passed, {failed} failed")
+    print(f"{passed} passed, {failed} failed, {unsupported} unsupported")
     return 0 if passed and not failed else 1
 
 

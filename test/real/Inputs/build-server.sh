@@ -25,7 +25,7 @@ build_nginx() {
   mv nginx/objs/nginx "$2"
 }
 
-[[ -d $server ]] || "$(dirname "$0")/fetch.sh" "$server"
+[[ -d $server ]] || "$(dirname "$0")/../../../scripts/fetch-source" "$server"
 for build in "${builds[@]}"; do
   "build_$server" "${compilers[$build]}" "$build"
 done

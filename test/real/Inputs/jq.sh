@@ -9,7 +9,7 @@ run_tests() {
   done
 }
 
-"$(dirname "$0")/fetch.sh" jq
+"$(dirname "$0")/../../../scripts/fetch-source" jq
 cd jq
 autoreconf --force --install
 # jq looks for strptime without declaring it, which any Clang since 16 refuses.

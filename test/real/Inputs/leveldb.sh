@@ -3,7 +3,7 @@
 # ring. Its assertions stay on.
 set -euo pipefail
 
-"$(dirname "$0")/fetch.sh" leveldb
+"$(dirname "$0")/../../../scripts/fetch-source" leveldb
 export CCACHE_DIR=$PWD/ccache TEST_TMPDIR=$PWD/tmp/
 mkdir "$TEST_TMPDIR"
 
