@@ -9,11 +9,12 @@ namespace weft::codemap {
 inline bool parsePointcut(std::string_view text, Pointcut &pointcut, Message &error) {
   if (!pointcut.parse(text, {}, error))
     return false;
-  for (const SourceFact fact : {SourceFact::Bases, SourceFact::Tags})
+  for (const SourceFact fact : {SourceFact::Bases, SourceFact::Tags, SourceFact::Declaration})
     if (const std::string_view term = pointcut.termNeeding(fact); !term.empty())
-      return error.fail("'%.*s' needs base classes or tags, which the code map does not know; "
-                        "select by name, class, namespace or file",
-                        static_cast<int>(term.size()), term.data());
+      return error.fail(
+          "'%.*s' needs base classes, tags or declarations, which the code map does not know; "
+          "select by name, class, namespace or file",
+          static_cast<int>(term.size()), term.data());
   return true;
 }
 

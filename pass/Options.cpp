@@ -52,7 +52,8 @@ bool Options::parsePointcut(CompileKey key, std::string_view terms, const char *
   if (!pointcut.parse(terms, {.base = base, .compileTime = true}, cause))
     return error.addText(compileOption(key).key).fail(": %s", cause.text());
 
-  for (const SourceFact fact : {SourceFact::Bases, SourceFact::Tags, SourceFact::File})
+  for (const SourceFact fact :
+       {SourceFact::Bases, SourceFact::Tags, SourceFact::File, SourceFact::Declaration})
     if (const std::string_view term = pointcut.termNeeding(fact); !term.empty())
       termNeedingSource.assign(compileOption(key).key).append(": '").append(term).append("'");
   for (std::string_view files = pointcut.files(); !files.empty();)

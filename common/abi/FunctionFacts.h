@@ -39,6 +39,20 @@ enum FunctionFlag : std::uint32_t {
   DestroysArguments = 1U << 13,
   // A weak definition, to which the linker may have preferred another; see Overridden.h.
   Overridable = 1U << 14,
+
+  // The flags after this one are known, and so is `types`. A symbol alone does not give them, and
+  // Weft 0.1.0 did not record them.
+  HasDeclaration = 1U << 20,
+  DeclaredPublic = 1U << 21,
+  DeclaredProtected = 1U << 22,
+  DeclaredPrivate = 1U << 23,
+  DeclaredVirtual = 1U << 24,
+  DeclaredStatic = 1U << 25,
+  DeclaredConst = 1U << 26,
+  DeclaredConstructor = 1U << 27,
+  DeclaredDestructor = 1U << 28,
+  // Callers need not test its result, as with an operator new that throws.
+  NeverReturnsNull = 1U << 29,
 };
 
 // No text is null. A list has a line end after every entry.
@@ -63,6 +77,10 @@ struct FunctionFacts {
   const char *module = "";
   const char *tags = "";      // a list: the function's own and its classes'
   const char *signature = ""; // parameter names, types and places; see common/values/
+  // A list, with an entry for the result and then for each parameter. An entry has the type's other
+  // spellings, each after a tab: by a typedef (FILE *), or by '+' and a base class (+Shape &). The
+  // result's entry starts with its canonical type. Empty entries at the end are left out.
+  const char *types = "";
   std::uint32_t line = 0;
   std::uint32_t flags = 0;
 
@@ -73,6 +91,12 @@ struct FunctionFacts {
 inline constexpr std::array FunctionTexts = {
     &FunctionFacts::symbol,        &FunctionFacts::name,    &FunctionFacts::parameters,
     &FunctionFacts::namespaceName, &FunctionFacts::classes, &FunctionFacts::file,
-    &FunctionFacts::module,        &FunctionFacts::tags,    &FunctionFacts::signature};
+    &FunctionFacts::module,        &FunctionFacts::tags,    &FunctionFacts::signature,
+    &FunctionFacts::types};
+
+// A trace stores `types` only where it is known, so the records of older traces stay valid.
+constexpr bool isInTraces(const char *FunctionFacts::*text, std::uint32_t flags) {
+  return text != &FunctionFacts::types || (flags & HasDeclaration) != 0;
+}
 
 } // namespace weft

@@ -86,7 +86,7 @@ struct Site {
     return facts;
   }
 };
-static_assert(sizeof(Site) == 60 && alignof(Site) == 4);
+static_assert(sizeof(Site) == 64 && alignof(Site) == 4);
 
 // An armed call has a frame on its stack: this many bytes for the runtime, then the arguments and
 // the result, at the offsets that the site's signature gives.

@@ -84,7 +84,8 @@ void BlockBuilder::addFunction(std::uint32_t id, const FunctionFacts &facts) {
   for (const std::uint32_t number : {id, facts.flags, facts.line})
     appendVarint(functions_, number);
   for (const auto field : FunctionTexts)
-    functions_.append(textBytes({facts.*field, std::strlen(facts.*field) + 1}));
+    if (isInTraces(field, facts.flags))
+      functions_.append(textBytes({facts.*field, std::strlen(facts.*field) + 1}));
   if (functions_.size() >= FunctionsBlockBytes)
     endFunctions();
 }

@@ -1,5 +1,7 @@
 #include "common/pointcut/Matcher.h"
 
+#include "common/pointcut/DeclaredTypes.h"
+#include "common/pointcut/LibraryFunctions.h"
 #include "common/pointcut/Patterns.h"
 
 #include <bit>
@@ -50,7 +52,7 @@ inline bool PointcutMatcher::meetsName(const Pointcut::Condition &condition) {
       (condition.mayBeSymbol && *pattern == *function.symbol &&
        std::strcmp(pattern, function.symbol) == 0);
   return named && (condition.parameters == 0 ||
-                   matchesParameters(pointcut_.textAt(condition.parameters), function.parameters));
+                   matchesParameters(pointcut_.textAt(condition.parameters), function));
 }
 
 bool PointcutMatcher::meetsType(const Pointcut::Condition &condition,
@@ -64,7 +66,7 @@ bool PointcutMatcher::meetsType(const Pointcut::Condition &condition,
   return false;
 }
 
-bool PointcutMatcher::meets(const Pointcut::Condition &condition) {
+bool PointcutMatcher::has(const Pointcut::Condition &condition) {
   using enum Pointcut::Kind;
   const FunctionFacts &function = subject_.function;
   const char *pattern = pointcut_.textAt(condition.pattern);
@@ -88,6 +90,16 @@ bool PointcutMatcher::meets(const Pointcut::Condition &condition) {
     return hasTag(pattern, function.tags);
   case Binary:
     return isBinary(pattern, subject_.binary);
+  case Is:
+    return (function.flags & condition.choice) != 0;
+  case Returns:
+    return returnsType(pattern, condition.withDerived, function);
+  case Takes:
+    return takesType(pattern, condition.withDerived, function);
+  case Group: {
+    const LibraryFunctions *const known = findInLibraries(function);
+    return known && known->group == static_cast<LibraryGroup>(condition.choice);
+  }
   case System:
     return isSystem(function);
   case Program:
@@ -100,8 +112,17 @@ bool PointcutMatcher::meets(const Pointcut::Condition &condition) {
   return false;
 }
 
+bool PointcutMatcher::meets(const Pointcut::Condition &condition) {
+  // What is not known is neither so nor not so.
+  if (condition.needsDeclaration() && !subject_.function.is(HasDeclaration))
+    return false;
+  return has(condition) != condition.negated;
+}
+
 // Turns most conditions away without a call.
 inline bool PointcutMatcher::mayMeet(const Pointcut::Condition &condition) {
+  if (condition.negated)
+    return true;
   if (condition.kind == Pointcut::Kind::Name)
     return condition.mayBeSymbol || name_.mayMatch(subject_.function.name, condition);
   return condition.kind != Pointcut::Kind::Class ||

@@ -23,6 +23,7 @@ private:
     bool mayMatch(const char *source, const Pointcut::Condition &condition);
   };
 
+  bool has(const Pointcut::Condition &condition);
   bool mayMeet(const Pointcut::Condition &condition);
   bool meetsAll(const Pointcut::Term &term);
   bool meetsName(const Pointcut::Condition &condition);

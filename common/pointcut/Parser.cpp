@@ -1,4 +1,5 @@
 // Turns text and rules files into a pointcut's terms.
+#include "common/pointcut/LibraryFunctions.h"
 #include "common/pointcut/Patterns.h"
 #include "common/pointcut/Pointcut.h"
 #include "common/pointcut/RulesFile.h"
@@ -46,12 +47,34 @@ private:
     Kind kind;
   };
 
-  static constexpr Keyword Keywords[] = {{"all", Kind::All},       {"none", Kind::None},
-                                         {"system", Kind::System}, {"program", Kind::Program},
-                                         {"class:", Kind::Class},  {"namespace:", Kind::Namespace},
-                                         {"file:", Kind::File},    {"module:", Kind::Module},
-                                         {"tag:", Kind::Tag},      {"exception:", Kind::Exception},
-                                         {"binary:", Kind::Binary}};
+  static constexpr Keyword Keywords[] = {
+      {"all", Kind::All},          {"none", Kind::None},
+      {"system", Kind::System},    {"program", Kind::Program},
+      {"class:", Kind::Class},     {"namespace:", Kind::Namespace},
+      {"file:", Kind::File},       {"module:", Kind::Module},
+      {"tag:", Kind::Tag},         {"exception:", Kind::Exception},
+      {"binary:", Kind::Binary},   {"is:", Kind::Is},
+      {"returns:", Kind::Returns}, {"takes:", Kind::Takes},
+      {"group:", Kind::Group}};
+
+  struct Choice {
+    Kind kind;
+    std::string_view word;
+    std::uint32_t value;
+  };
+
+  static constexpr Choice Choices[] = {
+      {Kind::Is, "public", DeclaredPublic},
+      {Kind::Is, "protected", DeclaredProtected},
+      {Kind::Is, "private", DeclaredPrivate},
+      {Kind::Is, "virtual", DeclaredVirtual},
+      {Kind::Is, "static", DeclaredStatic},
+      {Kind::Is, "const", DeclaredConst},
+      {Kind::Is, "constructor", DeclaredConstructor},
+      {Kind::Is, "destructor", DeclaredDestructor},
+      {Kind::Group, "alloc", static_cast<std::uint32_t>(LibraryGroup::Alloc)},
+      {Kind::Group, "io", static_cast<std::uint32_t>(LibraryGroup::Io)},
+      {Kind::Group, "lock", static_cast<std::uint32_t>(LibraryGroup::Lock)}};
 
   Message &errorIn(const Source &source) {
     return source.path ? error_.add("%.300s:%zu: ", source.path, source.line) : error_;
@@ -150,9 +173,11 @@ private:
         return fault.report(text, errorIn(source));
       if (at >= lastAmpersands && slice(text, start).find_first_of(") ") != NotFound)
         at = text.size();
+      else if (namesType(slice(text, start)))
+        at = endOfReference(text, at);
       const std::string_view written = slice(text, start, at);
       const std::string_view plain = unquoted(written, hasSign && start == 0);
-      if (!addCondition(plain, fault)) {
+      if (!addCondition(plain, /*mayNegate=*/start != 0, fault)) {
         const std::size_t offset =
             static_cast<std::size_t>(plain.data() - plain_.data()) + fault.at;
         return fail(source, text, start + unquote(written, plain_, offset), fault.expected);
@@ -180,10 +205,36 @@ private:
     return {"", hasAt(text, 0, "_Z") ? Kind::Symbol : Kind::Name};
   }
 
-  bool addCondition(std::string_view text, Fault &fault) {
-    const Keyword keyword = keywordOf(text);
-    Condition condition{.pattern = nextText(), .kind = keyword.kind};
-    const std::size_t at = skipWhile(text, keyword.text.size(), isSpace);
+  static bool namesType(std::string_view side) {
+    const Kind kind = keywordOf(slice(side, side.find_first_not_of("-! \t"))).kind;
+    return kind == Kind::Returns || kind == Kind::Takes;
+  }
+
+  // Of the ampersands from `at` on, all belong to the type but for one that another side follows.
+  static std::size_t endOfReference(std::string_view text, std::size_t at) {
+    const std::size_t next = text.find_first_not_of("&+ ", at);
+    return next == NotFound ? text.size() : text.rfind('&', next);
+  }
+
+  static bool readChoice(std::string_view text, std::size_t at, Condition &condition,
+                         Fault &fault) {
+    for (const Choice &choice : Choices)
+      if (choice.kind == condition.kind && choice.word == slice(text, at)) {
+        condition.choice = choice.value;
+        return true;
+      }
+    return fault.set(at, condition.kind == Kind::Group
+                             ? "alloc, io or lock"
+                             : "public, protected, private, virtual, static, const, constructor "
+                               "or destructor");
+  }
+
+  bool addCondition(std::string_view text, bool mayNegate, Fault &fault) {
+    const bool negated = mayNegate && charAt(text, 0) == '!';
+    const std::size_t start = negated ? skipWhile(text, 1, isSpace) : 0;
+    const Keyword keyword = keywordOf(slice(text, start));
+    Condition condition{.pattern = nextText(), .kind = keyword.kind, .negated = negated};
+    const std::size_t at = skipWhile(text, start + keyword.text.size(), isSpace);
     const Kind kind = keyword.kind;
     if (rules_.compileTime &&
         (kind == Kind::Program || kind == Kind::Binary || kind == Kind::Exception))
@@ -195,6 +246,14 @@ private:
       addTextPattern(slice(text, at), kind);
     } else if (kind == Kind::All || kind == Kind::None || kind == Kind::System ||
                kind == Kind::Program) {
+      pointcut_.texts_.push('\0');
+    } else if (kind == Kind::Is || kind == Kind::Group) {
+      if (!readChoice(text, at, condition, fault))
+        return false;
+      pointcut_.texts_.push('\0');
+    } else if (kind == Kind::Returns || kind == Kind::Takes) {
+      if (!compileType(text, at, condition.withDerived, pointcut_.texts_, fault))
+        return false;
       pointcut_.texts_.push('\0');
     } else if (!addNamePattern(text, at, condition, fault)) {
       return false;

@@ -22,9 +22,10 @@ bool checkTypes(std::string_view text, std::size_t start, std::size_t end, Fault
 const char *expectedInsteadOf(char character) {
   switch (character) {
   case ':':
-    return "'::', or before ':' one of class, namespace, file, module, tag, exception and binary";
+    return "'::', or before ':' one of class, namespace, file, module, tag, is, returns, takes, "
+           "group, exception and binary";
   case '+':
-    return "',' or the term's end: only class: and exception: take a final '+'";
+    return "',' or the term's end: only class:, exception:, returns: and takes: take a final '+'";
   case '/':
     return "a name; write file: before a path";
   case '&':
@@ -41,7 +42,7 @@ const char *expectedInsteadOf(char character) {
     return "a name; the only wildcard is '*'";
   case '-':
   case '!':
-    return "a name; to exclude, put '-' at the very start of a term";
+    return "a name; to exclude, put '-' at the very start of a term, or '!' just after '&'";
   case '@':
     return "a name; @FILE must be a whole term";
   default:
@@ -148,6 +149,26 @@ private:
 
 bool compileName(std::string_view text, std::size_t &at, Array<char> &out, Fault &fault) {
   return NameCompiler(text, at, out, fault).compile();
+}
+
+bool compileType(std::string_view text, std::size_t at, bool &withDerived, Array<char> &out,
+                 Fault &fault) {
+  if (!isWordCharacter(charAt(text, at)) && !hasAt(text, at, "::"))
+    return fault.set(at, "a type, such as int or const Item &; it has no wildcards");
+  std::size_t plus = at;
+  if (!findSeparator(text, plus, "+,", fault))
+    return false;
+  const std::string_view rest = slice(text, plus + 1);
+  if (charAt(text, plus) == ',' || rest.find_first_not_of(" *&") != NotFound)
+    return fault.set(plus, "one type; join a second with '&', as in takes:int&takes:char");
+  withDerived = plus < text.size();
+  Array<char> type;
+  type.append(slice(text, at, plus));
+  type.append(rest);
+  // A name is resolved when what follows it is reached.
+  type.push(' ');
+  appendTypes({type.data(), type.size()}, out);
+  return !type.failed() || fault.set(at, "a shorter type, since memory ran out");
 }
 
 bool compileParameters(std::string_view text, std::size_t at, Array<char> &out, Fault &fault) {

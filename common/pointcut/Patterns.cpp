@@ -39,13 +39,6 @@ std::size_t nextStart(const char *pattern, std::string_view name, std::size_t at
   return at;
 }
 
-unsigned qualifiersOf(std::string_view parameters) {
-  const std::string_view text = slice(parameters, parameters.rfind(')') + 1);
-  const auto references = static_cast<unsigned>(std::ranges::count(text, '&'));
-  return std::min(references, 2U) | (text.find("const") != NotFound ? 4U : 0U) |
-         (text.find("volatile") != NotFound ? 8U : 0U);
-}
-
 // Leaves out a lambda's number, as a pattern may.
 struct NameHash {
   std::uint32_t value = 0;
@@ -89,12 +82,6 @@ bool matchesName(const char *pattern, std::string_view name, NameEnd end) {
       at = starEnd = nextStart(pattern, name, starEnd);
     }
   }
-}
-
-bool matchesParameters(std::string_view pattern, std::string_view parameters) {
-  const auto list = [](std::string_view text) { return slice(text, 0, text.rfind(')') + 1); };
-  return (qualifiersOf(pattern) & ~qualifiersOf(parameters)) == 0 &&
-         sameTypes(list(pattern), list(parameters));
 }
 
 bool matchesText(const char *pattern, std::string_view text) {

@@ -15,12 +15,14 @@ constexpr char ArgumentsEnd = '\3';
 
 // Compiles a name up to its parameters, and leaves `at` on their '(' or at the end.
 bool compileName(std::string_view text, std::size_t &at, Array<char> &out, Fault &fault);
+// Compiles the one type that the text has from `at` on. A '+' after its name sets `withDerived`.
+bool compileType(std::string_view text, std::size_t at, bool &withDerived, Array<char> &out,
+                 Fault &fault);
 // Compiles `(...)` and any qualifiers after it.
 bool compileParameters(std::string_view text, std::size_t at, Array<char> &out, Fault &fault);
 
 enum class NameEnd { Whole, AnyScope };
 bool matchesName(const char *pattern, std::string_view name, NameEnd end = NameEnd::Whole);
-bool matchesParameters(std::string_view pattern, std::string_view parameters);
 
 // In these, `*` is the only special character.
 bool matchesText(const char *pattern, std::string_view text);

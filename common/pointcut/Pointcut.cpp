@@ -18,6 +18,8 @@ std::uint32_t Pointcut::depthOf(std::uint32_t key) const {
 bool Pointcut::chooseKey(Term &term) {
   const Condition *chosen = nullptr;
   for (const Condition &condition : conditionsOf(term)) {
+    if (condition.negated || condition.needsDeclaration())
+      continue;
     if (condition.exact && (condition.kind == Kind::Name || condition.kind == Kind::Symbol)) {
       term.key = hashOfPattern(textAt(condition.pattern));
       return true;
@@ -64,7 +66,8 @@ std::string_view Pointcut::termNeeding(SourceFact fact) const {
     for (const Condition &condition : conditionsOf(term))
       if ((fact == SourceFact::Bases && condition.kind == Kind::Class && condition.withDerived) ||
           (fact == SourceFact::Tags && condition.kind == Kind::Tag) ||
-          (fact == SourceFact::File && condition.kind == Kind::File))
+          (fact == SourceFact::File && condition.kind == Kind::File) ||
+          (fact == SourceFact::Declaration && condition.needsDeclaration()))
         return textAt(term.text);
   return {};
 }
@@ -75,8 +78,9 @@ bool Pointcut::mentionsExceptions() const {
 
 bool Pointcut::selectsExceptions() const {
   return std::ranges::any_of(terms_, [&](const Term &term) {
-    return !term.excludes &&
-           std::ranges::count(conditionsOf(term), Kind::Exception, &Condition::kind) != 0;
+    return !term.excludes && std::ranges::any_of(conditionsOf(term), [](const Condition &side) {
+      return side.kind == Kind::Exception && !side.negated;
+    });
   });
 }
 

@@ -29,7 +29,7 @@ struct PointcutRules {
 };
 
 // What a symbol alone does not tell.
-enum class SourceFact { Bases, Tags, File };
+enum class SourceFact { Bases, Tags, File, Declaration };
 
 class Pointcut {
 public:
@@ -77,6 +77,10 @@ private:
     Module,
     Tag,
     Binary,
+    Is,
+    Returns,
+    Takes,
+    Group,
     System,
     Program,
     All,
@@ -88,10 +92,16 @@ private:
     std::uint64_t letterPairs = 0; // see letterPairsOf
     std::uint32_t pattern = 0;
     std::uint32_t parameters = 0; // zero if any will do
+    std::uint32_t choice = 0;     // a FunctionFlag for `is:`, a LibraryGroup for `group:`
     Kind kind = Kind::All;
+    bool negated = false;
     bool withDerived = false;
     bool exact = false;       // the pattern has no wildcard
     bool mayBeSymbol = false; // and no scope
+
+    bool needsDeclaration() const {
+      return kind == Kind::Is || kind == Kind::Returns || kind == Kind::Takes;
+    }
   };
 
   struct Term {

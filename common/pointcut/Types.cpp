@@ -61,7 +61,7 @@ public:
 
   std::string_view token() const { return token_; }
   bool is(std::string_view token) const { return token_ == token; }
-  bool endsParameter() const { return is(",") || is(")"); }
+  bool endsParameter() const { return is(",") || is(")") || is(""); }
 
   void next() {
     const bool impliesInt = is("unsigned") || is("long") || is("short");

@@ -150,7 +150,7 @@ void UnmatchedTerms::consider(const Subject &subject) {
   sawNameOnly_ |= subject.function.is(NameOnly);
   for (Search &search : searches_) {
     search.met = search.met || matcher.meets(*search.condition);
-    if (!search.met)
+    if (!search.met && !search.condition->negated)
       offerAll(search, subject);
   }
 }
@@ -168,11 +168,14 @@ void UnmatchedTerms::explain(const Search &search, Message &message, IsDefined *
                   name);
     return;
   }
+  if (condition.kind == Group && !condition.negated)
+    message.addText("; to hook the calls to a library, give that group to --weft-calls");
   for (std::size_t index = 0; index < search.candidateCount; ++index)
     if (search.candidates[index].score < search.candidates[0].score + 2 * ScorePerEdit)
       message.addText(index == 0 ? "; nearest: " : ", ").addText(search.candidates[index].text);
-  if (sawNameOnly_ && (condition.kind == Tag || condition.kind == File ||
-                       (condition.kind == Class && condition.withDerived)))
+  if (sawNameOnly_ &&
+      (condition.kind == Tag || condition.kind == File || condition.needsDeclaration() ||
+       (condition.kind == Class && condition.withDerived)))
     message.addText("; some code has no source facts, so rebuild it with -fplugin= as well");
 }
 

@@ -5,6 +5,7 @@
 
 #include <exception>
 #include <string>
+#include <vector>
 
 namespace weft {
 
@@ -29,7 +30,7 @@ private:
   weft_advice *handle_ = nullptr;
 };
 
-// ---- Options, which follow the advice in any order
+// ---- Options, which follow the advice in any order. Repeated ones add up.
 
 struct Flag {
   unsigned bits;
@@ -43,6 +44,12 @@ inline constexpr Flag reportUnmatched{WEFT_REPORT_UNMATCHED};
 inline constexpr Flag onThisThread{WEFT_THIS_THREAD};
 // Refuses light functions when attaching, rather than when a value is asked for.
 inline constexpr Flag needsValues{WEFT_NEEDS_VALUES};
+// A function that cannot take the advice is passed over, rather than being an error.
+inline constexpr Flag passOverUnfit{WEFT_PASS_OVER_UNFIT};
+// Only calls that are not inside another call that the pointcut selects, on that thread.
+inline constexpr Flag outermost{WEFT_OUTERMOST};
+// For Call::caller(). It is needed only by advice that is attached before `main`.
+inline constexpr Flag needsCaller{WEFT_NEEDS_CALLER};
 
 struct Under {
   std::string pointcut;
@@ -50,6 +57,13 @@ struct Under {
 
 // Only calls to these functions, and calls that they make on that thread.
 inline Under under(std::string_view pointcut) { return {std::string(pointcut)}; }
+
+struct NotUnder {
+  std::string pointcut;
+};
+
+// Only the calls that under() would leave out.
+inline NotUnder notUnder(std::string_view pointcut) { return {std::string(pointcut)}; }
 
 struct OnObject {
   const void *start;
@@ -70,14 +84,31 @@ template <class T> OnObject onObject(const T &object) {
 
 namespace detail {
 
-inline void apply(weft_advice_spec &spec, Flag flag) { spec.flags |= flag.bits; }
-inline void apply(weft_advice_spec &spec, const Under &option) {
-  spec.under = option.pointcut.c_str();
-}
-inline void apply(weft_advice_spec &spec, OnObject option) {
-  spec.object = option.start;
-  spec.object_size = option.size;
-}
+struct Conditions {
+  unsigned flags = 0;
+  std::optional<std::string> under, notUnder;
+  std::vector<weft_extent> objects;
+
+  void add(Flag flag) { flags |= flag.bits; }
+  void add(const Under &option) { addTerms(under, option.pointcut); }
+  void add(const NotUnder &option) { addTerms(notUnder, option.pointcut); }
+  void add(OnObject option) { objects.push_back({option.start, option.size}); }
+
+  static void addTerms(std::optional<std::string> &all, const std::string &terms) {
+    all = all ? *all + "," + terms : terms;
+  }
+
+  void applyTo(weft_advice_spec &spec) const {
+    spec.flags |= flags;
+    spec.under = under ? under->c_str() : nullptr;
+    spec.not_under = notUnder ? notUnder->c_str() : nullptr;
+    spec.objects = objects.data();
+    spec.object_count = objects.size();
+  }
+};
+
+inline Flag forCalls(bool takesCall) { return takesCall && usesCaller ? needsCaller : Flag{}; }
+template <class Fn> Flag forCalls() { return forCalls(std::is_invocable_v<Fn &, Call &>); }
 
 // Advice that has no use for the call need not take it.
 template <class Fn, class... More>
@@ -139,7 +170,9 @@ Advice attach(std::string_view pointcut, weft_advice_spec spec, Holder *holder,
   spec.pointcut = text.c_str();
   spec.data = holder;
   spec.release = release<Holder>;
-  (detail::apply(spec, options), ...);
+  Conditions conditions;
+  (conditions.add(options), ...);
+  conditions.applyTo(spec);
   weft_error error;
   if (weft_advice *const handle = weft_attach(&spec, &error))
     return Advice(handle);
@@ -193,7 +226,8 @@ Advice before(std::string_view pointcut, Fn advice, const Options &...options) {
   using Holder = detail::Single<Fn>;
   weft_advice_spec spec{};
   spec.before = detail::run<Holder, &Holder::run>;
-  return detail::attach(pointcut, spec, new Holder{std::move(advice)}, options...);
+  return detail::attach(pointcut, spec, new Holder{std::move(advice)}, detail::forCalls<Fn>(),
+                        options...);
 }
 
 template <class Fn, class... Options>
@@ -201,7 +235,8 @@ Advice after(std::string_view pointcut, Fn advice, const Options &...options) {
   using Holder = detail::Single<Fn>;
   weft_advice_spec spec{};
   spec.after = detail::run<Holder, &Holder::run>;
-  return detail::attach(pointcut, spec, new Holder{std::move(advice)}, options...);
+  return detail::attach(pointcut, spec, new Holder{std::move(advice)}, detail::forCalls<Fn>(),
+                        options...);
 }
 
 // The advice must proceed or set a result, unless the function returns void.
@@ -210,7 +245,8 @@ Advice instead(std::string_view pointcut, Fn advice, const Options &...options) 
   using Holder = detail::Single<Fn>;
   weft_advice_spec spec{};
   spec.instead = detail::run<Holder, &Holder::run, true>;
-  return detail::attach(pointcut, spec, new Holder{std::move(advice)}, options...);
+  return detail::attach(pointcut, spec, new Holder{std::move(advice)}, detail::forCalls<Fn>(),
+                        options...);
 }
 
 // `before` and `after` as one advice. What the first returns, the second gets after the Call.
@@ -224,7 +260,7 @@ Advice beforeAndAfter(std::string_view pointcut, Before before, After after,
   if constexpr (!std::is_void_v<typename Holder::State>)
     spec.flags = WEFT_KEEPS_STATE;
   return detail::attach(pointcut, spec, new Holder{std::move(before), std::move(after)},
-                        options...);
+                        detail::forCalls(true), options...);
 }
 
 } // namespace weft

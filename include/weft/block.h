@@ -34,6 +34,11 @@ typedef struct weft_footprint {
 // Null is ignored.
 WEFT_API void weft_free_footprint(weft_footprint *footprint);
 
+// Adds up the calls of those `functions` that a pointcut selects. It fails if some term of the
+// pointcut names no woven function, reached or not.
+WEFT_API bool weft_count_calls(const weft_reached *functions, size_t function_count,
+                               const char *pointcut, uint64_t *calls, weft_error *error);
+
 // The two halves of weft_trace_block, which one function must call for one block. Calls of
 // operator() on `closure` are left out. Each returns null on failure.
 typedef struct weft_block weft_block;

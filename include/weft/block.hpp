@@ -55,11 +55,15 @@ public:
   std::vector<Reached> functions() && { return std::move(functions_); }
   std::vector<TouchedObject> objects() && { return std::move(objects_); }
 
-  // Of all functions with this qualified name, overloads together.
-  uint64_t callsTo(std::string_view name) const {
-    uint64_t calls = 0;
+  // Of all the functions that a pointcut selects. Error is thrown if a term names no woven function.
+  uint64_t callsTo(std::string_view pointcut) const {
+    std::vector<weft_reached> reached;
+    reached.reserve(functions_.size());
     for (const Reached &function : functions_)
-      calls += function.name() == name ? function.calls() : 0;
+      reached.push_back({function.handle(), function.calls()});
+    uint64_t calls = 0;
+    detail::checked(weft_count_calls, reached.data(), reached.size(), std::string(pointcut).c_str(),
+                    &calls);
     return calls;
   }
 

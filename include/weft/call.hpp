@@ -9,7 +9,9 @@
 
 #include <memory>
 #include <new>
+#include <optional>
 #include <stdexcept>
+#include <string>
 #include <string_view>
 #include <type_traits>
 #include <utility>
@@ -81,6 +83,25 @@ template <class T> void *addressOf(T &object) {
   return const_cast<void *>(reinterpret_cast<const volatile void *>(std::addressof(object)));
 }
 
+// Finding callers must be prepared when advice is attached. So a binary whose code uses
+// Call::caller() anywhere notes that as it starts.
+[[gnu::visibility("hidden")]] inline bool usesCaller = false;
+template <class T> [[gnu::visibility("hidden")]] inline const bool noteOfCaller = usesCaller = true;
+
+template <class Write, class... Arguments>
+std::string textFrom(Write write, Arguments... arguments) {
+  std::string text(255, '\0');
+  for (weft_error error;;) {
+    const ptrdiff_t size = write(arguments..., text.data(), text.size() + 1, &error);
+    if (size < 0)
+      raise(error);
+    const bool isWhole = static_cast<size_t>(size) <= text.size();
+    text.resize(static_cast<size_t>(size));
+    if (isWhole)
+      return text;
+  }
+}
+
 } // namespace detail
 
 // A woven function. It and its texts last as long as its binary stays loaded.
@@ -144,6 +165,14 @@ public:
 
   Function function() const { return Function(weft_call_function(handle_)); }
 
+  // The innermost woven function that the call was made from, if there is one.
+  template <class T = void> std::optional<Function> caller() const {
+    static_cast<void>(detail::noteOfCaller<T>);
+    if (const weft_function *const function = weft_call_caller(handle_))
+      return Function(function);
+    return std::nullopt;
+  }
+
   // For `after` advice. Both are false if the thread was cancelled or called pthread_exit.
   bool returned() const { return weft_call_ending(handle_) == WEFT_RETURNED; }
   bool threw() const { return weft_call_ending(handle_) == WEFT_THREW; }
@@ -152,6 +181,12 @@ public:
   template <class T> std::remove_reference_t<T> &arg(size_t index) const {
     return as<T>(detail::checked(weft_call_argument, handle_, index, detail::typeOf<T>()));
   }
+
+  // As `log` prints them, whatever their types. The result of a void function is "".
+  std::string argText(size_t index) const {
+    return detail::textFrom(weft_call_argument_text, handle_, index);
+  }
+  std::string resultText() const { return detail::textFrom(weft_call_result_text, handle_); }
 
   // T is the method's class or one of its bases.
   template <class T> std::remove_reference_t<T> &self() const {

@@ -82,8 +82,8 @@ WEFT_API const weft_value *weft_function_this(const weft_function *function);
 // A type that advice expects. Make one for each type and keep it: it is never freed.
 typedef struct weft_type weft_type;
 
-// `name` is as Clang or GCC spells it, and of typedefs may use only the likes of size_t and
-// uint8_t. `destroy` is the destructor, or null.
+// `name` is as Clang or GCC spells it. It may use the typedefs that the function's declaration does,
+// and the likes of size_t and uint8_t. `destroy` is the destructor, or null.
 WEFT_API const weft_type *weft_type_named(const char *name, size_t name_length, size_t size,
                                           void (*destroy)(void *object));
 WEFT_API const char *weft_type_name(const weft_type *type);
@@ -108,6 +108,9 @@ WEFT_API weft_ending weft_call_ending(const weft_call *call);
 // Where the call is on its stack. Positions wrap around: `a` is at or below `b`, as a callee is, if
 // (int64_t)(a - b) <= 0.
 WEFT_API uint64_t weft_call_position(const weft_call *call);
+// The innermost woven function that the call was made from, or null if there is none. It needs
+// WEFT_NEEDS_CALLER.
+WEFT_API const weft_function *weft_call_caller(const weft_call *call);
 // A word that this advice keeps from `before` to `after`. It needs WEFT_KEEPS_STATE.
 WEFT_API uint64_t *weft_call_state(weft_call *call);
 // For `instead` advice: runs any later advice and the function. It may be called again.
@@ -126,6 +129,13 @@ WEFT_API void *weft_call_this(weft_call *call, const weft_type *type, weft_error
 // Sends the call to another object, of the method's own class.
 WEFT_API bool weft_call_set_this(weft_call *call, void *object, const weft_type *type,
                                  weft_error *error);
+
+// These write a value as `log` prints it, cut to fit `room` with its zero byte. They return the
+// whole text's length, or -1 with the reason.
+WEFT_API ptrdiff_t weft_call_argument_text(weft_call *call, size_t index, char *out, size_t room,
+                                           weft_error *error);
+WEFT_API ptrdiff_t weft_call_result_text(weft_call *call, char *out, size_t room,
+                                         weft_error *error);
 
 // Whether the function has returned a result or advice has supplied one.
 WEFT_API bool weft_call_has_result(const weft_call *call);
@@ -166,9 +176,41 @@ enum weft_advice_flag {
   // It then runs for that handler's calls too, and its `after` runs whenever its `before` did, even
   // once it is detached. So it takes no `instead` or `release`, and weft_detach does not wait for it.
   WEFT_REENTRANT = 32,
+  // The advice stands in for the function. It runs inside all other advice, the newest mock first.
+  WEFT_MOCK = 64,
+  // Only calls that are not inside another call that the pointcut selects, on that thread.
+  WEFT_OUTERMOST = 128,
+  // A function that cannot take the advice is passed over, rather than being an error.
+  WEFT_PASS_OVER_UNFIT = 256,
+  // For weft_call_caller. Every woven function is armed while such advice is attached.
+  WEFT_NEEDS_CALLER = 512,
 };
 
-typedef enum weft_verdict { WEFT_ACCEPT, WEFT_PASS_OVER, WEFT_REFUSE } weft_verdict;
+typedef enum weft_verdict {
+  WEFT_ACCEPT,
+  WEFT_PASS_OVER,
+  WEFT_REFUSE,
+  // Passes the function over if another of the same name is accepted, and else refuses it.
+  WEFT_PREFER_OVERLOAD,
+} weft_verdict;
+
+typedef struct weft_extent {
+  const void *start;
+  size_t size;
+} weft_extent;
+
+// One function, as a C++ compiler describes it. weft::mock<&F> makes these.
+typedef struct weft_target {
+  const char *name;       // qualified
+  const char *parameters; // with their brackets, and any qualifiers after them
+  // What follows the "L" in the mangled name of a global template that has the function's address as
+  // its only argument, or null.
+  const char *mangled;
+  // The class of a method that may be virtual, or null. A virtual one stands for its overrides too.
+  const weft_type *polymorphic_class;
+  // The source file that names it, which tells a static function from other files' namesakes.
+  const char *source;
+} weft_target;
 
 typedef enum weft_stack_step {
   WEFT_LANDED = 5,     // a long jump has arrived, and has left the open calls at or below here
@@ -210,11 +252,18 @@ typedef struct weft_advice_spec {
   // switch of stacks, and must make none itself.
   void (*note)(const struct weft_note *note, void *data);
   void (*stack_changed)(const weft_stack_change *change, void *data);
+  // A pointcut: only the calls that the same `under` would leave out.
+  const char *not_under;
+  // More objects like `object`; a call on any one will do. The array is copied.
+  const weft_extent *objects;
+  size_t object_count;
+  // Narrows the pointcut to this function. It must last as long as the advice.
+  const weft_target *target;
 } weft_advice_spec;
 
 WEFT_API weft_advice *weft_attach_sized(const weft_advice_spec *spec, size_t size,
                                         weft_error *error);
-// Null on failure. The advice that was attached first is outermost.
+// Null on failure. The advice that was attached first is outermost, but see WEFT_MOCK.
 WEFT_WRAPPER weft_advice *weft_attach(const weft_advice_spec *spec, weft_error *error) {
   return weft_attach_sized(spec, sizeof *spec, error);
 }

@@ -11,4 +11,5 @@
 #include <weft/formatter.hpp>
 #include <weft/marks.hpp>
 #include <weft/mock.hpp>
+#include <weft/spy.hpp>
 #include <weft/trace.hpp>

@@ -8,7 +8,6 @@
 #include <clang/Basic/FileManager.h>
 #include <clang/Basic/SourceManager.h>
 #include <clang/Frontend/CompilerInstance.h>
-#include <llvm/ADT/SetVector.h>
 #include <llvm/Support/Path.h>
 
 namespace weft {
@@ -27,6 +26,31 @@ const char *exclusionOf(const FunctionDecl &decl) {
   return nullptr;
 }
 
+bool neverReturnsNull(const FunctionDecl &decl) {
+  const OverloadedOperatorKind kind = decl.getOverloadedOperator();
+  const auto *prototype = decl.getType()->getAs<FunctionProtoType>();
+  return ((kind == OO_New || kind == OO_Array_New) && prototype &&
+          !isUnresolvedExceptionSpec(prototype->getExceptionSpecType()) &&
+          !prototype->isNothrow()) ||
+         decl.getMostRecentDecl()->hasAttr<ReturnsNonNullAttr>() ||
+         decl.getReturnType()->getNullability() == NullabilityKind::NonNull;
+}
+
+std::uint32_t declaredFlags(const FunctionDecl &decl) {
+  const auto flagIf = [](bool holds, FunctionFlag flag) { return holds ? flag : 0U; };
+  const std::uint32_t flags = HasDeclaration | flagIf(neverReturnsNull(decl), NeverReturnsNull);
+  const auto *method = dyn_cast<CXXMethodDecl>(&decl);
+  if (!method)
+    return flags | flagIf(decl.getCanonicalDecl()->getStorageClass() == SC_Static, DeclaredStatic);
+  return flags | flagIf(method->getAccess() == AS_public, DeclaredPublic) |
+         flagIf(method->getAccess() == AS_protected, DeclaredProtected) |
+         flagIf(method->getAccess() == AS_private, DeclaredPrivate) |
+         flagIf(method->isVirtual(), DeclaredVirtual) | flagIf(method->isStatic(), DeclaredStatic) |
+         flagIf(method->isConst(), DeclaredConst) |
+         flagIf(isa<CXXConstructorDecl>(method), DeclaredConstructor) |
+         flagIf(isa<CXXDestructorDecl>(method), DeclaredDestructor);
+}
+
 } // namespace
 
 DeclDescriber::DeclDescriber(CompilerInstance &compiler, const Options &options)
@@ -38,6 +62,8 @@ SourceTraits DeclDescriber::describe(const FunctionDecl &decl, FunctionInfo &inf
   info.namespaceName = names.scope(decl.getEnclosingNamespaceContext());
   if (const auto *method = dyn_cast<CXXMethodDecl>(&decl))
     info.classes = classesOf(*method->getParent());
+  info.types = typesOf(decl);
+  info.flags |= declaredFlags(decl);
   locate(decl, info);
 
   Marks marks = marksOf(decl.getDeclContext());
@@ -53,6 +79,25 @@ bool DeclDescriber::selects(const Pointcut &pointcut, const FunctionDecl &decl) 
   const SourceTraits traits = describe(decl, info);
   info.module = options_.moduleName(compiler_.getFrontendOpts().Inputs.front().getFile());
   return !traits.exclusion && pointcut.matches({info.facts()});
+}
+
+// Users write a type as the header does, and the definition may differ.
+std::string DeclDescriber::typesOf(const FunctionDecl &decl) {
+  std::string types = names.type(decl.getReturnType().getUnqualifiedType()).str();
+  const auto addEntry = [&](auto typeIn) {
+    const std::size_t start = types.size();
+    for (const FunctionDecl *each : decl.redecls())
+      if (each->getNumParams() == decl.getNumParams())
+        if (const StringRef others = names.otherSpellings(typeIn(*each));
+            !StringRef(types).substr(start).contains(others))
+          types += others;
+    types += '\n';
+  };
+  addEntry([](const FunctionDecl &each) { return each.getReturnType(); });
+  for (unsigned index = 0; index < decl.getNumParams(); ++index)
+    addEntry([&](const FunctionDecl &each) { return each.getParamDecl(index)->getType(); });
+  types.resize(types.find_last_not_of('\n') + 2);
+  return types;
 }
 
 void DeclDescriber::locate(const FunctionDecl &decl, FunctionInfo &info) {
@@ -82,15 +127,9 @@ const std::string &DeclDescriber::absolutePath(const char *spelled, bool isSyste
 
 const std::string &DeclDescriber::classesOf(const CXXRecordDecl &record) {
   const auto [entry, isNew] = classes_.try_emplace(&record);
-  if (isNew) {
-    llvm::SmallSetVector<const CXXRecordDecl *, 8> classes;
-    classes.insert(&record);
-    for (std::size_t index = 0; index < classes.size(); ++index) {
-      entry->second.append(names.scope(classes[index])).append("\n");
-      for (const CXXBaseSpecifier &base : classes[index]->bases())
-        classes.insert(base.getType()->getAsCXXRecordDecl());
-    }
-  }
+  if (isNew)
+    for (const CXXRecordDecl *each : withBases(record))
+      entry->second.append(names.scope(each)).append("\n");
   return entry->second;
 }
 

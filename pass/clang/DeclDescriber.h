@@ -32,6 +32,7 @@ private:
     bool skip = false;
   };
 
+  std::string typesOf(const clang::FunctionDecl &decl);
   void locate(const clang::FunctionDecl &decl, FunctionInfo &info);
   const std::string &absolutePath(const char *spelled, bool isSystem);
   const std::string &classesOf(const clang::CXXRecordDecl &record);

@@ -1,6 +1,9 @@
 #include "pass/clang/Names.h"
 
+#include "common/pointcut/Types.h"
+
 #include <clang/AST/DeclTemplate.h>
+#include <llvm/ADT/SetVector.h>
 
 namespace weft {
 
@@ -23,7 +26,35 @@ std::string boundOf(const ArrayType &array) {
   return isa<VariableArrayType>(array) ? "[*]" : "[]";
 }
 
+bool isReserved(const NamedDecl &decl) {
+  return decl.getIdentifier() &&
+         isReservedInAllContexts(decl.getIdentifier()->isReserved(decl.getLangOpts()));
+}
+
+// Pointcuts turn these into their canonical types, so no site needs to hold them.
+bool isWellKnown(const std::string &alias) {
+  Array<char> resolved;
+  syntax::appendTypes(alias + " ", resolved);
+  return StringRef(resolved.data(), resolved.size()) != alias + " ";
+}
+
+std::string withDeclarator(Qualifiers qualifiers, StringRef name, const std::string &declarator) {
+  return (qualifiers.hasConst() ? "const " : "") +
+         std::string(qualifiers.hasVolatile() ? "volatile " : "") + name.str() +
+         (declarator.empty() ? "" : " ") + declarator;
+}
+
 } // namespace
+
+SmallVector<const CXXRecordDecl *, 8> withBases(const CXXRecordDecl &record) {
+  llvm::SmallSetVector<const CXXRecordDecl *, 8> classes;
+  classes.insert(&record);
+  for (std::size_t index = 0; index < classes.size(); ++index)
+    for (const CXXBaseSpecifier &base : classes[index]->bases())
+      if (const CXXRecordDecl *decl = base.getType()->getAsCXXRecordDecl())
+        classes.insert(decl);
+  return classes.takeVector();
+}
 
 Names::Names(const ASTContext &context) : context_(context), policy_(context.getLangOpts()) {
   policy_.Bool = true;
@@ -76,6 +107,48 @@ StringRef Names::type(QualType type) {
     return found->second;
   const StringRef text = saver_.save(spellType(type));
   return types_[type] = text;
+}
+
+void Names::addTypedef(const TypedefType &alias, QualType type, const std::string &declarator,
+                       std::string &spellings) {
+  const TypedefNameDecl &decl = *alias.getDecl();
+  // The likes of value_type would add much text, and name nothing that a user would look for.
+  if (isReserved(decl) || isa<ClassTemplateSpecializationDecl>(decl.getDeclContext()))
+    return;
+  const std::string name = qualifier(decl.getDeclContext()) + decl.getName().str();
+  if (isWellKnown(name) || name == this->type(alias.desugar()))
+    return;
+  spellings += '\t' + withDeclarator(type.getQualifiers() - alias.desugar().getQualifiers(), name,
+                                     declarator);
+}
+
+StringRef Names::otherSpellings(QualType whole) {
+  const auto [entry, isNew] = otherSpellings_.try_emplace(whole);
+  if (!isNew)
+    return entry->second;
+  std::string spellings, declarator;
+  QualType type = whole;
+  while (true) {
+    if (const auto *alias = type->getAs<TypedefType>()) {
+      addTypedef(*alias, type, declarator, spellings);
+      type = alias->desugar().withCVRQualifiers(type.getCVRQualifiers());
+    } else if (type->isPointerType() || type->isReferenceType()) {
+      declarator.insert(0, signOf(*type) + (type.isConstQualified() ? "const " : ""));
+      type = type->getPointeeType();
+    } else {
+      break;
+    }
+  }
+  if (const CXXRecordDecl *record = type->getAsCXXRecordDecl(); record && record->hasDefinition())
+    for (const CXXRecordDecl *base : withBases(*record->getDefinition()))
+      if (base != record->getDefinition() && !isReserved(*base))
+        spellings += "\t+" + withDeclarator(type.getQualifiers(), scope(base), declarator);
+  // A class that is incomplete now may have bases by the end of the file.
+  if (type->isIncompleteType() && !type->isVoidType()) {
+    otherSpellings_.erase(entry);
+    return saver_.save(spellings);
+  }
+  return entry->second = saver_.save(spellings);
 }
 
 StringRef Names::scope(const DeclContext *context) {

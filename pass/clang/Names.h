@@ -10,6 +10,9 @@
 
 namespace weft {
 
+// The class, and then its bases at any depth.
+llvm::SmallVector<const clang::CXXRecordDecl *, 8> withBases(const clang::CXXRecordDecl &record);
+
 class Names {
 public:
   explicit Names(const clang::ASTContext &context);
@@ -17,6 +20,8 @@ public:
   std::string function(const clang::FunctionDecl &function);
   std::string parameters(clang::QualType function);
   llvm::StringRef type(clang::QualType type);
+  // An entry of FunctionFacts::types, without the canonical type.
+  llvm::StringRef otherSpellings(clang::QualType type);
   // A namespace, class, enumeration or function, with all that encloses it.
   llvm::StringRef scope(const clang::DeclContext *context);
 
@@ -25,6 +30,8 @@ private:
   std::string spellScope(const clang::DeclContext &context);
   std::string spellTag(const clang::TagDecl &tag);
   std::string spellType(clang::QualType type, std::string declarator = {});
+  void addTypedef(const clang::TypedefType &alias, clang::QualType type,
+                  const std::string &declarator, std::string &spellings);
   std::string signOf(const clang::Type &type);
   std::string templateArguments(llvm::ArrayRef<clang::TemplateArgument> arguments);
   void addArgument(const clang::TemplateArgument &argument, std::string &list);
@@ -33,9 +40,9 @@ private:
   const clang::ASTContext &context_;
   clang::PrintingPolicy policy_;
   llvm::BumpPtrAllocator memory_;
-  llvm::StringSaver saver_{memory_};
+  llvm::UniqueStringSaver saver_{memory_};
   llvm::DenseMap<const clang::DeclContext *, llvm::StringRef> scopes_;
-  llvm::DenseMap<clang::QualType, llvm::StringRef> types_;
+  llvm::DenseMap<clang::QualType, llvm::StringRef> types_, otherSpellings_;
   llvm::DenseMap<const clang::Decl *, unsigned> lambdaNumbers_;
 };
 

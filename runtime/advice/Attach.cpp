@@ -1,8 +1,11 @@
 #include "runtime/advice/Attach.h"
 
+#include "runtime/advice/Callers.h"
 #include "runtime/advice/DuplicateSites.h"
+#include "runtime/advice/Nesting.h"
 #include "runtime/advice/Selection.h"
 #include "runtime/advice/StackChanges.h"
+#include "runtime/advice/Target.h"
 #include "runtime/advice/ThreadMarks.h"
 #include "runtime/advice/Under.h"
 #include "runtime/capture/EarlierLoad.h"
@@ -26,6 +29,8 @@ constinit Slot *slots[MaxSlots];
 // Stored with release after the slot is, for threads that list slots without the lock.
 constinit std::atomic<std::size_t> slotCount;
 constinit Immortal<Array<Slot *>> attached; // oldest first
+// It is attached while some advice has WEFT_NEEDS_CALLER.
+constinit Slot *callFollower;
 
 // Old plans go on using a slot's route and, if it is reentrant, its `after`.
 bool canReuse(const Slot &slot, const weft_advice_spec &spec, const AdviceExtras &extras) {
@@ -54,19 +59,26 @@ Slot *takeSlot(const weft_advice_spec &spec, const AdviceExtras &extras, Message
   }
   slot->use = Slot::Use::Taken;
   slot->spec = spec;
-  slot->spec.pointcut = slot->spec.under = nullptr;
+  slot->spec.pointcut = slot->spec.under = slot->spec.not_under = nullptr;
+  slot->spec.objects = nullptr;
   slot->extras = extras;
   slot->thread = spec.flags & WEFT_THIS_THREAD ? thisThread.ownMarks->serial : 0;
-  slot->under = nullptr;
-  slot->conditional = slot->thread || spec.under || spec.object || platform::racesAreChecked();
+  slot->under = slot->notUnder = slot->outermost = nullptr;
+  slot->objects.clear();
+  slot->objects.append({spec.objects, spec.object_count});
+  if (spec.object)
+    slot->objects.push({spec.object, spec.object_size});
+  slot->conditional = slot->thread || spec.under || spec.not_under || isOnObjects(spec) ||
+                      (spec.flags & WEFT_OUTERMOST) || platform::racesAreChecked();
   slot->engaged = false;
   slot->threadsInside = 0;
   return slot;
 }
 
 void freeSlot(Slot &slot) {
-  if (slot.under)
-    freeSlot(*slot.under);
+  for (Slot *watcher : slot.watchers())
+    if (watcher)
+      freeSlot(*watcher);
   slot.pointcut = {};
   slot.members = {};
   slot.coverage = {};
@@ -74,6 +86,8 @@ void freeSlot(Slot &slot) {
 }
 
 bool selectEverywhere(Slot &slot, const char *pointcut, Message &error) {
+  if (slot.objects.failed())
+    return error.fail("out of memory");
   if (!slot.pointcut.parse(pointcut, {}, error))
     return false;
   for (const Binary &binary : loadedBinaries())
@@ -84,14 +98,16 @@ bool selectEverywhere(Slot &slot, const char *pointcut, Message &error) {
   if ((slot.spec.flags & (WEFT_ALLOW_UNMATCHED | WEFT_REPORT_UNMATCHED)) ||
       (slot.spec.exception && slot.pointcut.mentionsExceptions()))
     return true;
-  const auto keepFirst = [](const Message &message, void *first) {
-    if (static_cast<Message *>(first)->empty())
-      *static_cast<Message *>(first) = message;
-  };
-  describeUnmatched(slot.pointcut, keepFirst, &error);
+  if (slot.spec.target && slot.members.empty()) {
+    explainMissingTarget(*slot.spec.target, error);
+    return false;
+  }
+  describeFirstUnmatched(slot.pointcut, error);
   if (error.empty() && slot.members.empty())
     error.add("'%s' selects no woven function%s; `weft sites` lists them", pointcut,
-              slot.spec.object ? " that takes an object" : "");
+              slot.spec.flags & WEFT_PASS_OVER_UNFIT ? " that can take the advice"
+              : isOnObjects(slot.spec)               ? " that takes an object"
+                                                     : "");
   return error.empty();
 }
 
@@ -126,12 +142,25 @@ void withdraw(Slot &slot) {
   disarm(slot, slot.members.span());
   attached->eraseIf([&](const Slot *each) { return each == &slot; });
   setActive();
-  if (slot.under)
-    withdraw(*slot.under);
+  for (Slot *watcher : slot.watchers())
+    if (watcher)
+      withdraw(*watcher);
+}
+
+void stopFollowingIfUnneeded() {
+  const auto needsCaller = [](const Slot *slot) { return slot->spec.flags & WEFT_NEEDS_CALLER; };
+  if (!callFollower || std::ranges::any_of(*attached, needsCaller))
+    return;
+  Slot &follower = *std::exchange(callFollower, nullptr);
+  withdraw(follower);
+  platform::fenceAllThreads();
+  std::atomic_ref(follower.use).store(Slot::Use::Draining, std::memory_order_relaxed);
 }
 
 bool runsElsewhere(const Slot &slot) {
-  return isRunningElsewhere(slot) || (slot.under && isRunningElsewhere(*slot.under));
+  return isRunningElsewhere(slot) || std::ranges::any_of(slot.watchers(), [](const Slot *watcher) {
+           return watcher && isRunningElsewhere(*watcher);
+         });
 }
 
 void awaitOtherThreads(const Slot &slot) {
@@ -171,7 +200,11 @@ void releaseDrained() {
 bool isWellFormed(const weft_advice_spec &spec, Message &error) {
   if (!spec.pointcut)
     return error.fail("advice needs a pointcut");
-  if (spec.exception && spec.object)
+  if (spec.object_count != 0 && !spec.objects)
+    return error.fail("the advice has an object_count, but its objects are null");
+  if (spec.exception && (spec.flags & WEFT_OUTERMOST))
+    return error.fail("advice on exceptions cannot be limited to outermost calls; use `not_under`");
+  if (spec.exception && isOnObjects(spec))
     return error.fail("advice on exceptions cannot be limited to an object; use `under`");
   if (spec.instead
           ? spec.before || spec.after
@@ -185,9 +218,28 @@ bool isWellFormed(const weft_advice_spec &spec, Message &error) {
   return true;
 }
 
+bool addWatcher(Slot *&watcher, const weft_advice_spec &spec, const char *pointcut,
+                Message &error) {
+  if (!(watcher = takeSlot(spec, {}, error)))
+    return false;
+  watchForItself(*watcher);
+  return selectEverywhere(*watcher, pointcut, error);
+}
+
+bool addNestingWatchers(Slot &slot, const weft_advice_spec &spec, Message &error) {
+  if (spec.not_under && !addWatcher(slot.notUnder, watcherFor(slot), spec.not_under, error))
+    return false;
+  weft_advice_spec same = watcherFor(slot);
+  same.flags = (same.flags & WEFT_THIS_THREAD) | WEFT_ALLOW_UNMATCHED | WEFT_PASS_OVER_UNFIT;
+  same.objects = slot.objects.data();
+  same.object_count = slot.objects.size();
+  same.target = spec.target;
+  return !(spec.flags & WEFT_OUTERMOST) || addWatcher(slot.outermost, same, spec.pointcut, error);
+}
+
 // A slot that could be armed only in part comes back withdrawn.
 Slot *attachLocked(const weft_advice_spec &spec, AdviceExtras extras, Message &error) {
-  if (spec.under)
+  if (spec.under || spec.not_under || (spec.flags & WEFT_OUTERMOST))
     extras.shortcut = Route::Advice;
   Slot *const slot = takeSlot(spec, extras, error);
   if (!slot)
@@ -195,13 +247,20 @@ Slot *attachLocked(const weft_advice_spec &spec, AdviceExtras extras, Message &e
   if (spec.under)
     slot->under = takeSlot(watcherFor(*slot), {}, error);
   if ((spec.under && !(slot->under && selectEverywhere(*slot->under, spec.under, error))) ||
-      !selectEverywhere(*slot, spec.pointcut, error)) {
+      !selectEverywhere(*slot, spec.pointcut, error) || !addNestingWatchers(*slot, spec, error)) {
     freeSlot(*slot);
     return nullptr;
   }
-  if ((slot->under && !publish(*slot->under, error)) || !publish(*slot, error))
+  const auto isPublished = [&](Slot *each) { return !each || publish(*each, error); };
+  if (!std::ranges::all_of(slot->watchers(), isPublished) || !publish(*slot, error))
     withdraw(*slot);
   return slot;
+}
+
+bool followCalls(Message &error) {
+  if (!callFollower)
+    callFollower = attachLocked(callFollowingAdvice(), {}, error);
+  return callFollower && callFollower->since != Detached;
 }
 
 bool adviseLoadedBinary(const Binary &binary, bool hasStarted, Message &error) {
@@ -265,7 +324,9 @@ Slot *attach(const weft_advice_spec &spec, const AdviceExtras &extras, Message &
   {
     const RuntimeScope scope;
     const Lock lock(registryMutex());
-    slot = attachLocked(spec, extras, error);
+    const bool isReady = !(spec.flags & WEFT_NEEDS_CALLER) || followCalls(error);
+    slot = isReady ? attachLocked(spec, extras, error) : nullptr;
+    stopFollowingIfUnneeded();
   }
   if (!slot || slot->since != Detached)
     return slot;
@@ -287,6 +348,7 @@ void detach(Slot &slot) {
     const RuntimeScope scope;
     const Lock lock(registryMutex());
     withdraw(slot);
+    stopFollowingIfUnneeded();
   }
   awaitOtherThreads(slot);
   releaseIfIdle(slot, Slot::Use::Taken);

@@ -1,6 +1,7 @@
 #include "runtime/advice/CallValues.h"
 
 #include "runtime/capture/Description.h"
+#include "runtime/capture/ValueText.h"
 #include "runtime/support/Report.h"
 
 #include <cstdarg>
@@ -90,6 +91,18 @@ bool setInteger(weft_call *call, Integer number, weft_error *error) {
          number.isNegative ? "-" : "", static_cast<unsigned long long>(number.magnitude),
          result->type);
   return false;
+}
+
+std::ptrdiff_t copyText(Frame &frame, std::size_t slot, char *out, std::size_t room,
+                        weft_error *error) {
+  Array<char> text;
+  if (!appendValueText(frame, slot, text)) {
+    refuse(frame, error, "asked for a value's text, but memory ran out");
+    return -1;
+  }
+  if (room != 0)
+    *std::copy_n(text.data(), std::min(text.size(), room - 1), out) = '\0';
+  return std::ssize(text);
 }
 
 } // namespace
@@ -182,6 +195,23 @@ void *weft_call_argument(weft_call *call, size_t index, const weft_type *type, w
                   type->text, parameter.type);
   void *const object = parameter.slot.object(frame.values());
   return object ? object : refuse(frame, error, "asked for argument %zu, a null reference", index);
+}
+
+ptrdiff_t weft_call_argument_text(weft_call *call, size_t index, char *out, size_t room,
+                                  weft_error *error) {
+  if (!weft_call_argument(call, index, nullptr, error))
+    return -1;
+  Frame &frame = frameOf(call);
+  return copyText(frame, 1 + describe(*frame.site).hasThis + index, out, room, error);
+}
+
+ptrdiff_t weft_call_result_text(weft_call *call, char *out, size_t room, weft_error *error) {
+  Frame &frame = frameOf(call);
+  const Description &description = describe(*frame.site);
+  // So that advice on many functions can print whatever each returns.
+  const bool isVoid = description.hasValues && description.result.shape.kind == TypeKind::Void;
+  return isVoid || weft_call_result(call, nullptr, error) ? copyText(frame, 0, out, room, error)
+                                                          : -1;
 }
 
 void *weft_call_this(weft_call *call, const weft_type *type, weft_error *error) {

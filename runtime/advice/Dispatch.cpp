@@ -4,8 +4,8 @@
 #include "runtime/advice/Dispatch.h"
 
 #include "runtime/advice/CallValues.h"
+#include "runtime/advice/Nesting.h"
 #include "runtime/advice/PlainAdvice.h"
-#include "runtime/advice/Under.h"
 #include "runtime/capture/Description.h"
 #include "runtime/platform/Sanitizers.h"
 #include "runtime/support/Report.h"
@@ -25,8 +25,11 @@ bool isAttachedFor(const Slot &slot, const Frame &frame) {
   ThreadMarks &thread = *thisThread.marks;
   platform::noteAcquire(&slot);
   return (slot.thread == 0 || slot.thread == thread.serial) &&
-         (!slot.under || isUnder(slot, thread, frame.identity)) &&
-         (!slot.spec.object || isCallOn(frame, slot.spec.object, slot.spec.object_size));
+         nestingAllows(slot, thread, frame.identity) &&
+         (!slot.outermost || isOutermost(*slot.outermost, thread, frame.identity)) &&
+         (slot.objects.empty() || std::ranges::any_of(slot.objects, [&](weft_extent object) {
+            return isCallOn(frame, object.start, object.size);
+          }));
 }
 
 bool applies(Slot &slot, Frame &frame) {

@@ -2,7 +2,7 @@
 #pragma once
 
 #include "runtime/advice/Attach.h"
-#include "runtime/advice/Under.h"
+#include "runtime/advice/Nesting.h"
 #include "runtime/platform/Sanitizers.h"
 
 #include <cerrno>
@@ -39,7 +39,7 @@ void forEachListener(std::uint64_t place, Wants wants, Deliver deliver) {
     if (slot->since.load(std::memory_order_relaxed) != Detached &&
         (!thread->marks[slot->index].running || slot->isReentrant()))
       runAsAdvice(*slot, *thread, place, [&] {
-        if (wants(*slot) && (!slot->under || isUnder(*slot, *thread, place)))
+        if (wants(*slot) && nestingAllows(*slot, *thread, place))
           deliver(*slot);
       });
 }

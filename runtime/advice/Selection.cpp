@@ -2,6 +2,7 @@
 
 #include "common/abi/Overridden.h"
 #include "common/pointcut/UnmatchedTerms.h"
+#include "runtime/advice/Target.h"
 #include "runtime/capture/Description.h"
 #include "runtime/capture/ValueOptions.h"
 #include "runtime/core/Arming.h"
@@ -13,7 +14,7 @@ namespace weft {
 namespace {
 
 bool needsValues(const weft_advice_spec &spec) {
-  return (spec.flags & WEFT_NEEDS_VALUES) || spec.object;
+  return (spec.flags & WEFT_NEEDS_VALUES) || isOnObjects(spec);
 }
 
 const char *whyUnfit(const weft_advice_spec &spec, const Site &site) {
@@ -23,17 +24,24 @@ const char *whyUnfit(const weft_advice_spec &spec, const Site &site) {
   if (spec.instead && (site.flags & CannotProceed))
     return "it is variadic or needs its own stack frame, so `instead` advice cannot forward its "
            "call; use `before` advice, which can skip it";
-  return whyNoRoom(site, spec.flags);
+  return nullptr;
 }
 
 bool isBeside(const weft_advice_spec &spec, const Site &site) {
   // The coroutine itself is another site, which has the values.
   if (site.flags & Resumption)
     return needsValues(spec) || spec.instead;
-  return spec.object && !whyNoValues(site) && !describe(site).receiver();
+  return isOnObjects(spec) && !whyNoValues(site) && !describe(site).receiver();
 }
 
-weft_verdict vet(const Slot &slot, const Site &site, Message &error) {
+bool hasNamesake(const Site &site, std::span<const Site *const> members) {
+  return std::ranges::any_of(members, [&](const Site *member) {
+    return std::strcmp(member->facts().name, site.facts().name) == 0;
+  });
+}
+
+// Once `overloadsAreKnown`, no better overload can come.
+weft_verdict vet(const Slot &slot, const Site &site, bool overloadsAreKnown, Message &error) {
   if (isBeside(slot.spec, site))
     return WEFT_PASS_OVER;
   weft_error reason;
@@ -43,8 +51,14 @@ weft_verdict vet(const Slot &slot, const Site &site, Message &error) {
   if (verdict == WEFT_PASS_OVER)
     return verdict;
   const char *problem = whyUnfit(slot.spec, site);
-  if (!problem && verdict == WEFT_REFUSE)
+  if (!problem && verdict == WEFT_PREFER_OVERLOAD && !overloadsAreKnown)
+    return verdict;
+  if (!problem && verdict != WEFT_ACCEPT)
     problem = reason.message;
+  if (problem && (slot.spec.flags & WEFT_PASS_OVER_UNFIT))
+    return WEFT_PASS_OVER;
+  if (!problem)
+    problem = whyNoRoom(site, slot.spec.flags);
   if (problem && error.empty())
     error.add("cannot advise %s%s: %s", site.facts().name, site.facts().parameters, problem);
   return problem ? WEFT_REFUSE : WEFT_ACCEPT;
@@ -118,7 +132,9 @@ bool isExported(const char *symbol) {
 bool selectMembers(Slot &slot, const Binary &binary, Message &error) {
   const std::size_t first = slot.members.size();
   appendMatches(slot, binary);
-  Array<const Site *> notes;
+  if (slot.spec.target)
+    narrowToTarget(*slot.spec.target, slot.members, first);
+  Array<const Site *> notes, overloads;
   Overridden overridden(binary);
   bool refused = false;
   std::size_t kept = first;
@@ -134,13 +150,18 @@ bool selectMembers(Slot &slot, const Binary &binary, Message &error) {
     if (overridden.holds(*site))
       continue;
     const weft_verdict verdict =
-        isModest && stateOf(*site).plan.get() == 0 ? WEFT_ACCEPT : vet(slot, *site, error);
+        isModest && stateOf(*site).plan.get() == 0 ? WEFT_ACCEPT : vet(slot, *site, false, error);
     refused |= verdict == WEFT_REFUSE;
     slot.coverage.hasJoinPoints |= (site->flags & CallJoinPoint) != 0;
     if (verdict == WEFT_ACCEPT)
       slot.members[kept++] = site;
+    else if (verdict == WEFT_PREFER_OVERLOAD)
+      overloads.push(site);
   }
   slot.members.resize(kept);
+  for (const Site *site : overloads)
+    refused |=
+        !hasNamesake(*site, slot.members.span()) && vet(slot, *site, true, error) == WEFT_REFUSE;
   if (!notes.empty()) {
     slot.coverage.notes.append(notes.span());
     slot.coverage.membersChecked = 0;
@@ -151,7 +172,7 @@ bool selectMembers(Slot &slot, const Binary &binary, Message &error) {
   }
   if (slot.extras.values)
     refused |= !slot.extras.values->select(binary, slot.members.span().subspan(first), error);
-  if (slot.members.failed() || notes.failed())
+  if (slot.members.failed() || notes.failed() || overloads.failed())
     return error.fail("out of memory");
   return !refused;
 }
@@ -173,6 +194,14 @@ void describeUnmatched(const Pointcut &pointcut, void (*emit)(const Message &, v
     unmatched.describe(index, message, isExported);
     emit(message, argument);
   }
+}
+
+void describeFirstUnmatched(const Pointcut &pointcut, Message &message) {
+  const auto keepFirst = [](const Message &each, void *first) {
+    if (static_cast<Message *>(first)->empty())
+      *static_cast<Message *>(first) = each;
+  };
+  describeUnmatched(pointcut, keepFirst, &message);
 }
 
 } // namespace weft

@@ -34,6 +34,7 @@ ThreadMarks *claimMarks() {
   if (!thisThread.ownMarks && (thisThread.ownMarks = records.claim())) {
     thisThread.ownMarks->serial = ++serials;
     thisThread.ownMarks->stacks = {};
+    thisThread.ownMarks->openCalls.clear();
     std::fill_n(thisThread.ownMarks->marks, slotsEverUsed().size(), Mark{});
   }
   return thisThread.ownMarks;

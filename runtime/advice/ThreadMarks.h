@@ -26,6 +26,12 @@ struct Mark {
   }
 };
 
+// A call that has begun and not ended. One without a site is where a stack was switched away from.
+struct FollowedCall {
+  std::uint64_t identity;
+  const Site *site;
+};
+
 struct ThreadMarks {
   std::uint64_t serial; // never reused
   // See StackChanges.h.
@@ -40,6 +46,9 @@ struct ThreadMarks {
     platform::OwnStack own;
   } stacks;
   Mark marks[MaxSlots];
+  // See Callers.h. They count only if this is the `since` of the slot that follows calls.
+  Array<FollowedCall> openCalls;
+  std::uint64_t openCallsSince;
 };
 
 // Null inside the runtime, or if memory ran out.

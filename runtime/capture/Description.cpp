@@ -1,5 +1,6 @@
 #include "runtime/capture/Description.h"
 
+#include "common/pointcut/Syntax.h"
 #include "runtime/support/ByFunction.h"
 #include "runtime/support/Report.h"
 #include "runtime/support/RuntimeScope.h"
@@ -73,6 +74,10 @@ bool fill(Description &description, const FunctionFacts &facts) {
     Signature rest = signature;
     for (ValueSlot slot; rest.takeParameter(slot);)
       description.parameters.push(valueOf(signature, slot));
+    std::string_view types = facts.types;
+    description.result.otherSpellings = syntax::takeEntry(types);
+    for (Value &parameter : description.parameters)
+      parameter.otherSpellings = syntax::takeEntry(types);
   }
   addClassParts(description, facts.classes);
   return !description.parameters.failed() && !description.classParts.failed() &&
@@ -96,6 +101,18 @@ bool TypeNote::compare(const weft_type &type, std::string_view spelling) const {
     return false;
   std::atomic_ref(hash_).store(type.hash, std::memory_order_relaxed);
   return true;
+}
+
+bool Value::isByTypedef(const weft_type &other) const {
+  for (std::size_t tab = otherSpellings.find('\t'); tab != syntax::NotFound;) {
+    const std::size_t start = tab + 1;
+    tab = otherSpellings.find('\t', start);
+    const std::string_view spelling = syntax::slice(otherSpellings, start, tab);
+    // A base class's starts with '+', and so equals no type's name.
+    if (note.compare(other, syntax::slice(spelling, 0, spelling.find_last_not_of('&') + 1)))
+      return true;
+  }
+  return false;
 }
 
 const ClassPart *Description::partOfType(const weft_type &type) const {

@@ -32,12 +32,14 @@ struct Value : weft_value {
   ValueSlot slot;
   ValueType shape;
   TypeNote note;
+  std::string_view otherSpellings; // its entry in FunctionFacts::types
 
   bool is(const weft_type &other) const {
     // A reference may be to a type that is incomplete where the function is defined.
-    return note.holds(other) ||
-           ((size == other.size || size == 0) && note.compare(other, shape.spelling));
+    return note.holds(other) || ((size == other.size || size == 0) &&
+                                 (note.compare(other, shape.spelling) || isByTypedef(other)));
   }
+  bool isByTypedef(const weft_type &other) const;
 };
 
 // A method's class, or one of its bases.

@@ -58,7 +58,7 @@ const Plan *changed(const Plan &plan, Slot *added, const Slot *removed) {
   Plan *result = &emptyPlan;
   const auto append = [&](Slot *slot) { result = result ? childOf(*result, slot) : nullptr; };
   for (Slot *slot : plan.all()) {
-    if (added && added->since < slot->since)
+    if (added && added->runsOutside(*slot))
       append(std::exchange(added, nullptr));
     if (slot != removed)
       append(slot);

@@ -45,6 +45,10 @@ struct alignas(platform::CacheLineBytes) Slot {
   AdviceExtras extras;
   std::uint64_t thread = 0; // a ThreadMarks::serial
   Slot *under = nullptr;    // the slot on the functions that `under` names
+  // The slots that watch for `not_under` and for WEFT_OUTERMOST; see advice/Nesting.h.
+  Slot *notUnder = nullptr;
+  Slot *outermost = nullptr;
+  Array<weft_extent> objects; // from both of the spec's fields
 
   // The registry's lock guards the rest.
   enum class Use : std::uint8_t { Free, Taken, Draining } use = Use::Free;
@@ -66,6 +70,12 @@ struct alignas(platform::CacheLineBytes) Slot {
   // How many fibers are switched out in the middle of this advice.
   std::atomic<std::uint32_t> suspended = 0;
 
+  std::array<Slot *, 3> watchers() const { return {under, notUnder, outermost}; }
+  // The order of advice on a function. Mocks are innermost, and among them the newest comes first.
+  bool runsOutside(const Slot &other) const {
+    const bool isMock = spec.flags & WEFT_MOCK, otherIsMock = other.spec.flags & WEFT_MOCK;
+    return isMock == otherIsMock ? (since < other.since) != isMock : otherIsMock;
+  }
   bool isReentrant() const { return (spec.flags & WEFT_REENTRANT) != 0; }
 };
 

@@ -34,6 +34,17 @@ struct Question {
   }
 };
 
+void requireDeclarations(const Pointcut &pointcut, const FunctionTable &table) {
+  const std::string_view term = pointcut.termNeeding(SourceFact::Declaration);
+  const auto isFromOldVersion = [](const Site &site) {
+    return site.function != 0 && (site.facts.flags & (HasDeclaration | NameOnly)) == 0;
+  };
+  if (!term.empty() && std::ranges::any_of(table.sites(), isFromOldVersion))
+    throw Error(fmt::format("'{}' needs facts that this trace lacks, since an earlier version of "
+                            "Weft recorded it; select by name, or rebuild and record again",
+                            term));
+}
+
 } // namespace
 
 struct FunctionSet::Source {
@@ -83,6 +94,7 @@ FunctionSet Trace::match(std::string_view pointcut) const {
   set.source_.reset(new FunctionSet::Source{data_->functions});
   if (Message error; !set.source_->pointcut.parse(pointcut, {}, error))
     throw Error(error.text());
+  requireDeclarations(set.source_->pointcut, data_->functions);
   set.source_->mentionsExceptions = set.source_->pointcut.mentionsExceptions();
   for (const Site &site : data_->functions.sites())
     if (set.source_->pointcut.matchesAndTracks(subjectOf(site)))

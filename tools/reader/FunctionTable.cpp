@@ -107,7 +107,7 @@ bool FunctionTable::parse(std::span<const std::uint8_t> bytes, std::uint64_t pro
     FunctionFacts facts{.line = static_cast<std::uint32_t>(line),
                         .flags = static_cast<std::uint32_t>(flags)};
     for (const auto text : FunctionTexts)
-      if (!readText(next, end, facts.*text))
+      if (isInTraces(text, facts.flags) && !readText(next, end, facts.*text))
         return false;
     if (facts.is(UnwovenCopy)) {
       unwovenSymbols_.insert(facts.symbol);

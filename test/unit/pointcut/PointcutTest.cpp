@@ -65,6 +65,38 @@ const Subject Add = {{.symbol = "_ZNK4shop2v24CartIiE3addEi",
 
 TEST(Pointcut, WithoutTermsMatchesNothing) { EXPECT_FALSE(Constant.matches(Add)); }
 
+TEST(Pointcut, DeclaredTypes) {
+  const Subject draw{
+      {.name = "draw",
+       .parameters = "(const geo::Circle &, _IO_FILE *, std::map<int, char> &&, int **)",
+       .types = "unsigned long\n\t+const geo::Shape &\n\tFILE *\n",
+       .flags = HasDeclaration | DeclaredStatic}};
+  check(draw,
+        {"returns:size_t", "returns: unsigned long int", "takes:Circle", "takes:const Circle&",
+         "takes:Shape+", "takes:const Shape+ &", "takes:const Shape &+", "takes:FILE*",
+         "takes:std::map", "takes:map<int, char>&&", "takes:map&&&is:static", "takes:int * *",
+         "takes:Circle&is:static", "takes:Circle const & & ! takes:int", "draw&!\"takes:char &\"",
+         "draw(const Circle &, FILE *out, map &&, int **)"},
+        {"returns:long", "takes:size_t", "takes:Shape", "takes:Circle &", "takes:Circle *",
+         "takes:FILE", "takes:int", "takes:int *", "takes:int+", "takes:map&", "draw&!is:static",
+         "draw(const Shape &, FILE *, map &&, int **)", "draw(const Circle &, FILE *)",
+         "draw&!draw"});
+}
+
+TEST(Pointcut, UnknownFactsMatchNeitherWay) {
+  check(named("f"), {"f&!g", "f&!class:C"}, {"f&is:const", "f&!is:const", "f&!returns:int"});
+}
+
+TEST(Pointcut, MistakesInDeclaredTerms) {
+  expectError("is:pubilc", "column 4: expected public, protected");
+  expectError("f&!group:net", "column 10: expected alloc, io or lock");
+  expectError("returns:", "expected a type");
+  expectError("takes:*", "it has no wildcards");
+  expectError("takes:A+B", "expected one type");
+  expectError("!f", "'!' just after '&'");
+  expectError("f&!", "expected a name");
+}
+
 TEST(Pointcut, Names) {
   check(Add,
         {"shop::web::Cart::add", "::shop::*", "*::add", "*", "*Cart<int>::*", "*<int>::add",
@@ -200,7 +232,7 @@ TEST(Pointcut, ErrorsGiveTheTermThePlaceAndWhatWasExpected) {
   expectError("f, max<int", "'max<int', column 4: expected a '>'");
   expectError("-\"größe\"&clas:X", "column 14: expected '::', or before ':' one of class");
   expectError("void f()", "column 6: expected ','");
-  expectError("Store+", "only class: and exception:");
+  expectError("Store+", "only class:, exception:");
   expectError("max<*>", "literal inside brackets");
   expectError("\x1b[32mf", "not a control character");
   expectError("src/a.c", "write file:");
