@@ -16,13 +16,13 @@ int ChunkWriter::writeChunk(TraceFile &file, ThreadProgress &progress, Buffers &
     progress.history = {.lastTick = progress.history.lastTick};
     ++progress.chunks;
   }
-  std::span<const format::RawEvent> runs[MaxBuffersPerChunk];
+  std::span<const format::RawSlot> runs[MaxBuffersPerChunk];
   std::size_t count = 0;
   for (; count < std::min(buffers.size(), MaxBuffersPerChunk) &&
          (count == 0 || buffers[count]->header.sequence == sequence);
        ++count, ++sequence) {
     const format::RawBuffer &buffer = *buffers[count];
-    runs[count] = areFull && !buffer.header.endsThread ? buffer.events : buffer.written();
+    runs[count] = areFull && !buffer.header.endsThread ? buffer.slots : buffer.written();
   }
   const format::BufferHeader &last = buffers[count - 1]->header;
   chunk_.header = {.thread = last.thread,

@@ -131,7 +131,7 @@ struct Channel {
   Word argument;
   Word result;
   Word dataBytes;
-  alignas(format::RawEvent) std::uint8_t data[DataBytes];
+  alignas(format::RawSlot) std::uint8_t data[DataBytes];
 
   void ring() {
     ++doorbell;
@@ -162,7 +162,7 @@ static_assert(sizeof(Channel) <= format::BufferBytes);
 inline void wipe(format::RawBuffer &buffer, std::size_t used = format::RawBuffer::Capacity) {
   __atomic_store_n(&buffer.header.thread.number, 0, __ATOMIC_RELAXED);
   std::atomic_thread_fence(std::memory_order_release);
-  std::memset(buffer.events, 0, used * sizeof(format::RawEvent));
+  std::memset(buffer.slots, 0, used * sizeof(format::RawSlot));
 }
 
 } // namespace weft::writer

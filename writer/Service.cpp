@@ -238,7 +238,7 @@ void Service::answer(ChunkWriter &chunks) {
   case Command::AddNames:
     return reply(addNames());
   case Command::ListOpenCalls: {
-    Array<format::RawEvent> calls;
+    Array<format::RawSlot> calls;
     queues_.collect();
     queues_.listOpenCalls(channel.argument, calls);
     channel.holdData(

@@ -24,11 +24,11 @@ int Snapshots::begin(TraceFile &file, Buffers rings, Array<RawBuffer> &copies) {
   for (const RawBuffer *buffer : rings)
     if (buffer->header.thread.number != 0) {
       // A running thread can overtake a copy and leave holes in it, but not in what it had written.
-      const std::span<const format::RawEvent> events = buffer->written();
+      const std::span<const format::RawSlot> events = buffer->written();
       copies.resize(copies.size() + 1);
       copies.back().header = buffer->header;
-      std::fill(std::ranges::copy(events, copies.back().events).out, std::end(copies.back().events),
-                format::RawEvent{});
+      std::fill(std::ranges::copy(events, copies.back().slots).out, std::end(copies.back().slots),
+                format::RawSlot{});
     }
   platform::closeFile(platform::openDirectory(settings_.directory));
   return file.create(Path(preamble_.stem, ".snapshot-", ++taken_), /*isRing=*/true);

@@ -117,7 +117,7 @@ void ThreadQueues::unclaim(Queue &queue) {
   destroy(&queue);
 }
 
-void ThreadQueues::listOpenCalls(std::uint32_t thread, Array<format::RawEvent> &calls) {
+void ThreadQueues::listOpenCalls(std::uint32_t thread, Array<format::RawSlot> &calls) {
   Queue *const queue = find(thread);
   if (!queue)
     return;
@@ -128,9 +128,9 @@ void ThreadQueues::listOpenCalls(std::uint32_t thread, Array<format::RawEvent> &
   for (const Array<RawBuffer *> *list : {&queue->waiting, &queue->arrived})
     for (const RawBuffer *buffer : *list)
       if (buffer->header.sequence >= queue->progress.nextBuffer)
-        follow(stack, buffer->events, history.lastTick);
-  static_assert(format::MaxRestatingEvents * sizeof(format::RawEvent) <= Channel::DataBytes);
-  if (calls.reserveMore(format::MaxRestatingEvents))
+        follow(stack, buffer->slots, history.lastTick);
+  static_assert(format::MaxRestatingSlots * sizeof(format::RawSlot) <= Channel::DataBytes);
+  if (calls.reserveMore(format::MaxRestatingSlots))
     calls.resize(restate(stack, calls.data()) - calls.data());
 }
 

@@ -38,7 +38,7 @@ public:
   Queue *claim();
   void unclaim(Queue &queue);
 
-  void listOpenCalls(std::uint32_t thread, Array<format::RawEvent> &calls);
+  void listOpenCalls(std::uint32_t thread, Array<format::RawSlot> &calls);
   // Writes whatever the buffers still hold. Returns zero, an errno or a LossReason.
   int writeRest(ChunkWriter &chunks);
 

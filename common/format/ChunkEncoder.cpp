@@ -8,35 +8,34 @@ namespace {
 // A chunk lists at least this many open calls, so that a reader who starts there sees a stack.
 constexpr std::size_t MinListedCalls = 1024;
 
-bool isPayload(const RawEvent *event, const RawEvent *end) {
-  return event != end && event->kind() == RawKind::Payload;
+bool isPayload(const RawSlot *slot, const RawSlot *end) {
+  return slot != end && slot->kind() == RawKind::Payload;
 }
 
-// Encodes the payload that starts at `first`, if one does, and returns its end. `data` needs as much
+// Encodes the payload that starts at `next`, if one does, and returns its end. `data` needs as much
 // room as the payload's slots and their event take.
-[[gnu::always_inline]] inline const RawEvent *
-attachPayload(const RawEvent *first, const RawEvent *end, std::uint8_t *&ops, std::uint8_t *&data) {
-  if (!isPayload(first, end)) [[likely]]
-    return first;
-  const RawEvent *last = first + 1;
-  std::size_t size = first->payload().size();
-  // A few scalars fit in one slot. Its first byte, once it holds only the size, is a varint too.
-  if (size != 0 && !isPayload(last, end)) [[likely]] {
-    *ops++ = static_cast<std::uint8_t>(Op::Attach);
-    std::memcpy(data, first, sizeof *first);
-    *data = static_cast<std::uint8_t>(size);
-    data += 1 + size;
-    return last;
-  }
-  for (; isPayload(last, end); ++last)
-    size += last->payload().size();
+[[gnu::always_inline]] inline const RawSlot *attachPayload(const RawSlot *next, const RawSlot *end,
+                                                           std::uint8_t *&ops, std::uint8_t *&data) {
+  if (!isPayload(next, end)) [[likely]]
+    return next;
+  std::uint8_t *const bytes = data + 1;
+  std::size_t size = 0;
+  do {
+    const RawSlot slot = *next++;
+    const std::uint64_t held = slot.word >> 8;
+    std::memcpy(bytes + size, &held, sizeof held);
+    size += slot.payload().size();
+  } while (isPayload(next, end));
   if (size == 0)
-    return last;
+    return next;
   *ops++ = static_cast<std::uint8_t>(Op::Attach);
-  data = writeVarint(data, size);
-  for (; first != last; data += first++->payload().size())
-    std::memcpy(data, first->payload().data(), RawEvent::PayloadBytes);
-  return last;
+  // The length of most payloads takes the one byte that was left for it.
+  if (size >= 0x80) [[unlikely]] {
+    std::uint8_t length[MaxVarintBytes];
+    std::memmove(data + (writeVarint(length, size) - length), bytes, size);
+  }
+  data = writeVarint(data, size) + size;
+  return next;
 }
 
 // Each number ends in a byte below 0x80, and only the number 0 ends in a zero.
@@ -53,7 +52,7 @@ public:
       : history_(history), stack_(history.stack), header_(chunk.header), columns_(chunk.columns),
         untouched_(stack_.calls().size()) {}
 
-  void begin(std::span<const std::span<const RawEvent>> runs) {
+  void begin(std::span<const std::span<const RawSlot>> runs) {
     for (Array<std::uint8_t> &column : columns_)
       column.clear();
     // Events without a reading come after the last one, however long ago that was.
@@ -65,11 +64,11 @@ public:
     header_.depth = static_cast<std::uint32_t>(untouched_);
   }
 
-  void encode(std::span<const RawEvent> run) {
+  void encode(std::span<const RawSlot> run) {
     run = withoutKnownCalls(run, stack_);
     events_ += run.size();
-    const RawEvent *const end = run.data() + run.size();
-    for (const RawEvent *next = run.data(); next != end && !failed();) {
+    const RawSlot *const end = run.data() + run.size();
+    for (const RawSlot *next = run.data(); next != end && !failed();) {
       next = encodePlainEvents(next, end);
       if (next != end)
         next = encodeAnyEvent(next, end);
@@ -99,11 +98,12 @@ private:
     bool isFirstEvent = true;
   };
 
-  static Reading firstReading(std::span<const std::span<const RawEvent>> runs) {
+  static Reading firstReading(std::span<const std::span<const RawSlot>> runs) {
     Reading first;
-    for (const std::span<const RawEvent> run : runs)
-      for (const RawEvent &event : run) {
-        if (event.kind() == RawKind::Empty || event.kind() == RawKind::Payload)
+    for (const std::span<const RawSlot> run : runs)
+      for (const RawSlot *next = run.data(), *end = next + run.size(); next != end;) {
+        const RawEvent event = takeEvent(next, end);
+        if (event.kind() == RawKind::Empty || event.kind() >= RawKind::Payload)
           continue;
         if ((first.ticks = event.ticks) != 0)
           return first;
@@ -121,10 +121,10 @@ private:
   }
 
   // The writer's inner loop. Returns the first event that needs more thought.
-  [[gnu::noinline]] const RawEvent *encodePlainEvents(const RawEvent *next, const RawEvent *end) {
+  [[gnu::noinline]] const RawSlot *encodePlainEvents(const RawSlot *next, const RawSlot *end) {
     const std::size_t room = (end - next) * MaxVarintBytes;
     if (!columns_[Ops].reserveMore(room) || !columns_[Times].reserveMore(room) ||
-        !columns_[Data].reserveMore((end - next) * sizeof(RawEvent)))
+        !columns_[Data].reserveMore((end - next + 1) * sizeof(RawSlot)))
       return end;
     std::uint8_t *data = columns_[Data].end();
     std::uint8_t *ops = columns_[Ops].end();
@@ -132,13 +132,14 @@ private:
     std::uint64_t lastTick = history_.lastTick;
     std::uint32_t calls = 0;
     for (PlainSteps steps(stack_, untouched_); next != end;) {
-      const RawEvent event = *next;
+      const RawSlot *after = next;
+      const RawEvent event = takeEvent(after, end);
       if (event.kind() == RawKind::Enter && steps.enter(event, std::max(lastTick, event.ticks))) {
-        next = attachPayload(next + 1, end, ops, data);
+        next = attachPayload(after, end, ops, data);
         ops = writeVarint(ops, FirstEnterOp + event.function());
         ++calls;
       } else if (event.kind() == RawKind::Return && steps.leave(event)) {
-        next = attachPayload(next + 1, end, ops, data);
+        next = attachPayload(after, end, ops, data);
         *ops++ = static_cast<std::uint8_t>(Op::Return);
       } else {
         break;
@@ -154,12 +155,12 @@ private:
   }
 
   // Returns the event after this one and its payload.
-  const RawEvent *encodeAnyEvent(const RawEvent *next, const RawEvent *end) {
-    const RawEvent event = *next++;
-    const RawEvent *const payloadBegin = next;
+  const RawSlot *encodeAnyEvent(const RawSlot *next, const RawSlot *end) {
+    const RawEvent event = takeEvent(next, end);
+    const RawSlot *const payloadBegin = next;
     while (isPayload(next, end))
       ++next;
-    const std::span<const RawEvent> payload(payloadBegin, next);
+    const std::span<const RawSlot> payload(payloadBegin, next);
     if (event.kind() == RawKind::Note) {
       attach(payload);
       addOp(static_cast<std::uint32_t>(Op::Note), event);
@@ -197,9 +198,9 @@ private:
     appendVarint(columns_[Times], timeEntry(event.ticks, history_.lastTick));
   }
 
-  void attach(std::span<const RawEvent> payload) {
+  void attach(std::span<const RawSlot> payload) {
     if (payload.empty() || !columns_[Ops].reserveMore(1) ||
-        !columns_[Data].reserveMore(payload.size_bytes() + sizeof(RawEvent)))
+        !columns_[Data].reserveMore(payload.size_bytes() + sizeof(RawSlot)))
       return;
     std::uint8_t *ops = columns_[Ops].end();
     std::uint8_t *data = columns_[Data].end();
@@ -231,11 +232,11 @@ private:
 
 } // namespace
 
-bool encodeChunk(ThreadHistory &history, std::span<const std::span<const RawEvent>> runs,
+bool encodeChunk(ThreadHistory &history, std::span<const std::span<const RawSlot>> runs,
                  EncodedChunk &chunk) {
   Encoder encoder(history, chunk);
   encoder.begin(runs);
-  for (const std::span<const RawEvent> run : runs)
+  for (const std::span<const RawSlot> run : runs)
     encoder.encode(run);
   return encoder.finish();
 }

@@ -24,9 +24,9 @@ struct EncodedChunk {
   Columns columns;
 };
 
-// Encodes `runs`, in order, as one chunk, reusing its memory. Any bytes are acceptable as events;
+// Encodes `runs`, in order, as one chunk, reusing its memory. Any bytes are acceptable as slots;
 // Empty ones are skipped. False if memory ran out.
-bool encodeChunk(ThreadHistory &history, std::span<const std::span<const RawEvent>> runs,
+bool encodeChunk(ThreadHistory &history, std::span<const std::span<const RawSlot>> runs,
                  EncodedChunk &chunk);
 
 } // namespace weft::format

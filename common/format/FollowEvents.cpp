@@ -2,19 +2,21 @@
 
 namespace weft::format {
 
-void follow(ShadowStack &stack, std::span<const RawEvent> events, std::uint64_t tick) {
+void follow(ShadowStack &stack, std::span<const RawSlot> events, std::uint64_t tick) {
   events = withoutKnownCalls(events, stack);
-  for (auto next = events.begin(); next != events.end();) {
-    for (PlainSteps steps(stack, 0); next != events.end(); ++next) {
-      if (next->kind() == RawKind::Payload)
-        continue;
-      tick = std::max(tick, next->ticks);
-      if (!(next->kind() == RawKind::Enter && steps.enter(*next, tick)) &&
-          !(next->kind() == RawKind::Return && steps.leave(*next)))
-        break;
+  const RawSlot *next = events.data(), *const end = next + events.size();
+  while (next != end) {
+    std::optional<RawEvent> unusual;
+    for (PlainSteps steps(stack, 0); next != end && !unusual;) {
+      const RawEvent event = takeEvent(next, end);
+      tick = std::max(tick, event.ticks);
+      if (!(event.kind() == RawKind::Enter && steps.enter(event, tick)) &&
+          !(event.kind() == RawKind::Return && steps.leave(event)) &&
+          event.kind() != RawKind::Payload)
+        unusual = event;
     }
-    if (next != events.end())
-      stack.apply(*next++, tick);
+    if (unusual)
+      stack.apply(*unusual, tick);
   }
 }
 
@@ -25,11 +27,11 @@ void copyOpenCalls(const ShadowStack &stack, ShadowStack &copy) {
     copy.apply(*away, 0);
 }
 
-RawEvent *restate(const ShadowStack &stack, RawEvent *out) {
+RawSlot *restate(const ShadowStack &stack, RawSlot *out) {
   for (const OpenCall &call : stack.calls().last(std::min(stack.calls().size(), MaxRestatedCalls)))
-    *out++ = call.asInherited();
+    out = putEvent(call.asInherited(), out);
   if (const std::optional<RawEvent> away = stack.restatedSwitch())
-    *out++ = *away;
+    out = putEvent(*away, out);
   return out;
 }
 

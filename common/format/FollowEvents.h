@@ -6,14 +6,14 @@
 namespace weft::format {
 
 // `tick` is the last clock reading before the events.
-void follow(ShadowStack &stack, std::span<const RawEvent> events, std::uint64_t tick);
+void follow(ShadowStack &stack, std::span<const RawSlot> events, std::uint64_t tick);
 
 // Makes `copy` have the open calls of `stack`, without the stacks that are switched out.
 void copyOpenCalls(const ShadowStack &stack, ShadowStack &copy);
 
 // Writes the events from which a fresh stack learns the innermost open calls, and returns their end.
-constexpr std::size_t MaxRestatedCalls = RawBuffer::Capacity / 2;
-constexpr std::size_t MaxRestatingEvents = MaxRestatedCalls + 1;
-RawEvent *restate(const ShadowStack &stack, RawEvent *out);
+constexpr std::size_t MaxRestatedCalls = RawBuffer::Capacity / 4;
+constexpr std::size_t MaxRestatingSlots = 2 * MaxRestatedCalls + 1;
+RawSlot *restate(const ShadowStack &stack, RawSlot *out);
 
 } // namespace weft::format

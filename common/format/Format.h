@@ -74,6 +74,9 @@ inline std::uint32_t headerChecksum(const BlockHeader &header) {
   return checksum(bytesOf(header).first(offsetof(BlockHeader, headerChecksum)));
 }
 
+// A raw buffer has room for only these bits of a reading, so readers ignore the rest everywhere.
+constexpr std::uint64_t TickMask = ~std::uint64_t{0} >> 4;
+
 // Events are stamped in ticks. Two or more of these turn ticks into time.
 struct ClockSample {
   std::uint64_t ticks;

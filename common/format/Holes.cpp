@@ -2,25 +2,28 @@
 
 #include "common/format/OpenCall.h"
 
+#include <optional>
+
 namespace weft::format {
 namespace {
 
 // A handler's own calls lie within this distance below its first: 1 MiB.
 constexpr std::int64_t HandlerReach = 64 * CalleeReach;
 
-bool isHole(const RawEvent &slot) { return __atomic_load_n(&slot.what, __ATOMIC_ACQUIRE) == 0; }
+bool isHole(const RawSlot &slot) { return __atomic_load_n(&slot.word, __ATOMIC_ACQUIRE) == 0; }
 
 // Whether the events after the hole show a long jump out of the handler.
-bool isAbandoned(const RawEvent *hole, std::span<RawBuffer *const> buffers) {
-  const RawEvent *handler = nullptr;
+bool isAbandoned(const RawSlot *hole, std::span<RawBuffer *const> buffers) {
+  std::optional<Position> handler;
   for (const RawBuffer *buffer : buffers)
-    for (const RawEvent &event :
-         std::span(buffer == buffers[0] ? hole : buffer->events, std::end(buffer->events))) {
+    for (const RawSlot &slot :
+         std::span(buffer == buffers[0] ? hole : buffer->slots, std::end(buffer->slots))) {
+      const RawEvent event{slot.word};
       if (!handler && event.kind() == RawKind::Enter)
-        handler = &event;
+        handler = event.position();
       if (event.kind() != RawKind::Land)
         continue;
-      const std::int64_t below = handler ? height(handler->position(), event.position()) : -1;
+      const std::int64_t below = handler ? height(*handler, event.position()) : -1;
       if (below < 0 || below > HandlerReach)
         return true;
     }
@@ -30,8 +33,8 @@ bool isAbandoned(const RawEvent *hole, std::span<RawBuffer *const> buffers) {
 } // namespace
 
 bool mayStillBeWritten(std::span<RawBuffer *const> buffers) {
-  const RawEvent *const end = std::end(buffers[0]->events);
-  for (const RawEvent *slot = buffers[0]->events; (slot = std::find_if(slot, end, isHole)) != end;
+  const RawSlot *const end = std::end(buffers[0]->slots);
+  for (const RawSlot *slot = buffers[0]->slots; (slot = std::find_if(slot, end, isHole)) != end;
        slot = std::find_if_not(slot, end, isHole))
     if (!isAbandoned(slot, buffers) && isHole(*slot))
       return true;

@@ -4,6 +4,8 @@
 
 #include "common/format/Format.h"
 
+#include <algorithm>
+
 namespace weft::format {
 
 // A stack address in units of 16 bytes, modulo 2^34. Stacks grow downwards.
@@ -21,12 +23,13 @@ enum class RawKind : std::uint8_t {
   SwitchBack, // and runs again
   Inherit,    // a call that was open before this buffer began; see OpenCall::asInherited
   Note,
-  Payload, // up to 15 bytes for the event before it
+  // These two are not events, and belong to the one before them.
+  Payload,
+  Time,
 };
 
 struct RawEvent {
   // The position in the top 34 bits, the function in the next 26, and the kind in the lowest 4.
-  // It is written last, so an event with a kind is whole.
   std::uint64_t what;
   std::uint64_t ticks; // 0 if the clock was not read
 
@@ -39,18 +42,52 @@ struct RawEvent {
   RawKind kind() const { return static_cast<RawKind>(what & 15); }
   std::uint32_t function() const { return (what >> 4) & MaxFunctionId; }
   Position position() const { return what >> PositionShift; }
+};
 
-  // A Payload's first byte has its length above the kind, and the other 15 are the data.
-  static constexpr std::size_t PayloadBytes = 15;
+// In a buffer, an event is a slot with its `what`, a Time slot if the clock was read, and then any
+// Payload slots. The first is written last, so an event with a kind is whole.
+struct RawSlot {
+  std::uint64_t word;
+
+  static constexpr RawSlot time(std::uint64_t ticks) {
+    return {ticks << 4 | static_cast<unsigned>(RawKind::Time)};
+  }
+
+  RawKind kind() const { return RawEvent{word}.kind(); }
+  bool belongsToEvent() const { return kind() >= RawKind::Payload; }
+  std::uint64_t ticks() const { return word >> 4; }
+
+  // A Payload's first byte has its length above the kind, and the other 7 are the data.
+  static constexpr std::size_t PayloadBytes = 7;
+  static RawSlot holding(std::span<const std::uint8_t> bytes) {
+    RawSlot slot{bytes.size() << 4 | static_cast<unsigned>(RawKind::Payload)};
+    std::ranges::copy(bytes, reinterpret_cast<std::uint8_t *>(&slot) + 1);
+    return slot;
+  }
   std::span<const std::uint8_t> payload() const {
-    return bytesOf(*this).subspan(1, (what >> 4) & 15);
+    return bytesOf(*this).subspan(1, (word >> 4) & 7);
   }
 };
-static_assert(sizeof(RawEvent) == 16);
 
-// The most data that one event can carry, and so the longest run of Empty slots inside a buffer.
-constexpr std::size_t MaxPayloadSlots = 511;
-constexpr std::size_t MaxPayloadBytes = MaxPayloadSlots * RawEvent::PayloadBytes;
+// Reads an event's first slot and its time, and moves `next` past them.
+inline RawEvent takeEvent(const RawSlot *&next, const RawSlot *end) {
+  const std::uint64_t what = next++->word;
+  return {what, next != end && next->kind() == RawKind::Time ? next++->ticks() : 0};
+}
+
+// Returns the end of what it wrote.
+inline RawSlot *putEvent(const RawEvent &event, RawSlot *out) {
+  *out++ = {event.what};
+  if (event.ticks != 0)
+    *out++ = RawSlot::time(event.ticks);
+  return out;
+}
+
+// The most data that one event can carry.
+constexpr std::size_t MaxPayloadSlots = 1095;
+constexpr std::size_t MaxPayloadBytes = MaxPayloadSlots * RawSlot::PayloadBytes;
+// And so the longest run of Empty slots inside a buffer.
+constexpr std::size_t MaxEventSlots = 2 + MaxPayloadSlots;
 
 constexpr std::size_t BufferBytes = 128 << 10;
 
@@ -67,18 +104,18 @@ struct BufferHeader {
 static_assert(sizeof(BufferHeader) == 64);
 
 struct RawBuffer {
-  static constexpr std::size_t Capacity = (BufferBytes - sizeof(BufferHeader)) / sizeof(RawEvent);
+  static constexpr std::size_t Capacity = (BufferBytes - sizeof(BufferHeader)) / sizeof(RawSlot);
 
   BufferHeader header;
-  RawEvent events[Capacity];
+  RawSlot slots[Capacity];
 
-  // The events up to the last that was written, for when the thread cannot be asked.
-  std::span<const RawEvent> written() const {
+  // The slots up to the last that was written, for when the thread cannot be asked.
+  std::span<const RawSlot> written() const {
     std::size_t size = 0;
-    for (std::size_t index = 0; index < Capacity && index <= size + MaxPayloadSlots + 1; ++index)
-      if (events[index].kind() != RawKind::Empty)
+    for (std::size_t index = 0; index < Capacity && index <= size + MaxEventSlots; ++index)
+      if (slots[index].kind() != RawKind::Empty)
         size = index + 1;
-    return {events, size};
+    return {slots, size};
   }
 };
 static_assert(sizeof(RawBuffer) == BufferBytes);

@@ -148,11 +148,12 @@ private:
 };
 
 // A buffer's first events may restate the open calls, which only an empty stack needs.
-inline std::span<const RawEvent> withoutKnownCalls(std::span<const RawEvent> buffer,
-                                                   const ShadowStack &stack) {
-  while (!stack.calls().empty() && !buffer.empty() && buffer[0].kind() == RawKind::Inherit)
-    buffer = buffer.subspan(1);
-  return buffer;
+inline std::span<const RawSlot> withoutKnownCalls(std::span<const RawSlot> buffer,
+                                                  const ShadowStack &stack) {
+  const RawSlot *next = buffer.data(), *const end = next + buffer.size();
+  while (!stack.calls().empty() && next != end && next->kind() == RawKind::Inherit)
+    takeEvent(next, end);
+  return {next, end};
 }
 
 } // namespace weft::format

@@ -3,10 +3,10 @@
 namespace weft {
 namespace {
 
-using format::RawEvent;
 using format::RawKind;
+using format::RawSlot;
 
-constexpr std::size_t WordBytes = sizeof(std::uint64_t);
+constexpr std::size_t WordBytes = sizeof(RawSlot);
 
 bool isPlainBytes(const ValuePlan &plan, const ValueSlot &slot) {
   const ValuePlan::Type &type = plan.type(slot.type);
@@ -20,15 +20,15 @@ void ScalarRecipe::compile(const ValuePlan &plan, Moment moment) {
   std::size_t size = 0;
   for (const ValueSlot &slot : plan.slots(moment)) {
     size += plan.type(slot.type).size;
-    if (!isPlainBytes(plan, slot) || size > MaxSlots * RawEvent::PayloadBytes)
+    if (!isPlainBytes(plan, slot) || size > MaxSlots * RawSlot::PayloadBytes)
       return;
   }
 
   std::size_t position = 0; // in the slots, counting their first bytes
   for (const ValueSlot &slot : plan.slots(moment)) {
     for (std::uint32_t byte = 0; byte < plan.type(slot.type).size; ++byte) {
-      if (position % sizeof(RawEvent) == 0) {
-        const std::size_t length = std::min(size, RawEvent::PayloadBytes);
+      if (position % WordBytes == 0) {
+        const std::size_t length = std::min(size, RawSlot::PayloadBytes);
         size -= length;
         heads_[slots_++] = length << 4 | static_cast<unsigned>(RawKind::Payload);
         ++position;
@@ -41,9 +41,6 @@ void ScalarRecipe::compile(const ValuePlan &plan, Moment moment) {
   }
   if (position % WordBytes != 0)
     pieces_.back().endsWord = true;
-  // The last slot may need a second word that holds nothing.
-  if (position % sizeof(RawEvent) != 0 && position % sizeof(RawEvent) <= WordBytes)
-    pieces_.push({.endsWord = true});
   applies_ = !pieces_.failed();
 }
 

@@ -17,18 +17,14 @@ public:
 
   std::uint32_t slots() const { return slots_; }
 
-  // Calls fill(index, what, ticks) with the two words of each slot of the payload.
-  template <class Fill>
-  [[gnu::always_inline]] void forEachSlot(const char *values, Fill fill) const {
+  [[gnu::always_inline]] void fill(const char *values, format::RawSlot *payload) const {
     const Piece *piece = pieces_.data();
-    for (std::uint32_t index = 0; index < slots_; ++index) {
-      const std::uint64_t first = gather(piece, values, heads_[index]);
-      fill(index, first, gather(piece, values, 0));
-    }
+    for (std::uint32_t index = 0; index < slots_; ++index)
+      payload[index] = {gather(piece, values, heads_[index])};
   }
 
 private:
-  static constexpr std::size_t MaxSlots = 8;
+  static constexpr std::size_t MaxSlots = 18;
 
   // Up to four bytes of one value, on their way into a word of the payload. A wider load would wait
   // for the twin's narrower store.

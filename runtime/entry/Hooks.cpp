@@ -58,8 +58,7 @@ bool runsHere(Frame &frame, void (*proceed)(Frame *)) {
 
 // Learning from a call writes to its state, which may have been overwritten since the entry.
 void protectState(Frame &frame) {
-  if (frame.route != Route::RecordExact && frame.timing == Timing::Sampled &&
-      stateOf(*frame.site).route() == Route::Nothing) [[unlikely]]
+  if (frame.timing == Timing::Sampled && stateOf(*frame.site).route() == Route::Nothing) [[unlikely]]
     frame.timing = Timing::Read;
 }
 
@@ -86,8 +85,8 @@ void leaveByUnwinding(Frame &frame, weft_ending ending) {
     return leaveSlowly(frame, ending);
   if (frame.route == Route::Nothing)
     return;
-  frame.route = Route::RecordExact;
   frame.timing = Timing::Read;
+  frame.startTicks = ~std::uint64_t{0};
   recordExit(frame, ending);
 }
 

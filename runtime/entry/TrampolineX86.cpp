@@ -17,7 +17,8 @@ WEFT_CONSTANT(Skipped, 0, Timing::Skipped);
 WEFT_CONSTANT(Read, 1, Timing::Read);
 WEFT_CONSTANT(Enter, 1, RawKind::Enter);
 WEFT_CONSTANT(Return, 2, RawKind::Return);
-WEFT_CONSTANT(EventTicks, 8, offsetof(RawEvent, ticks));
+WEFT_CONSTANT(Time, 11, RawKind::Time);
+WEFT_CONSTANT(Padding, 10, Padding.word);
 WEFT_CONSTANT(PositionShift, 30, format::PositionShift);
 WEFT_CONSTANT(ThreadLog, 0, offsetof(ThreadState, log));
 WEFT_CONSTANT(ThreadSeal, 32, offsetof(ThreadState, seal));
@@ -33,7 +34,7 @@ WEFT_CONSTANT(LogLastReading, 8, offsetof(ThreadLog, lastReading));
 WEFT_CONSTANT(LogCallsUntilSample, 16, offsetof(ThreadLog, callsUntilSample));
 WEFT_CONSTANT(LogCoarseTick, 24, offsetof(ThreadLog, coarseTick));
 WEFT_CONSTANT(AddressBits, 48, Cursor::AddressBits);
-WEFT_CONSTANT(CursorStep, -0xfffffffffff0, Cursor::Step);
+WEFT_CONSTANT(CursorStep, -0xfffffffffff8, Cursor::Step);
 WEFT_CONSTANT(TimingSlow, 24, offsetof(TraceTiming, slow));
 WEFT_FRAME_FIELD(FrameIdentity, -24, identity);
 WEFT_FRAME_FIELD(FrameTiming, -11, timing);
@@ -92,35 +93,46 @@ asm(R"(
   or %rdx, %rax
 .endm
 
-# Leaves the slot's address in `log`, and destroys `scratch`.
-.macro reserve log, scratch, otherwise
+# Records an event without a time. It destroys all three registers.
+.macro append log, scratch, identity, kind, otherwise
   movabs $.LCursorStep, \scratch
   xadd \scratch, .LLogCursor(\log)
   movabs $(1 << .LAddressBits) - 1, \log
   cmp \log, \scratch
   jle \otherwise
   and \scratch, \log
+  or $\kind, \identity
+  mov \identity, (\log)
 .endm
 
-# Without `ticks` the slot keeps its zero.
-.macro fill slot, kind, identity, ticks
+# The same with a time. `otherwise` must use pad_last_slot.
+.macro append_timed log, scratch, identity, kind, ticks, otherwise
+  movabs $2 * .LCursorStep, \scratch
+  xadd \scratch, .LLogCursor(\log)
+  movabs $(2 << .LAddressBits) - 1, \log
+  cmp \log, \scratch
+  jle \otherwise
+  shr \log
+  and \scratch, \log
+  shl $4, \ticks
+  or $.LTime, \ticks
+  mov \ticks, 8(\log)
   or $\kind, \identity
-  .ifnb \ticks
-    mov \ticks, .LEventTicks(\slot)
-  .endif
-  mov \identity, (\slot)
+  mov \identity, (\log)
+.endm
+
+.macro pad_last_slot log, scratch, then
+  shr \log
+  cmp \log, \scratch
+  jle \then
+  and \scratch, \log
+  movq $.LPadding, (\log)
+  jmp \then
 .endm
 
 .macro find_body
   movzbl .LFrameBodyDistance(%rbp), %r11d
   add .LFrameLink(%rbp), %r11
-.endm
-
-# Records the entry, which r10 names, in the log that r11 points to.
-.macro append_entry ticks
-  reserve %r11, %rdx, .Lenter_slowly
-  mov .LSpilledRdx(%rbp), %rdx
-  fill %r11, .LEnter, %r10, \ticks
 .endm
 
 .macro call_body_without_stack_arguments
@@ -138,14 +150,6 @@ asm(R"(
   mov %rax, %r10
   mov %r8, %rax
   mov %r9, %rdx
-.endm
-
-# Records the return in the log that rdi points to, and returns.
-.macro append_return ticks
-  mov .LFrameIdentity(%rbp), %rsi
-  reserve %rdi, %rcx, .Lleave_slowly
-  fill %rdi, .LReturn, %rsi, \ticks
-  pop_frame_and ret
 .endm
 
 .macro push_frame
@@ -233,7 +237,7 @@ begin_trampoline
 .Lhas_room:
   find_log %r11, .Lenter_slowly
   cmp $.LRecordAdaptive, %eax
-  jne .Lenter_exact
+  jne .Lenter_timed
 
   decl .LLogCallsUntilSample(%r11)
   jle .Lenter_slowly
@@ -242,32 +246,38 @@ begin_trampoline
   cmp $.LProvedBrief, %edx
   jb .Lenter_timed
   mov %rax, .LFrameStartTicks(%rbp)
-  append_entry
+  append %r11, %rdx, %r10, .LEnter, .Lenter_slowly
+  mov .LSpilledRdx(%rbp), %rdx
 .Lbody_calls_begin:
   call_body_without_stack_arguments
 .Lleave_untimed:
   load_log %rdi, .Lleave_slowly
   if_ticked_since %rdi, .LFrameStartTicks(%rbp), %rcx, .Lleave_slowly
-  append_return
+  mov .LFrameIdentity(%rbp), %rsi
+  append %rdi, %rcx, %rsi, .LReturn, .Lleave_slowly
+  pop_frame_and ret
 
   .p2align 5
-.Lenter_exact:
-  cmp $.LRecordExact, %eax
-  jne .Lenter_slowly
-  read_clock
-  append_entry %rax
-  call_body_without_stack_arguments
-.Lleave_exact:
-  load_log %rdi, .Lleave_slowly
-  read_clock_after_body
-  append_return %r10
-
 .Lenter_timed:
   movb $.LRead, .LFrameTiming(%rbp)
   read_clock
   mov %rax, .LLogLastReading(%r11)
   mov %rax, .LFrameStartTicks(%rbp)
-  append_entry %rax
+  append_timed %r11, %rdx, %r10, .LEnter, %rax, .Lno_room_for_entry
+  mov .LSpilledRdx(%rbp), %rdx
+  call_body_without_stack_arguments
+.Lleave_timed:
+  load_log %rdi, .Lleave_slowly
+  read_clock_after_body
+  mov %r10, .LLogLastReading(%rdi)
+  mov %r10, %rcx
+  sub .LFrameStartTicks(%rbp), %rcx
+  cmp _ZN4weft11traceTimingE + .LTimingSlow(%rip), %rcx
+  jae .Lleave_slowly
+  mov .LFrameIdentity(%rbp), %rsi
+  append_timed %rdi, %rcx, %rsi, .LReturn, %r10, .Lno_room_for_return
+  pop_frame_and ret
+
 .Lcall_any:
   movzbl .LFrameStackWords(%rbp), %eax
   test %eax, %eax
@@ -282,21 +292,19 @@ begin_trampoline
   guarded call *%r11
 .Lbody_calls_end:
   cmpb $.LRecordExact, .LFrameRoute(%rbp)
-  je .Lleave_exact
+  je .Lleave_timed
   cmpb $.LRecordAdaptive, .LFrameRoute(%rbp)
   jne .Lleave_slowly
   cmpb $.LSkipped, .LFrameTiming(%rbp)
   je .Lleave_untimed
   cmpb $.LRead, .LFrameTiming(%rbp)
-  jne .Lleave_slowly
-  load_log %rdi, .Lleave_slowly
-  read_clock_after_body
-  mov %r10, .LLogLastReading(%rdi)
-  mov %r10, %rcx
-  sub .LFrameStartTicks(%rbp), %rcx
-  cmp _ZN4weft11traceTimingE + .LTimingSlow(%rip), %rcx
-  jae .Lleave_slowly
-  append_return %r10
+  je .Lleave_timed
+  jmp .Lleave_slowly
+
+.Lno_room_for_entry:
+  pad_last_slot %r11, %rdx, .Lenter_slowly
+.Lno_room_for_return:
+  pad_last_slot %rdi, %rcx, .Lleave_slowly
 
 .Lbelow_mark:
   cmp %fs:.LThreadFloor(%r11), %rbp

@@ -1,5 +1,7 @@
 #include "runtime/record/AdaptiveClock.h"
 
+#include <ranges>
+
 namespace weft {
 
 namespace {
@@ -9,6 +11,7 @@ constexpr std::uint64_t SamplePeriod = 128;
 constexpr std::uint64_t RunLength = 4;
 constexpr int MaxBrevity = 8;
 constexpr int LongCallPenalty = 4;
+constexpr std::size_t CountedSlots = 128;
 
 std::uint64_t takeReading(ThreadLog &log) {
   log.runPage->askForTicks();
@@ -22,7 +25,32 @@ std::int32_t callsUntilNextSample(std::uint64_t ticks) {
   return static_cast<std::int32_t>(chance % RunLength ? 1 : Gap / 2 + chance / RunLength % Gap);
 }
 
-void learn(SiteState &state, std::uint64_t length) {
+// How many calls of its own function a call that is ending has made. Nothing if it has made some,
+// and is too large to count them.
+std::optional<std::uint64_t> recursiveCalls(const ThreadLog &log, const Frame &frame) {
+  const std::span<const RawSlot> events = log.currentEvents();
+  const std::uint64_t entry = withKind(frame.identity, RawKind::Enter);
+  constexpr unsigned WithoutPosition = 64 - format::PositionShift;
+  std::uint64_t calls = 0;
+  for (const RawSlot slot :
+       events.last(std::min(events.size(), CountedSlots)) | std::views::reverse) {
+    if (slot.word == entry)
+      return calls;
+    calls += (slot.word ^ withKind(frame.identity, RawKind::Return)) << WithoutPosition == 0;
+  }
+  return calls == 0 ? std::optional(calls) : std::nullopt;
+}
+
+// A recursive function's length is shared among its calls, or each level would pay to time the
+// same stretch again.
+void learn(const ThreadLog &log, const Frame &frame, std::uint64_t length) {
+  if (length >= traceTiming.brief) {
+    const std::optional<std::uint64_t> calls = recursiveCalls(log, frame);
+    if (!calls)
+      return;
+    length /= 1 + *calls;
+  }
+  SiteState &state = stateOf(*frame.site);
   const int old = state.brevity.load(std::memory_order_relaxed);
   const int brevity =
       std::clamp(length < traceTiming.brief ? old + 1 : old - LongCallPenalty, 0, MaxBrevity);
@@ -52,7 +80,7 @@ std::uint64_t adaptiveExitTicks(ThreadLog &log, const Frame &frame) {
     return 0;
   const std::uint64_t now = takeReading(log);
   if (frame.timing == Timing::Sampled)
-    learn(stateOf(*frame.site), now - frame.startTicks);
+    learn(log, frame, now - frame.startTicks);
   return now;
 }
 

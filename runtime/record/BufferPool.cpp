@@ -42,7 +42,7 @@ RawBuffer *BufferPool::takeAtHand(bool isBusy) {
     return nullptr;
   RawBuffer *const fresh = mapped_[everUsed_++];
   if (isBusy)
-    platform::expectWrites(fresh, &fresh->events[RawBuffer::Capacity - 1], RawBuffer::Capacity);
+    platform::expectWrites(fresh, &fresh->slots[RawBuffer::Capacity - 1], RawBuffer::Capacity);
   return fresh;
 }
 

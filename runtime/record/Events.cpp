@@ -5,7 +5,7 @@
 #include "runtime/record/NoteEvents.h"
 #include "runtime/record/Recorder.h"
 #include "runtime/record/Refill.h"
-#include "runtime/support/ThisThread.h"
+#include "runtime/record/Shortcuts.h"
 
 namespace weft {
 namespace {
@@ -14,39 +14,42 @@ ThreadLog *ownLog() {
   return thisThread.log && thisThread.log->seal == ThreadLog::Seal ? thisThread.log : openLog();
 }
 
-// Null if the event is lost.
-RawEvent *reserve(ThreadLog &log, std::size_t slots, std::uint64_t &resumed) {
-  const Cursor reserved = log.cursor.advance(slots);
-  if (reserved.room() >= static_cast<std::int64_t>(slots)) [[likely]]
-    return reserved.next();
-  if (reserved.room() > 0)
-    std::fill_n(reserved.next(), reserved.room(), Padding);
-  return refillAndReserve(log, slots, resumed);
-}
-
-void fillPayload(RawEvent &slot, Payload bytes) {
-  std::uint8_t raw[sizeof(RawEvent)] = {
-      static_cast<std::uint8_t>(bytes.size() << 4 | static_cast<unsigned>(RawKind::Payload))};
-  std::ranges::copy(bytes, raw + 1);
-  const auto event = std::bit_cast<RawEvent>(raw);
-  fill(slot, event.what, event.ticks);
+void fillPayload(RawSlot *slots, Payload payload) {
+  // A whole word at a time, while there is one to read.
+  for (std::uint64_t word; payload.size() >= sizeof word;
+       payload = payload.subspan(RawSlot::PayloadBytes)) {
+    std::memcpy(&word, payload.data(), sizeof word);
+    *slots++ = {word << 8 | withKind(RawSlot::PayloadBytes << 4, RawKind::Payload)};
+  }
+  if (!payload.empty())
+    *slots = RawSlot::holding(payload);
 }
 
 // An entry that had to wait for a buffer is stamped after that, so the wait is no part of its call.
 // Returns that later reading, or zero.
 std::uint64_t append(ThreadLog &log, std::uint64_t what, std::uint64_t ticks,
                      Payload payload = {}) {
-  const std::size_t extra = (payload.size() + RawEvent::PayloadBytes - 1) / RawEvent::PayloadBytes;
+  const std::size_t extra = (payload.size() + RawSlot::PayloadBytes - 1) / RawSlot::PayloadBytes;
+  if (tryAppendWith(log, what, ticks, extra, [&](RawSlot *slots) { fillPayload(slots, payload); }))
+      [[likely]]
+    return 0;
   std::uint64_t resumed = 0;
-  RawEvent *const slots = reserve(log, 1 + extra, resumed);
+  RawSlot *const slots = refillAndReserve(log, 2 + extra, resumed);
   if (!slots)
     return 0;
-  for (std::size_t index = 0; index < extra; ++index) {
-    const Payload rest = payload.subspan(index * RawEvent::PayloadBytes);
-    fillPayload(slots[1 + index], rest.first(std::min(rest.size(), RawEvent::PayloadBytes)));
-  }
-  fill(slots[0], what, resumed && RawEvent{what}.kind() == RawKind::Enter ? resumed : ticks);
+  ticks = RawEvent{what}.kind() == RawKind::Enter ? resumed : ticks;
+  slots[1] = ticks ? RawSlot::time(ticks) : Padding;
+  fillPayload(slots + 2, payload);
+  publish(*slots, what);
   return resumed;
+}
+
+// The first slot of the thread's latest event, if that is in the current buffer.
+RawSlot *latestEvent(const ThreadLog &log, RawSlot *end) {
+  while (end != log.current->slots)
+    if (!(--end)->belongsToEvent())
+      return end;
+  return nullptr;
 }
 
 // Takes the call's entry back, if nothing has been recorded since.
@@ -54,23 +57,20 @@ bool retractEntry(ThreadLog &log, const Frame &frame) {
   const Cursor seen = log.cursor.load();
   if (!log.current || seen.room() < 0 || !seen.next())
     return false;
-  RawEvent *entry = seen.next();
-  do {
-    if (entry-- == log.current->events)
-      return false;
-  } while (entry->kind() == RawKind::Payload);
-  if (entry->what != withKind(frame.identity, RawKind::Enter))
+  RawSlot *const entry = latestEvent(log, seen.next());
+  if (!entry || entry->word != withKind(frame.identity, RawKind::Enter))
     return false;
-  for (RawEvent *slot = entry; slot != seen.next(); ++slot)
-    fill(*slot, 0, 0);
+  for (RawSlot *slot = entry; slot != seen.next(); ++slot)
+    publish(*slot, 0);
   if (!log.cursor.retreat(seen, seen.next() - entry))
     std::fill(entry, seen.next(), Padding);
   return true;
 }
 
 bool endsWith(const ThreadLog &log, RawKind kind) {
-  const std::span<const RawEvent> events = log.currentEvents();
-  return !events.empty() && events.back().kind() == kind;
+  const std::span<RawSlot> events = log.currentEvents();
+  const RawSlot *const latest = events.empty() ? nullptr : latestEvent(log, &events.back() + 1);
+  return latest && latest->kind() == kind;
 }
 
 // The mark says what caused this snapshot, and in later ones, why the thread paused.
@@ -117,8 +117,7 @@ void recordExit(const Frame &frame, weft_ending ending, Payload payload) {
     return;
   constexpr RawKind Kinds[] = {RawKind::Return, RawKind::Throw, RawKind::Cancel};
   append(*log, withKind(frame.identity, Kinds[ending]), ticks, payload);
-  // The exact shortcut keeps no start, and is not taken when there is a limit.
-  if (ticks && frame.route != Route::RecordExact)
+  if (ticks)
     checkForSlowCall(*log, frame, ticks);
 }
 

@@ -26,7 +26,7 @@ struct Rehearsal {
   SiteState state{};
   ThreadLog log;
   std::atomic<std::uint64_t> tick = 0;
-  RawEvent events[2 * Repeats];
+  RawSlot events[2 * Repeats];
 };
 
 [[gnu::noinline]] void enter(Frame &frame, const Site &site) {

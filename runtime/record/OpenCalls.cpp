@@ -13,47 +13,49 @@ namespace {
 
 constexpr std::uint64_t BelowPosition = (std::uint64_t{1} << PositionShift) - 1;
 
-// The clock reading at an event, or else the one before it.
-std::uint64_t tickAt(std::span<const RawEvent> events, const RawEvent *event, std::uint64_t start) {
-  for (++event; event-- != events.data();)
-    if (event->ticks && event->kind() != RawKind::Payload)
-      return event->ticks;
+Position positionOf(RawSlot slot) { return RawEvent{slot.word}.position(); }
+
+// The clock reading at a slot's event, or else the one before it.
+std::uint64_t tickAt(std::span<const RawSlot> events, const RawSlot *slot, std::uint64_t start) {
+  for (slot += slot == &events.back() ? 1 : 2; slot-- != events.data();)
+    if (slot->kind() == RawKind::Time)
+      return slot->ticks();
   return start;
 }
 
 // Collects, last first, the events that lie above all later ones. False if that is not enough,
 // because there is a hole or another stack.
-bool findPeaks(std::span<const RawEvent> events, Array<const RawEvent *> &peaks) {
+bool findPeaks(std::span<const RawSlot> events, Array<const RawSlot *> &peaks) {
   std::uint64_t ceiling = 0;
   // Less one, so that a hole looks like the highest event of all.
-  const auto rises = [&](const RawEvent &event) { return event.what - 1 >= ceiling; };
+  const auto rises = [&](const RawSlot &slot) { return slot.word - 1 >= ceiling; };
   for (auto next = events.rbegin();
        (next = std::find_if(next, events.rend(), rises)) != events.rend(); ++next) {
-    if (next->kind() == RawKind::Payload || next->kind() == RawKind::Note)
+    if (next->belongsToEvent() || next->kind() == RawKind::Note)
       continue;
     if (next->kind() == RawKind::Empty ||
-        (!peaks.empty() && height(next->position(), peaks.back()->position()) > CalleeReach))
+        (!peaks.empty() && height(positionOf(*next), positionOf(*peaks.back())) > CalleeReach))
       return false;
     peaks.push(&*next);
-    ceiling = next->what | BelowPosition;
+    ceiling = next->word | BelowPosition;
   }
   return !peaks.empty() && !peaks.failed();
 }
 
-bool followPeaks(ThreadLog &log, std::span<const RawEvent> events) {
+bool followPeaks(ThreadLog &log, std::span<const RawSlot> events) {
   ShadowStack &stack = log.history.stack;
   events = withoutKnownCalls(events, stack);
   log.peaks.clear();
   if (log.changedStacks || stack.calls().empty() || stack.isSwitchedAway() ||
       !findPeaks(events, log.peaks))
     return false;
-  const Position highest = log.peaks.back()->position();
+  const Position highest = positionOf(*log.peaks.back());
   if (distanceTo(stack.innermostSegment(), highest) >= CalleeReach)
     return false;
   stack.apply({withKind(highest << PositionShift, RawKind::Land), 0}, 0);
   for (; !log.peaks.empty(); log.peaks.pop())
-    if (const RawEvent *const peak = log.peaks.back(); peak->kind() == RawKind::Enter)
-      stack.apply(*peak, tickAt(events, peak, log.history.lastTick));
+    if (const RawSlot *const peak = log.peaks.back(); peak->kind() == RawKind::Enter)
+      stack.apply({peak->word}, tickAt(events, peak, log.history.lastTick));
   return true;
 }
 
@@ -64,30 +66,30 @@ void askWriterForHistory(ThreadLog &log, WriterLink &link) {
     return;
   const auto answer = request.answer();
   follow(log.history.stack,
-         {reinterpret_cast<const RawEvent *>(answer.data()), answer.size() / sizeof(RawEvent)}, 0);
+         {reinterpret_cast<const RawSlot *>(answer.data()), answer.size() / sizeof(RawSlot)}, 0);
   log.historySequence = log.nextSequence;
 }
 
 } // namespace
 
 void followCurrentBuffer(ThreadLog &log) {
-  const std::span<const RawEvent> events = log.current->events;
+  const std::span<const RawSlot> events = log.current->slots;
   if (!followPeaks(log, events)) {
     follow(log.history.stack, events, log.history.lastTick);
-    log.leftHoles |= std::ranges::any_of(events, [](const RawEvent &slot) { return !slot.what; });
+    log.leftHoles |= std::ranges::any_of(events, [](const RawSlot &slot) { return !slot.word; });
   }
   log.history.lastTick = tickAt(events, &events.back(), log.history.lastTick);
   log.changedStacks = false;
 }
 
-Array<RawEvent> openCallsOf(ThreadLog &log, Recording &trace) {
+Array<RawSlot> openCallsOf(ThreadLog &log, Recording &trace) {
   if (!trace.isRing() && log.nextSequence > 1 && log.historySequence != log.nextSequence)
     askWriterForHistory(log, trace.link);
   ShadowStack stack;
   copyOpenCalls(log.history.stack, stack);
   follow(stack, log.current ? log.currentEvents() : log.inherited.span(), log.history.lastTick);
-  Array<RawEvent> calls;
-  if (calls.reserveMore(stack.calls().size() + 1))
+  Array<RawSlot> calls;
+  if (calls.reserveMore(2 * stack.calls().size() + 1))
     calls.resize(restate(stack, calls.data()) - calls.data());
   return calls;
 }

@@ -9,6 +9,6 @@ namespace weft {
 void followCurrentBuffer(ThreadLog &log);
 
 // The calls that are open now, as format::restate gives them. Only the log's thread may ask.
-Array<RawEvent> openCallsOf(ThreadLog &log, Recording &trace);
+Array<RawSlot> openCallsOf(ThreadLog &log, Recording &trace);
 
 } // namespace weft

@@ -19,7 +19,7 @@ using State = Recording::State;
 using Request = WriterLink::Request;
 
 // The calls that are open on a thread that is forking.
-WEFT_THREAD_LOCAL Array<RawEvent> *bequest;
+WEFT_THREAD_LOCAL Array<RawSlot> *bequest;
 
 // A vfork child shares our memory, but must not end or steer our trace.
 Recording *ownRecording() {
@@ -73,7 +73,7 @@ bool isShortage(int failure) {
 void beforeFork() {
   const RuntimeScope scope;
   if (Recording *const trace = ownRecording();
-      trace && thisThread.ownLog && (bequest = create<Array<RawEvent>>()))
+      trace && thisThread.ownLog && (bequest = create<Array<RawSlot>>()))
     *bequest = openCallsOf(*thisThread.ownLog, *trace);
 }
 
@@ -161,7 +161,7 @@ bool start(const RecorderSettings &given, Message &error) {
 
 Route shortcut() {
   const RecorderSettings &settings = recording.load()->settings;
-  if (!traceTiming.cycleCounter || settings.minNs || (settings.slowNs && !settings.adaptive))
+  if (!traceTiming.cycleCounter || settings.minNs)
     return Route::Advice;
   return settings.adaptive ? Route::RecordAdaptive : Route::RecordExact;
 }

@@ -95,16 +95,16 @@ RawBuffer *nextBuffer(Recording &trace, ThreadLog &log) {
 
 // With `min=`, an entry can be taken back only from the current buffer. So the entries that end a
 // buffer move on to the next.
-std::span<const RawEvent> carryLastEntries(ThreadLog &log) {
-  RawEvent *const end = std::end(log.current->events);
-  RawEvent *first = end;
-  for (RawEvent *slot = end; slot-- != end - std::size(log.carried);) {
+std::span<const RawSlot> carryLastEntries(ThreadLog &log) {
+  RawSlot *const end = std::end(log.current->slots);
+  RawSlot *first = end;
+  for (RawSlot *slot = end; slot-- != end - std::size(log.carried);) {
     if (slot->kind() == RawKind::Enter)
       first = slot;
-    else if (slot->kind() != RawKind::Payload)
+    else if (!slot->belongsToEvent())
       break;
   }
-  const std::span<const RawEvent> carried(log.carried, std::copy(first, end, log.carried));
+  const std::span<const RawSlot> carried(log.carried, std::copy(first, end, log.carried));
   std::fill(first, end, Padding);
   return carried;
 }
@@ -122,11 +122,11 @@ void retireCurrent(Recording &trace, ThreadLog &log) {
 }
 
 void startBuffer(ThreadLog &log, RawBuffer &buffer, bool isRing,
-                 std::span<const RawEvent> carried) {
+                 std::span<const RawSlot> carried) {
   // Any buffer of a ring may become its oldest, so each starts with the calls that are open.
-  const Array<RawEvent> inherited = std::move(log.inherited);
-  RawEvent *next = isRing && inherited.empty() ? restate(log.history.stack, buffer.events)
-                                               : std::ranges::copy(inherited, buffer.events).out;
+  const Array<RawSlot> inherited = std::move(log.inherited);
+  RawSlot *next = isRing && inherited.empty() ? restate(log.history.stack, buffer.slots)
+                                               : std::ranges::copy(inherited, buffer.slots).out;
   next = std::copy(carried.begin(), carried.end(), next);
   const Lock lock(log.mutex);
   platform::readThreadName(log.identity.name);
@@ -138,11 +138,11 @@ void startBuffer(ThreadLog &log, RawBuffer &buffer, bool isRing,
   buffer.header = header;
   __atomic_store_n(&buffer.header.thread.number, log.identity.number, __ATOMIC_RELEASE);
   log.current = &buffer;
-  log.cursor.store(Cursor::at(next, std::end(buffer.events) - next));
+  log.cursor.store(Cursor::at(next, std::end(buffer.slots) - next));
 }
 
 bool refill(Recording &trace, ThreadLog &log) {
-  std::span<const RawEvent> carried;
+  std::span<const RawSlot> carried;
   if (log.current) {
     if (traceTiming.min)
       carried = carryLastEntries(log);
@@ -181,7 +181,7 @@ ThreadLog *openLog() {
   return thisThread.ownLog;
 }
 
-RawEvent *refillAndReserve(ThreadLog &log, std::size_t slots, std::uint64_t &resumed) {
+RawSlot *refillAndReserve(ThreadLog &log, std::size_t slots, std::uint64_t &resumed) {
   // A signal handler may have forked since the hook began, which leaves this log to the parent.
   if (Recording *const trace = activeRecording(); trace && &log == thisThread.ownLog) {
     if (!log.isDroppingEvents || !trace->pool.isExhausted()) {

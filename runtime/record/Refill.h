@@ -8,6 +8,6 @@ namespace weft {
 // Each of these two returns null if the event cannot be recorded, and counts it if that is a loss.
 ThreadLog *openLog();
 // `resumed` gets the clock's reading after the wait, and before any signal handler can record.
-RawEvent *refillAndReserve(ThreadLog &log, std::size_t slots, std::uint64_t &resumed);
+RawSlot *refillAndReserve(ThreadLog &log, std::size_t slots, std::uint64_t &resumed);
 
 } // namespace weft

@@ -21,12 +21,24 @@ inline Route identify(Frame &frame, const Site &site, const void *frameAddress) 
 
 inline bool isUsable(const ThreadLog *log) { return log && log->seal == ThreadLog::Seal; }
 
-inline bool tryAppendPlain(ThreadLog &log, std::uint64_t what, std::uint64_t ticks) {
-  const Cursor reserved = log.cursor.advance(1);
-  if (reserved.room() <= 0) [[unlikely]]
+// Reserves an event's slots, with `payloadSlots` more that `fillPayload` writes.
+template <class Fill>
+[[gnu::always_inline]] inline bool tryAppendWith(ThreadLog &log, std::uint64_t what,
+                                                 std::uint64_t ticks, std::size_t payloadSlots,
+                                                 Fill fillPayload) {
+  const std::size_t ownSlots = ticks ? 2 : 1;
+  RawSlot *const slots = tryReserve(log.cursor, ownSlots + payloadSlots);
+  if (!slots) [[unlikely]]
     return false;
-  fill(*reserved.next(), what, ticks);
+  if (ticks)
+    slots[1] = RawSlot::time(ticks);
+  fillPayload(slots + ownSlots);
+  publish(*slots, what);
   return true;
+}
+
+inline bool tryAppendPlain(ThreadLog &log, std::uint64_t what, std::uint64_t ticks) {
+  return tryAppendWith(log, what, ticks, 0, [](RawSlot *) {});
 }
 
 template <class Append>
@@ -37,15 +49,15 @@ template <class Append>
     return false;
   frame.route = route;
   const std::uint64_t what = withKind(frame.identity, RawKind::Enter);
-  if (route == Route::RecordExact)
-    return tryAppend(*log, what, platform::readCycleCounter());
-  if (route != Route::RecordAdaptive || --log->callsUntilSample <= 0 ||
-      hasTickedSince(*log, log->lastReading)) [[unlikely]]
-    return false;
-  if (isBrief(stateOf(site))) [[likely]] {
-    frame.timing = Timing::Skipped;
-    frame.startTicks = log->lastReading;
-    return tryAppend(*log, what, 0);
+  if (route != Route::RecordExact) {
+    if (route != Route::RecordAdaptive || --log->callsUntilSample <= 0 ||
+        hasTickedSince(*log, log->lastReading)) [[unlikely]]
+      return false;
+    if (isBrief(stateOf(site))) [[likely]] {
+      frame.timing = Timing::Skipped;
+      frame.startTicks = log->lastReading;
+      return tryAppend(*log, what, 0);
+    }
   }
   frame.timing = Timing::Read;
   frame.startTicks = log->lastReading = platform::readCycleCounter();
@@ -58,9 +70,7 @@ template <class Append>
   if (!isUsable(log)) [[unlikely]]
     return false;
   const std::uint64_t what = withKind(frame.identity, RawKind::Return);
-  if (frame.route == Route::RecordExact)
-    return tryAppend(*log, what, platform::readCycleCounter());
-  if (frame.route != Route::RecordAdaptive) [[unlikely]]
+  if (frame.route != Route::RecordAdaptive && frame.route != Route::RecordExact) [[unlikely]]
     return false;
   if (frame.timing == Timing::Skipped) [[likely]]
     return !hasTickedSince(*log, frame.startTicks) && tryAppend(*log, what, 0);

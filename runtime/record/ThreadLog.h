@@ -11,6 +11,7 @@ namespace weft {
 using format::RawBuffer;
 using format::RawEvent;
 using format::RawKind;
+using format::RawSlot;
 
 // The next free slot's address, with the number of free slots above it in the same word. One
 // instruction then reserves slots, and a signal handler's events cannot collide with them. A
@@ -19,15 +20,15 @@ class Cursor {
 public:
   static constexpr unsigned AddressBits = 48;
   static constexpr std::uint64_t One = std::uint64_t{1} << AddressBits;
-  static constexpr std::uint64_t Step = sizeof(RawEvent) - One;
+  static constexpr std::uint64_t Step = sizeof(RawSlot) - One;
 
-  static Cursor at(const RawEvent *next, std::size_t room) {
+  static Cursor at(const RawSlot *next, std::size_t room) {
     return Cursor(std::uint64_t{room} << AddressBits | reinterpret_cast<std::uintptr_t>(next));
   }
 
   constexpr Cursor() = default;
 
-  RawEvent *next() const { return reinterpret_cast<RawEvent *>(word_ & (One - 1)); }
+  RawSlot *next() const { return reinterpret_cast<RawSlot *>(word_ & (One - 1)); }
   std::int64_t room() const { return static_cast<std::int64_t>(word_) >> AddressBits; }
 
   // Returns the cursor as it was. The slots are there only if that had the room.
@@ -50,10 +51,9 @@ private:
   std::uint64_t word_ = 0;
 };
 
-// The writer and the reader take a slot with a kind to be whole, so that comes last.
-inline void fill(RawEvent &slot, std::uint64_t what, std::uint64_t ticks) {
-  slot.ticks = ticks;
-  __atomic_store_n(&slot.what, what, __ATOMIC_RELEASE);
+// The writer and the reader take an event with a kind to be whole, so its first slot comes last.
+inline void publish(RawSlot &first, std::uint64_t what) {
+  __atomic_store_n(&first.word, what, __ATOMIC_RELEASE);
 }
 
 constexpr std::uint64_t withKind(std::uint64_t identity, RawKind kind) {
@@ -61,7 +61,17 @@ constexpr std::uint64_t withKind(std::uint64_t identity, RawKind kind) {
 }
 
 // A slot that says nothing. An Empty one would mean that a hook is still to fill it.
-constexpr RawEvent Padding{withKind(0, RawKind::Payload), 0};
+constexpr RawSlot Padding{withKind(0, RawKind::Payload)};
+
+// Null if the slots do not fit in the cursor's room, which is then used up.
+[[gnu::always_inline]] inline RawSlot *tryReserve(Cursor &cursor, std::size_t slots) {
+  const Cursor reserved = cursor.advance(slots);
+  if (reserved.room() >= static_cast<std::int64_t>(slots)) [[likely]]
+    return reserved.next();
+  for (std::int64_t index = 0; index < reserved.room(); ++index)
+    publish(reserved.next()[index], Padding.word);
+  return nullptr;
+}
 
 // Stands in until a thread has its first buffer.
 WEFT_HIDDEN extern writer::RunPage noWriter;
@@ -82,9 +92,9 @@ struct ThreadLog {
   bool changedStacks = false; // in the current buffer
   bool leftHoles = false;     // ever
   std::uint32_t nextSequence = 0;
-  RawEvent carried[64];          // see Refill.cpp
-  Array<const RawEvent *> peaks; // see OpenCalls.cpp
-  Array<RawEvent> inherited; // the calls open at a fork, until the first buffer starts with them
+  RawSlot carried[128];          // see Refill.cpp
+  Array<const RawSlot *> peaks; // see OpenCalls.cpp
+  Array<RawSlot> inherited; // the calls open at a fork, until the first buffer starts with them
 
   Array<RawBuffer *> full; // a ring's, oldest first
   // No longer needed, but an interrupted hook may yet write to them.
@@ -103,11 +113,11 @@ struct ThreadLog {
   bool hasEnded = false; // see ThreadLogs.h
 
   // The slots of `current` that have been reserved.
-  std::span<RawEvent> currentEvents() const {
+  std::span<RawSlot> currentEvents() const {
     if (!current)
       return {};
     const Cursor seen = cursor.load();
-    return {current->events, seen.room() > 0 ? seen.next() : std::end(current->events)};
+    return {current->slots, seen.room() > 0 ? seen.next() : std::end(current->slots)};
   }
 };
 

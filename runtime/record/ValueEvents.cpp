@@ -16,24 +16,12 @@ constinit std::atomic<ValueOptions *> currentOptions;
 Route timingRoute() { return traceTiming.adaptive ? Route::RecordAdaptive : Route::RecordExact; }
 
 // As tryAppendPlain, with the payload.
-[[gnu::always_inline]] inline bool tryAppend(ThreadLog &log, std::uint64_t what,
-                                             std::uint64_t ticks, const ScalarRecipe &recipe,
-                                             const char *values) {
-  const Cursor reserved = log.cursor.advance(1 + recipe.slots());
-  if (reserved.room() <= recipe.slots()) [[unlikely]] {
-    std::fill_n(reserved.next(), std::max<std::int64_t>(reserved.room(), 0), Padding);
-    return false;
-  }
-  recipe.forEachSlot(values, [&](std::uint32_t index, std::uint64_t first, std::uint64_t second) {
-    fill(reserved.next()[1 + index], first, second);
-  });
-  fill(*reserved.next(), what, ticks);
-  return true;
-}
-
 auto appenderFor(const ScalarRecipe &recipe, Frame &frame) {
-  return [&recipe, values = frame.values()](ThreadLog &log, std::uint64_t what, std::uint64_t ticks)
-             __attribute__((always_inline)) { return tryAppend(log, what, ticks, recipe, values); };
+  return [&recipe, values = frame.values()](ThreadLog &log, std::uint64_t what,
+                                            std::uint64_t ticks) __attribute__((always_inline)) {
+    return tryAppendWith(log, what, ticks, recipe.slots(),
+                         [&](RawSlot *payload) { recipe.fill(values, payload); });
+  };
 }
 
 template <class Record> void withPayload(Frame &frame, Moment moment, Record record) {

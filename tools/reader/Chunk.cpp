@@ -80,6 +80,8 @@ const ChunkColumns *loadColumns(const File &file, const ChunkEntry &entry, Decod
   std::memcpy(&header, chunk.payload.data(), sizeof header);
   if (!hasPlausibleSizes(header, entry.place))
     return nullptr;
+  header.firstTick &= TickMask;
+  header.lastTick &= TickMask;
   auto frames = std::span(chunk.payload).subspan(sizeof header);
   for (const Column column : {OpenCalls, Ops, Times, Operands, Data}) {
     if (!decompress(frames.first(header.storedSize[column]), chunk.storage.prepare(column)))
@@ -240,8 +242,8 @@ std::span<std::uint8_t> ChunkColumns::prepare(Column column) {
 
 ChunkEntry ChunkEntry::of(const ChunkHeader &header, const BlockPlace &place) {
   return {place,
-          header.firstTick,
-          header.lastTick,
+          header.firstTick & TickMask,
+          header.lastTick & TickMask,
           header.sequence,
           header.depth,
           header.calls,

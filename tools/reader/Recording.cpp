@@ -38,7 +38,7 @@ bool readProcess(const BlockPlace &place, Recording &recording) {
   if (!readPayload(recording.file, place, payload) || payload.size() < sizeof header)
     return false;
   std::memcpy(&header, payload.data(), sizeof header);
-  recording.start = header.start;
+  recording.start = {header.start.ticks & TickMask, header.start.monotonicNs};
   recording.hasStart = true;
 
   Process &process = recording.process;
@@ -67,7 +67,7 @@ public:
   Indexer(Recording &recording, Problems &problems)
       : recording_(recording), file_(recording.file), problems_(problems),
         bufferFile_(openBufferFile(file_)), header_(readFileHeader(file_)), scanner_(file_),
-        buffers_(file_, bufferFile_.file ? *bufferFile_.file : file_, header_.isRing != 0) {}
+        buffers_(file_, bufferFile_.file ? *bufferFile_.file : file_, header_) {}
 
   void run(FunctionTable &functions) {
     recording_.process.path = file_.path();
@@ -121,11 +121,13 @@ private:
         readProcess(block.place, recording_);
       break;
     case BlockType::Clock:
-      if (Bytes payload;
-          block.place.size == sizeof(ClockSample) && readPayload(file_, block.place, payload))
-        std::memcpy(&recording_.samples.emplace_back(), payload.data(), payload.size());
-      else if (!isBeingWritten(block.place))
+      if (ClockSample sample;
+          block.place.size == sizeof sample && readPayload(file_, block.place, payload_)) {
+        std::memcpy(&sample, payload_.data(), sizeof sample);
+        recording_.samples.push_back({sample.ticks & TickMask, sample.monotonicNs});
+      } else if (!isBeingWritten(block.place)) {
         report("the clock sample at byte {} is damaged", block.place.offset);
+      }
       break;
     case BlockType::Functions:
       functionBlocks_.push_back(block.place);

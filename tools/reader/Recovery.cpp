@@ -96,7 +96,7 @@ ThreadHistory historyAfter(const File &file, std::span<const ChunkEntry> chunks)
   return history;
 }
 
-void addChunk(const BufferHeader &header, std::span<const RawEvent> events, ThreadHistory &history,
+void addChunk(const BufferHeader &header, std::span<const RawSlot> events, ThreadHistory &history,
               ThreadRecord &thread) {
   thread.identity = header.thread;
   thread.nextBuffer = header.sequence + 1;
@@ -119,6 +119,26 @@ void addChunk(const BufferHeader &header, std::span<const RawEvent> events, Thre
 }
 
 } // namespace
+
+// There, each slot had two words: `what` and the ticks, or a Payload's first byte and 15 more.
+std::vector<RawSlot> fromVersion1(std::span<const RawSlot> words) {
+  constexpr std::size_t MostEmptySlots = 512;
+  std::vector<RawSlot> slots;
+  for (std::size_t empty = 0; words.size() >= 2 && empty <= MostEmptySlots;
+       words = words.subspan(2)) {
+    const RawEvent event{words[0].word, words[1].word};
+    empty = event.kind() == RawKind::Empty ? empty + 1 : 0;
+    RawSlot converted[2];
+    if (event.kind() != RawKind::Payload)
+      slots.insert(slots.end(), converted, putEvent(event, converted));
+    else
+      for (auto bytes = bytesOf(event).subspan(1, event.what >> 4 & 15); !bytes.empty();
+           bytes = bytes.subspan(slots.back().payload().size()))
+        slots.push_back(
+            RawSlot::holding(bytes.first(std::min(bytes.size(), RawSlot::PayloadBytes))));
+  }
+  return slots;
+}
 
 void RawBuffers::addBlock(const BlockPlace &place, std::uint64_t fileSize) {
   std::uint64_t offset = (place.offset + BufferAlignment - 1) / BufferAlignment * BufferAlignment;
@@ -152,19 +172,24 @@ void RawBuffers::list() {
 }
 
 // Nothing if the buffer has gone on to other use.
-std::optional<std::span<const RawEvent>>
-RawBuffers::readEvents(std::uint32_t thread, const Slot &slot, RawBuffer &buffer) const {
-  const std::span bytes(reinterpret_cast<std::uint8_t *>(&buffer), sizeof buffer);
+std::optional<RawBuffers::Copy> RawBuffers::copyOf(std::uint32_t thread, const Slot &slot) const {
+  const auto buffer = std::make_unique_for_overwrite<RawBuffer>();
+  const std::span bytes(reinterpret_cast<std::uint8_t *>(buffer.get()), sizeof(RawBuffer));
   const std::size_t size = file_.read(slot.offset, bytes);
-  std::ranges::fill(bytes.subspan(size - size % sizeof(RawEvent)), 0);
-  const std::size_t count = buffer.written().size();
+  const std::size_t slotBytes = version_ == 1 ? sizeof(RawEvent) : sizeof(RawSlot);
+  std::ranges::fill(bytes.subspan(size - size % slotBytes), 0);
+  const std::size_t count = version_ == 1 ? RawBuffer::Capacity : buffer->written().size();
   // A live thread can overtake the first reading and leave holes in it, but not the second.
-  file_.read(slot.offset + sizeof(BufferHeader),
-             bytes.subspan(sizeof(BufferHeader), count * sizeof(RawEvent)));
-  if (!file_.readObject(slot.offset, buffer.header) || buffer.header.thread.number != thread ||
-      buffer.header.sequence != slot.sequence)
+  if (isLive_)
+    file_.read(slot.offset + sizeof(BufferHeader),
+               bytes.subspan(sizeof(BufferHeader), count * sizeof(RawSlot)));
+  Copy copy;
+  if (!file_.readObject(slot.offset, copy.header) || copy.header.thread.number != thread ||
+      copy.header.sequence != slot.sequence)
     return {};
-  return std::span(buffer.events, count);
+  const std::span slots(buffer->slots, count);
+  copy.slots = version_ == 1 ? fromVersion1(slots) : std::vector(slots.begin(), slots.end());
+  return copy;
 }
 
 void RawBuffers::recoverThread(std::uint32_t number, std::span<const Slot> slots,
@@ -172,11 +197,10 @@ void RawBuffers::recoverThread(std::uint32_t number, std::span<const Slot> slots
   if (slots.back().sequence < thread.nextBuffer)
     return;
   ThreadHistory history = historyAfter(trace_, thread.chunks);
-  const auto buffer = std::make_unique_for_overwrite<RawBuffer>();
   for (const Slot &slot : slots) {
     if (slot.sequence < thread.nextBuffer)
       continue;
-    const auto events = readEvents(number, slot, *buffer);
+    const std::optional<Copy> events = copyOf(number, slot);
     changing_ |= !events;
     const bool follows = slot.sequence == thread.nextBuffer || (isRing_ && thread.chunks.empty());
     // What a live recorder has moved away is not lost, so stop before it. A ring keeps only its
@@ -190,10 +214,10 @@ void RawBuffers::recoverThread(std::uint32_t number, std::span<const Slot> slots
         continue;
     } else if (!follows) {
       problems.add(fmt::format("{}: some of the last events of thread {} are missing",
-                               trace_.path(), buffer->header.thread.tid));
+                               trace_.path(), events->header.thread.tid));
       history = {.lastTick = history.lastTick};
     }
-    addChunk(buffer->header, *events, history, thread);
+    addChunk(events->header, events->slots, history, thread);
   }
 }
 
@@ -201,17 +225,16 @@ void RawBuffers::recoverThread(std::uint32_t number, std::span<const Slot> slots
 // from the newest back to one that has been reused meanwhile.
 void RawBuffers::recoverLiveRing(std::uint32_t number, ThreadRecord &thread) {
   constexpr int Attempts = 1000;
-  std::vector<std::pair<std::unique_ptr<RawBuffer>, std::span<const RawEvent>>> newestFirst;
+  std::vector<Copy> newestFirst;
   std::vector<Slot> slots = byThread_[number];
   for (int attempt = 0; attempt < Attempts; ++attempt) {
     const std::size_t listed = slots.size();
     for (; !slots.empty(); slots.pop_back()) {
-      auto buffer = std::make_unique_for_overwrite<RawBuffer>();
-      const auto events = readEvents(number, slots.back(), *buffer);
-      if (!events || (!newestFirst.empty() &&
-                      newestFirst.back().first->header.sequence != slots.back().sequence + 1))
+      std::optional<Copy> copy = copyOf(number, slots.back());
+      if (!copy ||
+          (!newestFirst.empty() && newestFirst.back().header.sequence != slots.back().sequence + 1))
         break;
-      newestFirst.emplace_back(std::move(buffer), *events);
+      newestFirst.push_back(std::move(*copy));
     }
     // The newest may have only just been started.
     if (newestFirst.size() >= std::min<std::size_t>(listed, 2) || attempt + 1 == Attempts)
@@ -221,7 +244,7 @@ void RawBuffers::recoverLiveRing(std::uint32_t number, ThreadRecord &thread) {
   }
   ThreadHistory history;
   for (; !newestFirst.empty(); newestFirst.pop_back())
-    addChunk(newestFirst.back().first->header, newestFirst.back().second, history, thread);
+    addChunk(newestFirst.back().header, newestFirst.back().slots, history, thread);
 }
 
 void RawBuffers::recover(std::map<std::uint32_t, ThreadRecord> &threads, Problems &problems) {

@@ -6,11 +6,14 @@
 
 namespace weft::reader {
 
+// The contents of a buffer of version 1, as today's slots.
+std::vector<format::RawSlot> fromVersion1(std::span<const format::RawSlot> words);
+
 class RawBuffers {
 public:
   // `source` has the buffers: the buffer file, or in version 1 the trace itself.
-  RawBuffers(const File &trace, const File &source, bool isRing)
-      : trace_(trace), file_(source), isRing_(isRing) {}
+  RawBuffers(const File &trace, const File &source, const format::FileHeader &header)
+      : trace_(trace), file_(source), version_(header.version), isRing_(header.isRing != 0) {}
 
   void addBlock(const BlockPlace &place, std::uint64_t fileSize);
   void addBufferFile(bool isLive);
@@ -31,10 +34,13 @@ private:
     auto operator<=>(const Slot &) const = default;
   };
   using Slots = std::map<std::uint32_t, std::vector<Slot>>;
+  struct Copy {
+    format::BufferHeader header{};
+    std::vector<format::RawSlot> slots;
+  };
 
   Slots readSlots() const;
-  std::optional<std::span<const format::RawEvent>>
-  readEvents(std::uint32_t thread, const Slot &slot, format::RawBuffer &buffer) const;
+  std::optional<Copy> copyOf(std::uint32_t thread, const Slot &slot) const;
   void recoverThread(std::uint32_t number, std::span<const Slot> slots, ThreadRecord &thread,
                      Problems &problems);
   void recoverLiveRing(std::uint32_t number, ThreadRecord &thread);
@@ -42,6 +48,7 @@ private:
   const File &trace_;
   const File &file_;
   bool isLive_ = false;
+  const std::uint32_t version_;
   const bool isRing_;
   std::vector<std::uint64_t> offsets_;
   Slots byThread_;

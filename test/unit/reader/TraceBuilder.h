@@ -2,6 +2,7 @@
 #pragma once
 
 #include "common/format/BlockBuilder.h"
+#include "tools/reader/Recovery.h"
 
 #include <cstdlib>
 #include <filesystem>
@@ -14,11 +15,17 @@ namespace weft::test {
 
 using format::RawEvent;
 using format::RawKind;
+using format::RawSlot;
 
 // A tick is a nanosecond, and a process starts at this one.
 constexpr std::uint64_t FirstTick = 1'000'000;
 // For an event at which the clock was not read.
 constexpr std::uint64_t Untimed = -FirstTick;
+
+// Tests write events as version 1 did, which gives each one place in an array.
+inline std::vector<RawSlot> slotsOf(std::span<const RawEvent> events) {
+  return reader::fromVersion1({reinterpret_cast<const RawSlot *>(events.data()), 2 * events.size()});
+}
 
 // The events of one thread. Times count from the start of its process.
 class Script {
@@ -37,7 +44,7 @@ public:
   }
   Script &note(std::uint64_t ns) { return add(RawKind::Note, 0, ns); }
 
-  // Attaches at most RawEvent::PayloadBytes to the last event.
+  // Attaches at most 15 bytes to the last event.
   Script &with(std::string_view data) {
     RawEvent slot{.what = data.size() << 4 | static_cast<unsigned>(RawKind::Payload)};
     data.copy(reinterpret_cast<char *>(&slot) + 1, data.size());
@@ -120,7 +127,9 @@ public:
   void addChunk(std::uint32_t number, std::span<const RawEvent> events, std::uint32_t flags = 0) {
     Thread &thread = threads_[number];
     format::EncodedChunk chunk{};
-    format::encodeChunk(thread.history, {&events, 1}, chunk);
+    const std::vector<RawSlot> slots = slotsOf(events);
+    const std::span run(slots);
+    format::encodeChunk(thread.history, {&run, 1}, chunk);
     chunk.header.thread = {number, 100 + number, "worker"};
     chunk.header.sequence = thread.chunks++;
     chunk.header.nextBuffer = ++thread.buffers;
