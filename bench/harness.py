@@ -174,10 +174,14 @@ class Bench:
     repeats: int
     targets: Targets
     against: Path | None = None  # another Weft to race
+    only: Sequence[str] = ()
+
+    def wants(self, program: str) -> bool:
+        return not self.only or program in self.only
 
 
 @contextmanager
-def benchmark(description: str | None, compares: bool = False) -> Iterator[Bench]:
+def benchmark(description: str | None, compares: bool = False, selects: bool = False) -> Iterator[Bench]:
     """Parse the usual options, give a scratch folder, and exit with 1 if a target was missed."""
     parser = argparse.ArgumentParser(description=description)
     parser.add_argument("--prefix", type=Path, default=ROOT / "build", help="a built or installed Weft")
@@ -185,6 +189,8 @@ def benchmark(description: str | None, compares: bool = False) -> Iterator[Bench
     parser.add_argument("--scratch", type=Path, help="work here and keep the files")
     if compares:
         parser.add_argument("--against", type=Path, help="another installed Weft, which must be no faster")
+    if selects:
+        parser.add_argument("--only", nargs="+", default=[], metavar="PROGRAM", help="measure just these")
     options = parser.parse_args()
     with tempfile.TemporaryDirectory(prefix="weft-bench-") as temporary:
         scratch = (options.scratch or Path(temporary)).resolve()
@@ -192,5 +198,7 @@ def benchmark(description: str | None, compares: bool = False) -> Iterator[Bench
         bench = Bench(options.prefix.resolve(), scratch, options.repeats, Targets())
         if compares and options.against:
             bench.against = options.against.resolve()
+        if selects:
+            bench.only = options.only
         yield bench
     sys.exit(1 if bench.targets.missed else 0)

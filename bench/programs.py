@@ -44,7 +44,8 @@ def source_of(bench: Bench, package: str) -> Path:
     return sources / package
 
 
-ROUNDS_A_SECOND = {"calls.c": 1500, "script.c": 100, "json.cpp": 400, "image.c": 3000, "toml.cpp": 300}
+ROUNDS_A_SECOND = {"calls.c": 1500, "script.c": 100, "json.cpp": 400, "image.c": 3000, "toml.cpp": 300,
+                   "recursion.c": 1000}
 
 
 def of_workload(workload: Workload) -> Program:

@@ -119,7 +119,7 @@ int BufferFile::addPlaces(std::size_t count) {
   return failure;
 }
 
-int BufferFile::addBuffers(std::size_t count) {
+int BufferFile::addBuffers(std::size_t count, format::BufferContent content) {
   const std::size_t first = buffers_.size() + 1;
   if (const int failure = addPlaces(first + count - std::min(places_, first + count)))
     return failure;
@@ -131,6 +131,7 @@ int BufferFile::addBuffers(std::size_t count) {
     return ENOMEM;
   for (std::size_t index = 0; index < count; ++index) {
     added[index].header.place = static_cast<std::uint32_t>(first + index);
+    added[index].header.content = content;
     buffers_.push(&added[index]);
   }
   channel_->buffers = static_cast<std::uint32_t>(buffers_.size());
@@ -145,6 +146,17 @@ void BufferFile::growToWanted() {
       channel_->growthFailure = addBuffers(1);
     announceSupply();
   }
+}
+
+format::RawBuffer *BufferFile::addPlaceForChunks() {
+  return addBuffers(1, format::BufferContent::Chunks) == 0 ? buffers_.back() : nullptr;
+}
+
+void BufferFile::addDrops(format::BlockBuilder &blocks) const {
+  for (format::RawBuffer *buffer : buffers_)
+    if (const std::size_t size = __atomic_load_n(&buffer->header.usedBytes, __ATOMIC_ACQUIRE);
+        buffer->header.content == format::BufferContent::Drops && size != 0)
+      blocks.addDrops({buffer->bytes(), std::min(size, sizeof buffer->slots)});
 }
 
 void BufferFile::release(format::RawBuffer &buffer) const {

@@ -1,6 +1,7 @@
 // The writer's side of one process's buffers. An int result is zero, an errno or a LossReason.
 #pragma once
 
+#include "common/format/BlockBuilder.h"
 #include "writer/Protocol.h"
 #include "writer/TraceFile.h"
 
@@ -27,6 +28,10 @@ public:
   Channel &channel() const { return *channel_; }
   std::span<format::RawBuffer *const> buffers() const { return buffers_.span(); }
   void growToWanted();
+  // One that the process will leave alone, or null.
+  format::RawBuffer *addPlaceForChunks();
+  // Adds a block for each buffer of DropRecords.
+  void addDrops(format::BlockBuilder &blocks) const;
   // Hands a buffer back to the process, which hears of it at announceSupply().
   void release(format::RawBuffer &buffer) const;
   void announceSupply() const;
@@ -35,7 +40,7 @@ public:
 
 private:
   int addPlaces(std::size_t count);
-  int addBuffers(std::size_t count);
+  int addBuffers(std::size_t count, format::BufferContent content = format::BufferContent::Events);
 
   Disk &disk_;
   Path path_;

@@ -8,8 +8,7 @@ constexpr std::size_t MaxOpenCalls = 8 << 20;
 
 } // namespace
 
-int ChunkWriter::writeChunk(TraceFile &file, ThreadProgress &progress, Buffers &buffers,
-                            bool areFull) {
+int ChunkWriter::encodeChunk(ThreadProgress &progress, Buffers &buffers, bool areFull) {
   std::uint32_t sequence = buffers[0]->header.sequence;
   // The thread skips a number where it had to drop events, and so do its chunks.
   if (progress.chunks != 0 && sequence != progress.nextBuffer) {
@@ -30,7 +29,7 @@ int ChunkWriter::writeChunk(TraceFile &file, ThreadProgress &progress, Buffers &
                    .nextBuffer = sequence,
                    .flags = last.endsThread ? std::uint32_t{format::ThreadEnded} : 0U};
   if (progress.history.stack.calls().size() > MaxOpenCalls ||
-      !encodeChunk(progress.history, {runs, count}, chunk_))
+      !format::encodeChunk(progress.history, {runs, count}, chunk_))
     return ENOMEM;
   builder_.clear();
   builder_.addChunk(chunk_);
@@ -39,6 +38,13 @@ int ChunkWriter::writeChunk(TraceFile &file, ThreadProgress &progress, Buffers &
   ++progress.chunks;
   progress.nextBuffer = sequence;
   buffers = buffers.subspan(count);
+  return 0;
+}
+
+int ChunkWriter::writeChunk(TraceFile &file, ThreadProgress &progress, Buffers &buffers,
+                            bool areFull) {
+  if (const int failure = encodeChunk(progress, buffers, areFull))
+    return failure;
   const int failure = file.append(builder_.bytes(), chunk_.header.calls);
   if (failure)
     progress.heldBack.append(builder_.bytes());

@@ -21,8 +21,11 @@ struct ThreadProgress {
 
 class ChunkWriter {
 public:
-  // Writes one chunk, of as many of the first buffers as follow each other and fit, and takes them
+  // Makes one chunk, of as many of the first buffers as follow each other and fit, and takes them
   // off `buffers`. Returns zero, an errno or a LossReason.
+  int encodeChunk(ThreadProgress &progress, Buffers &buffers, bool areFull);
+  std::span<const std::uint8_t> encoded() const { return builder_.bytes(); }
+  // The same, and writes it.
   int writeChunk(TraceFile &file, ThreadProgress &progress, Buffers &buffers, bool areFull);
   // Writes all that is not in the file yet. The buffers need not be full.
   int writeRest(TraceFile &file, ThreadProgress &progress, Buffers buffers);

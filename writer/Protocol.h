@@ -43,14 +43,15 @@ constexpr std::uint64_t CoarseTickNs = 500'000;
 struct RunPage {
   enum Demand : std::uint32_t { Asleep, Unseen, Seen };
 
-  // The adaptive clock's time; see runtime/record/AdaptiveClock.h. It is the highest number while
-  // the writer sleeps, so that every event takes it as new.
-  alignas(platform::CacheLineBytes) std::atomic<std::uint64_t> tick;
   // The writer stops ticking once nobody has seen a tick for a while.
   alignas(platform::CacheLineBytes) Word demand;
   Word ticksSoFar;
   // A robust futex: the kernel sets FUTEX_OWNER_DIED in it if the writer is killed.
   Word owner;
+  // The adaptive clock's time; see runtime/record/AdaptiveClock.h. It is the highest number while
+  // the writer sleeps, so that every event takes it as new. At the start of a page, a CPU would
+  // take it for a thread's cursor, which lies there too, and make each load wait for that store.
+  alignas(platform::CacheLineBytes) std::atomic<std::uint64_t> tick;
 
   void askForTicks() {
     if (demand != Seen && demand.exchange(Seen) == Asleep)
@@ -115,6 +116,9 @@ struct Channel {
   BufferList full;
   Word wantedBuffers;
   Word isWaitingForBuffers;
+  // For RingArchive: the places of the buffers that were filled last. The writer clears them.
+  Word filledSoFar;
+  Word filled[128];
 
   // The writer writes these, and then raises `supply`.
   alignas(platform::CacheLineBytes) Word supply;

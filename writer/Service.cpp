@@ -82,7 +82,8 @@ private:
   // Guards the rest.
   Mutex mutex_;
   ThreadQueues queues_{buffers_, trace_};
-  Snapshots snapshots_{run_.settings, run_.disk, preamble_};
+  RingArchive archive_{buffers_, run_.settings.archivedBuffers};
+  Snapshots snapshots_{run_.settings, run_.disk, preamble_, buffers_, archive_};
   Array<platform::RawThread *> workers_;
   std::size_t mostWorkers_ = platform::countCores();
   std::size_t busyWorkers_ = 0;
@@ -186,6 +187,8 @@ void Service::work() {
         answer(chunks);
       if (!isFinished_ && channel.lossReason() == 0) {
         buffers_.growToWanted();
+        if (run_.settings.archivedBuffers != 0)
+          archive_.catchUp(chunks);
         queues_.collect();
         claimed = queues_.claim();
         busyWorkers_ += claimed != nullptr;
@@ -246,11 +249,10 @@ void Service::answer(ChunkWriter &chunks) {
     return reply(0);
   }
   case Command::TakeSnapshot:
-    if (const int failure =
-            snapshots_.take(buffers_.buffers(), chunks, [&](int result, const Path &path) {
-              channel.holdData(path.bytes());
-              reply(result);
-            }))
+    if (const int failure = snapshots_.take(chunks, [&](int result, const Path &path) {
+          channel.holdData(path.bytes());
+          reply(result);
+        }))
       snapshotFailure_ = failure;
     return;
   case Command::AwaitSnapshot:
@@ -316,10 +318,13 @@ int Service::finish(const format::ProcessEnd &end, const format::ClockSample &wh
   Channel &channel = buffers_.channel();
   format::BlockBuilder blocks;
   blocks.addClock(when);
+  buffers_.addDrops(blocks);
   blocks.addEnd(end);
   trace_.beginFinishing();
   int failure = writeNewNames();
-  failure = failure ? failure : queues_.writeRest(chunks);
+  failure = failure                ? failure
+            : run_.settings.isRing ? archive_.writeRings(trace_, buffers_.buffers(), chunks)
+                                   : queues_.writeRest(chunks);
   failure = failure ? failure : blocks.failed() ? ENOMEM : trace_.append(blocks.bytes());
   // Recording may have stopped so late that the buffers held all the rest.
   const std::uint64_t lost = channel.header.lostEvents;

@@ -35,20 +35,19 @@ int Snapshots::begin(TraceFile &file, Buffers rings, Array<RawBuffer> &copies) {
 }
 
 int Snapshots::complete(TraceFile &file, std::span<RawBuffer> copies,
-                        const format::ClockSample &end, ChunkWriter &chunks) {
+                        const format::BlockBuilder &latest, ChunkWriter &chunks) {
   format::BlockBuilder blocks;
   preamble_.addProcessBlock(blocks, taken_);
-  blocks.addClock(end);
   Array<RawBuffer *> buffers;
   for (RawBuffer &copy : copies)
     buffers.push(&copy);
 
-  int failure = blocks.failed() || buffers.failed() ? ENOMEM : file.appendLasting(blocks.bytes());
+  int failure = blocks.failed() || latest.failed() || buffers.failed()
+                    ? ENOMEM
+                    : file.appendLasting(blocks.bytes());
+  failure = failure ? failure : file.appendLasting(latest.bytes());
   failure = failure ? failure : file.appendLasting(preamble_.names.span());
-  failure = failure ? failure : forEachThread(buffers.span(), [&](std::uint32_t, Buffers own) {
-    ThreadProgress fresh;
-    return chunks.writeRest(file, fresh, own);
-  });
+  failure = failure ? failure : archive_.writeRings(file, buffers.span(), chunks);
   failure = failure ? failure : file.finish(0, 0);
   if (failure) {
     disk_.remove(file.asKept());

@@ -2,7 +2,7 @@
 // errno or a LossReason.
 #pragma once
 
-#include "writer/ChunkWriter.h"
+#include "writer/RingArchive.h"
 
 namespace weft::writer {
 
@@ -19,19 +19,23 @@ struct Preamble {
 
 class Snapshots {
 public:
-  Snapshots(const Settings &settings, Disk &disk, const Preamble &preamble)
-      : settings_(settings), disk_(disk), preamble_(preamble) {}
+  Snapshots(const Settings &settings, Disk &disk, const Preamble &preamble,
+            const BufferFile &buffers, const RingArchive &archive)
+      : settings_(settings), disk_(disk), preamble_(preamble), buffers_(buffers),
+        archive_(archive) {}
 
   // Makes the file and copies the rings, for which the process holds them still. Then it calls
   // copied(failure, the file's path), and writes the file.
-  template <class Copied> int take(Buffers rings, ChunkWriter &chunks, Copied copied) {
+  template <class Copied> int take(ChunkWriter &chunks, Copied copied) {
     TraceFile file(disk_);
     Array<format::RawBuffer> copies;
     // Open calls end here, so none is charged for the snapshot itself.
-    const format::ClockSample end = sampleClock();
-    const int failure = begin(file, rings, copies);
+    format::BlockBuilder latest;
+    latest.addClock(sampleClock());
+    buffers_.addDrops(latest);
+    const int failure = begin(file, buffers_.buffers(), copies);
     copied(failure, file.path());
-    return failure ? 0 : complete(file, copies.span(), end, chunks);
+    return failure ? 0 : complete(file, copies.span(), latest, chunks);
   }
 
   // The process is over, so its snapshots now share a limit with those of the run's other ones.
@@ -40,12 +44,14 @@ public:
 private:
   format::ClockSample sampleClock() const;
   int begin(TraceFile &file, Buffers rings, Array<format::RawBuffer> &copies);
-  int complete(TraceFile &file, std::span<format::RawBuffer> copies, const format::ClockSample &end,
-               ChunkWriter &chunks);
+  int complete(TraceFile &file, std::span<format::RawBuffer> copies,
+               const format::BlockBuilder &latest, ChunkWriter &chunks);
 
   const Settings &settings_;
   Disk &disk_;
   const Preamble &preamble_;
+  const BufferFile &buffers_;
+  const RingArchive &archive_;
   std::uint32_t taken_ = 0;
   Array<KeptFile> kept_; // oldest first
 };

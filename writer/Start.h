@@ -14,6 +14,7 @@ namespace weft::writer {
 struct Settings {
   const char *directory; // an absolute path
   bool isRing;
+  std::size_t archivedBuffers; // of each ring; see RingArchive.h
   bool usesCycleCounter;
   std::size_t keptSnapshots;
   std::uint64_t maxBytes; // or zero

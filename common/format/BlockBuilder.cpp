@@ -46,9 +46,8 @@ void BlockBuilder::addHookCost(const HookCost &cost) {
   addBlock(BlockType::HookCost, bytesOf(cost));
 }
 
-void BlockBuilder::addDrops(std::span<const DropRecord> drops) {
-  addBlock(BlockType::Drops,
-           {reinterpret_cast<const std::uint8_t *>(drops.data()), drops.size_bytes()});
+void BlockBuilder::addDrops(std::span<const std::uint8_t> records) {
+  addBlock(BlockType::Drops, records);
 }
 
 void BlockBuilder::addBufferFile(std::uint64_t token, std::string_view name) {

@@ -20,7 +20,7 @@ public:
   void addClock(const ClockSample &sample);
   void addEnd(const ProcessEnd &end);
   void addHookCost(const HookCost &cost);
-  void addDrops(std::span<const DropRecord> drops);
+  void addDrops(std::span<const std::uint8_t> records);
   void addBufferFile(std::uint64_t token, std::string_view name);
   // Fills in the header's stored sizes.
   void addChunk(EncodedChunk &chunk);

@@ -14,8 +14,8 @@ bool isPayload(const RawSlot *slot, const RawSlot *end) {
 
 // Encodes the payload that starts at `next`, if one does, and returns its end. `data` needs as much
 // room as the payload's slots and their event take.
-[[gnu::always_inline]] inline const RawSlot *attachPayload(const RawSlot *next, const RawSlot *end,
-                                                           std::uint8_t *&ops, std::uint8_t *&data) {
+[[gnu::always_inline]] inline const RawSlot *
+attachPayload(const RawSlot *next, const RawSlot *end, std::uint8_t *&ops, std::uint8_t *&data) {
   if (!isPayload(next, end)) [[likely]]
     return next;
   std::uint8_t *const bytes = data + 1;

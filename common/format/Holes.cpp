@@ -2,6 +2,7 @@
 
 #include "common/format/OpenCall.h"
 
+#include <atomic>
 #include <optional>
 
 namespace weft::format {
@@ -32,7 +33,18 @@ bool isAbandoned(const RawSlot *hole, std::span<RawBuffer *const> buffers) {
 
 } // namespace
 
+// With no early way out, so that the compiler does several slots at once.
+bool hasHole(const RawBuffer &full) {
+  std::uint64_t borrows = 0;
+  for (const RawSlot &slot : full.slots)
+    borrows |= (slot.word & 15) - 1;
+  std::atomic_thread_fence(std::memory_order_acquire);
+  return borrows >> 63 != 0;
+}
+
 bool mayStillBeWritten(std::span<RawBuffer *const> buffers) {
+  if (!hasHole(*buffers[0]))
+    return false;
   const RawSlot *const end = std::end(buffers[0]->slots);
   for (const RawSlot *slot = buffers[0]->slots; (slot = std::find_if(slot, end, isHole)) != end;
        slot = std::find_if_not(slot, end, isHole))

@@ -6,6 +6,8 @@
 
 namespace weft::format {
 
+bool hasHole(const RawBuffer &full);
+
 // Whether a hook may still write to the first of a thread's consecutive full buffers.
 bool mayStillBeWritten(std::span<RawBuffer *const> buffers);
 

@@ -39,6 +39,12 @@ public:
         visit(*stack);
   }
 
+  template <class Visit> void forEach(Visit visit) const {
+    for (Stack *first : buckets_)
+      for (Stack *stack = first; stack; stack = stack->next)
+        visit(*stack);
+  }
+
 private:
   Stack *&bucketOf(Position position) const;
   void link(Stack *stack);

@@ -91,6 +91,12 @@ constexpr std::size_t MaxEventSlots = 2 + MaxPayloadSlots;
 
 constexpr std::size_t BufferBytes = 128 << 10;
 
+enum class BufferContent : std::uint32_t {
+  Events,
+  Chunks, // blocks with the older part of one thread's ring; see writer/RingArchive.h
+  Drops,  // DropRecords
+};
+
 struct BufferHeader {
   // A number of 0 marks a free buffer. It is set last when a thread takes the buffer, and cleared
   // first when the events are safe in a chunk.
@@ -99,7 +105,11 @@ struct BufferHeader {
   std::uint32_t endsThread; // 1 if the thread was over after this buffer
   // For the lists in writer/Protocol.h: this buffer's place in the file, and the next one's.
   std::uint32_t place, next;
-  std::uint32_t reserved[6];
+  // A buffer that holds something other than events has no thread, and uses only these.
+  BufferContent content;
+  std::uint32_t usedBytes;
+  std::uint32_t chunksOf; // a thread's number
+  std::uint32_t reserved[3];
 };
 static_assert(sizeof(BufferHeader) == 64);
 
@@ -108,6 +118,8 @@ struct RawBuffer {
 
   BufferHeader header;
   RawSlot slots[Capacity];
+
+  std::uint8_t *bytes() { return reinterpret_cast<std::uint8_t *>(slots); }
 
   // The slots up to the last that was written, for when the thread cannot be asked.
   std::span<const RawSlot> written() const {

@@ -71,6 +71,12 @@ void ShadowStack::restoreParked(std::span<const OpenCall> calls) {
     failed_ |= !parked_.add(calls, calls.back().position, /*announced=*/false);
 }
 
+void ShadowStack::copyParked(const ShadowStack &other) {
+  other.parked_.forEach([&](ParkedStacks::Stack &stack) {
+    failed_ |= !parked_.add(stack.calls(), stack.stoppedAt, stack.announced);
+  });
+}
+
 void ShadowStack::enter(OpenCall call) {
   call.flags = StackBase;
   if (isSwitchedAway()) {

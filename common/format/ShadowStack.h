@@ -48,6 +48,9 @@ public:
   // `calls` is one suspended stack, outermost first.
   void restoreParked(std::span<const OpenCall> calls);
 
+  // Adds the stacks that are switched out in `other`.
+  void copyParked(const ShadowStack &other);
+
 private:
   friend class PlainSteps;
 

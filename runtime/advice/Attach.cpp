@@ -35,11 +35,11 @@ constinit Slot *callFollower;
 // Old plans go on using a slot's route and, if it is reentrant, its `after`.
 bool canReuse(const Slot &slot, const weft_advice_spec &spec, const AdviceExtras &extras) {
   const bool isReentrant = (spec.flags & WEFT_REENTRANT) != 0;
-  if (slot.use != Slot::Use::Free || slot.isReentrant() != isReentrant)
+  if (slot.use != Slot::Use::Free || slot.isReentrant() != isReentrant ||
+      slot.extras.shortcut != extras.shortcut)
     return false;
   return !isReentrant ? !slot.lasting
-                      : slot.extras.shortcut == extras.shortcut && slot.spec.after == spec.after &&
-                            slot.spec.data == spec.data;
+                      : slot.spec.after == spec.after && slot.spec.data == spec.data;
 }
 
 Slot *takeSlot(const weft_advice_spec &spec, const AdviceExtras &extras, Message &error) {
@@ -71,6 +71,7 @@ Slot *takeSlot(const weft_advice_spec &spec, const AdviceExtras &extras, Message
   slot->conditional = slot->thread || spec.under || spec.not_under || isOnObjects(spec) ||
                       (spec.flags & WEFT_OUTERMOST) || platform::racesAreChecked();
   slot->engaged = false;
+  slot->patience = 0;
   slot->threadsInside = 0;
   return slot;
 }
@@ -112,8 +113,7 @@ bool selectEverywhere(Slot &slot, const char *pointcut, Message &error) {
 }
 
 bool armMembersFrom(Slot &slot, std::size_t first, Message &error) {
-  const auto sites = slot.members.span().subspan(first);
-  return slot.under ? armUnder(slot, sites, error) : arm(slot, sites, error);
+  return armWhereNeeded(slot, slot.members.span().subspan(first), error);
 }
 
 // The registry's lock pins the woven ones, where the loader's list cannot be walked.
@@ -240,7 +240,7 @@ bool addNestingWatchers(Slot &slot, const weft_advice_spec &spec, Message &error
 // A slot that could be armed only in part comes back withdrawn.
 Slot *attachLocked(const weft_advice_spec &spec, AdviceExtras extras, Message &error) {
   if (spec.under || spec.not_under || (spec.flags & WEFT_OUTERMOST))
-    extras.shortcut = Route::Advice;
+    extras.shortcut = spec.under ? Route::IfInside : Route::Advice;
   Slot *const slot = takeSlot(spec, extras, error);
   if (!slot)
     return nullptr;
@@ -402,6 +402,12 @@ void reportUnmatchedTerms() {
   for (const Slot *slot : *attached) {
     if (reports(slot))
       describeUnmatched(slot->pointcut, [](const Message &text, void *) { report(text); }, nullptr);
+    if (const Pointcut *const slowIn = slot->extras.slowIn) {
+      const auto emit = [](const Message &text, void * /*unused*/) {
+        report(Message().add("slow-in, among the aspect's own functions: %s", text.text()));
+      };
+      describeUnmatched(*slowIn, emit, nullptr);
+    }
     if (const ValueOptions *const values = slot->extras.values) {
       values->reportProblem();
       const auto emit = [](const Message &text, void * /*unused*/) {

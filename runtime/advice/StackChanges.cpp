@@ -81,6 +81,7 @@ void resume(ThreadMarks &thread, const void *stackPointer) {
     if (std::exchange(mark.underSince, entry.mark.underSince) != entry.mark.underSince)
       mark.underAtHome = 0;
     mark.under = entry.mark.under;
+    stopPassingOver();
   });
 }
 

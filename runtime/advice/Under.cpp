@@ -4,15 +4,21 @@
 #include "runtime/advice/StackChanges.h"
 #include "runtime/core/Arming.h"
 #include "runtime/core/GateFlags.h"
+#include "runtime/platform/Clock.h"
 #include "runtime/support/Report.h"
 #include "runtime/support/RuntimeScope.h"
 
 namespace weft {
 namespace {
 
-// What arming and disarming cost, in calls hooked in vain.
-constexpr std::uint64_t FixedCost = 2000;
-constexpr std::uint64_t CostPerSite = 8;
+// What arming and disarming cost, in calls that are passed over.
+constexpr std::uint64_t FixedCost = 8000;
+constexpr std::uint64_t CostPerSite = 24;
+constexpr std::uint64_t PatienceGrowth = 16;
+constexpr std::uint64_t MostPatience = 1ULL << 32;
+// A thread that is outside takes the slow path once in this many calls. It is a prime, so as not to
+// keep step with a loop.
+constexpr std::int32_t PassedAtOnce = 2053;
 
 bool isCurrent(const Slot &slot, const Mark &mark) {
   return mark.underSince == slot.since.load(std::memory_order_relaxed);
@@ -22,7 +28,7 @@ bool isInside(const Slot &slot, const Mark &mark) {
   return mark.under != 0 && isCurrent(slot, mark);
 }
 
-[[gnu::cold]] void engage(Slot &slot) {
+void armMembers(Slot &slot) {
   const RuntimeScope scope;
   const Lock lock(registryMutex());
   if (slot.since == Detached || slot.engaged)
@@ -30,11 +36,12 @@ bool isInside(const Slot &slot, const Mark &mark) {
   std::atomic_ref(__weft_active).store(1, std::memory_order_relaxed);
   if (Message error; !arm(slot, slot.members.span(), error))
     report(error);
-  slot.patience = FixedCost + CostPerSite * slot.members.size();
+  slot.patience = std::max(FixedCost + CostPerSite * slot.members.size(),
+                           std::min(slot.patience * PatienceGrowth, MostPatience));
   slot.engaged = true;
 }
 
-[[gnu::cold]] void disengage(Slot &slot) {
+void disarmMembers(Slot &slot) {
   const RuntimeScope scope;
   const Lock lock(registryMutex());
   if (slot.since == Detached || !slot.under || !slot.engaged)
@@ -46,6 +53,44 @@ bool isInside(const Slot &slot, const Mark &mark) {
   else
     slot.engaged = true;
   setActive();
+}
+
+// Waiting for another thread that arms is as much of a delay as arming.
+[[gnu::cold]] void engage(Slot &slot, std::uint64_t identity) {
+  const std::uint64_t startNs = platform::monotonicNs();
+  armMembers(slot);
+  if (slot.extras.underCosts)
+    slot.extras.underCosts->armed(slot, identity, platform::monotonicNs() - startNs);
+}
+
+[[gnu::cold]] void disengage(Slot &slot) {
+  const UnderCosts *const costs = slot.extras.underCosts;
+  if (costs)
+    costs->disarming(slot, /*isDone=*/false);
+  disarmMembers(slot);
+  if (costs)
+    costs->disarming(slot, /*isDone=*/true);
+}
+
+bool isInsideAny(const ThreadMarks &thread) {
+  return std::ranges::any_of(slotsEverUsed(), [&](const Slot *slot) {
+    const Mark &mark = thread.marks[slot->index];
+    return (mark.under || mark.underAtHome) && isCurrent(*slot, mark);
+  });
+}
+
+// Returns how many calls this one stands for.
+std::uint32_t passOverMore(Slot &slot, const ThreadMarks &thread, std::uint64_t call) {
+  if (thisThread.outsideCalls > 0 || isInsideAny(thread))
+    return 1;
+  if (thisThread.outsideCalls < 0) {
+    thisThread.outsideCalls = -thisThread.outsideCalls;
+    return 1;
+  }
+  thisThread.outsideCalls = PassedAtOnce;
+  if (slot.extras.underCosts)
+    slot.extras.underCosts->passedOver(call, PassedAtOnce);
+  return PassedAtOnce;
 }
 
 void enterWatched(weft_call *call, void *slot) {
@@ -71,9 +116,10 @@ void enterUnder(Slot &slot, std::uint64_t identity) {
   mark.under = identity;
   mark.underSince = slot.since;
   mark.callsNotUnder = 0;
+  stopPassingOver();
   ++slot.threadsInside;
   if (!slot.engaged)
-    engage(slot);
+    engage(slot, identity);
 }
 
 void leaveUnder(Slot &slot, std::uint64_t identity) {
@@ -98,7 +144,8 @@ bool isUnder(Slot &slot, ThreadMarks &thread, std::uint64_t call) {
     leaveUnder(slot, mark);
   if ((mark.under || mark.underAtHome) && isCurrent(slot, mark))
     return true;
-  if (++mark.callsNotUnder > slot.patience.load(std::memory_order_relaxed)) {
+  mark.callsNotUnder += passOverMore(slot, thread, call);
+  if (mark.callsNotUnder > slot.patience.load(std::memory_order_relaxed)) {
     mark.callsNotUnder = 0;
     if (slot.engaged && slot.threadsInside == 0)
       disengage(slot);
@@ -113,14 +160,13 @@ void leaveUnder(Slot &slot, Mark &mark) {
 }
 
 // A watched function has read its plan before it engages, so it must have the advice all along.
-bool armUnder(Slot &slot, std::span<const Site *const> sites, Message &error) {
-  if (slot.engaged)
+bool armWhereNeeded(Slot &slot, std::span<const Site *const> sites, Message &error) {
+  if (!slot.under || slot.engaged)
     return arm(slot, sites, error);
   Array<const Site *> watched;
   for (const Site *site : sites)
-    if (const Plan *const plan = stateOf(*site).plan)
-      if (std::ranges::find(plan->all(), slot.under) != plan->all().end())
-        watched.push(site);
+    if (hasSlot(*site, slot.under))
+      watched.push(site);
   return watched.failed() ? error.fail("out of memory") : arm(slot, watched.span(), error);
 }
 

@@ -1,11 +1,14 @@
 // Advice with `under` runs only inside certain functions, which a second slot watches.
 //
-// The advice's other functions are armed when a thread first goes inside. Arming takes time, so
-// they stay armed afterwards until the calls hooked in vain have cost about as much. A program that
-// stays outside is then dormant again, and one that goes in and out often is not slowed by arming.
+// The advice's other functions are armed when a thread first goes inside. Their gates then pass over
+// the calls of a thread that is outside, for a few nanoseconds each. Once those have cost as much as
+// arming did, the functions are disarmed, so a program that stays outside is dormant again. Arming
+// holds a thread up, so each time that it is needed again, the functions stay armed much longer.
 #pragma once
 
 #include "runtime/advice/ThreadMarks.h"
+
+#include <cstdlib>
 
 namespace weft {
 
@@ -16,10 +19,17 @@ weft_advice_spec watcherFor(Slot &slot);
 void enterUnder(Slot &slot, std::uint64_t identity);
 void leaveUnder(Slot &slot, std::uint64_t identity);
 
+// What a gate with Route::IfInside does. entry/TrampolineX86.cpp repeats it.
+inline bool tryPassOver() {
+  return thisThread.isIntact() && thisThread.outsideCalls > 0 && (--thisThread.outsideCalls, true);
+}
+// For a thread that is going inside.
+inline void stopPassingOver() { thisThread.outsideCalls = -std::abs(thisThread.outsideCalls); }
+
 bool isUnder(Slot &slot, ThreadMarks &thread, std::uint64_t call);
 void leaveUnder(Slot &slot, Mark &mark);
 
-// Arms those of `sites` that need it now. It needs the registry's lock.
-bool armUnder(Slot &slot, std::span<const Site *const> sites, Message &error);
+// Arms those of `sites` that need it now, which without `under` is all. It needs the registry's lock.
+bool armWhereNeeded(Slot &slot, std::span<const Site *const> sites, Message &error);
 
 } // namespace weft

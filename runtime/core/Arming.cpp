@@ -97,8 +97,17 @@ bool arm(Slot &slot, std::span<const Site *const> sites, Message &error) {
   const auto add = [&](const Plan &plan) {
     return has(plan, &slot) ? &plan : changed(plan, &slot, nullptr);
   };
+  Array<const Site *> kept;
+  if (slot.extras.drops) {
+    if (!kept.append(sites))
+      return error.fail("out of memory");
+    kept.eraseIf([](const Site *site) { return stateOf(*site).isDropped; });
+    sites = kept.span();
+  }
   return connectGates(sites, error) && replan(sites, add, error);
 }
+
+bool hasSlot(const Site &site, const Slot *slot) { return has(planOf(site), slot); }
 
 void disarm(Slot &slot, std::span<const Site *const> sites, const Slot *unless) {
   const auto remove = [&](const Plan &plan) {

@@ -20,7 +20,9 @@ enum class Route : std::uint8_t {
   Advice = GateNeedsFrame,
   RecordExact,
   RecordAdaptive,
-  Count, // see core/CallCounts.h
+  // These two mostly go straight on to the body, and otherwise turn into Advice.
+  Count,    // see core/CallCounts.h
+  IfInside, // see advice/Under.h
   // Only frames have these two.
   RecordValues,
   Detour, // the body is being called on the thread's spare stack; see core/StackRoom.h
@@ -59,7 +61,9 @@ struct SiteState {
   PlanIndex plan;
   // See record/AdaptiveClock.h. Any thread may update it, and a lost update does no harm.
   std::atomic<std::uint8_t> brevity;
-  bool describedInTrace;
+  // The registry's lock guards these two. See record/Dropping.h for the second.
+  bool describedInTrace : 1;
+  bool isDropped : 1;
   // A bit for each aspect that wants the values. It is set with release, after `values` is.
   std::atomic<std::uint8_t> valueUsers;
   bool jumps; // a light function's NOP is patched
@@ -73,8 +77,8 @@ struct SiteState {
     std::uint32_t route = firstByteLowest(gate.load(std::memory_order_acquire)) ^ Seal;
     if (route > 0xff && (route & 0xff) == GateNeedsFrame)
       route >>= 8;
-    return route <= static_cast<std::uint32_t>(Route::Count) ? static_cast<Route>(route)
-                                                             : Route::Nothing;
+    return route <= static_cast<std::uint32_t>(Route::IfInside) ? static_cast<Route>(route)
+                                                                : Route::Nothing;
   }
   bool isAdvised() const {
     return firstByteLowest(gate.load(std::memory_order_acquire)) == (Seal | GateNeedsFrame);

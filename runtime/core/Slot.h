@@ -13,6 +13,7 @@
 namespace weft {
 
 class ValueOptions;
+struct Slot;
 
 constexpr std::size_t MaxSlots = 1024;
 constexpr std::size_t MaxAdvicePerFunction = 16;
@@ -20,6 +21,14 @@ constexpr std::uint64_t Detached = ~std::uint64_t{0};
 
 // Counts attachments. A call reads it before its plan, and runs no advice that is newer.
 WEFT_HIDDEN extern std::atomic<std::uint64_t> adviceEpoch;
+
+// Hears of the time that `under` takes, which no advice sees. Calls are named by Frame::identity.
+struct UnderCosts {
+  void (*armed)(const Slot &, std::uint64_t call, std::uint64_t ns);
+  void (*disarming)(const Slot &, bool isDone);
+  // One call now and then stands for many.
+  void (*passedOver)(std::uint64_t call, std::uint32_t calls);
+};
 
 // What the runtime's own advice may ask for, beyond the public interface.
 struct AdviceExtras {
@@ -31,6 +40,11 @@ struct AdviceExtras {
   void (*selected)(const Binary &, std::span<const Site *const>) = nullptr;
   // The aspect's `values=`, which chooses among the functions that the advice is on.
   ValueOptions *values = nullptr;
+  // The aspect's `slow-in=`, which does so too.
+  const Pointcut *slowIn = nullptr;
+  // It stays off the sites that are marked isDropped.
+  bool drops = false;
+  const UnderCosts *underCosts = nullptr;
 };
 
 struct alignas(platform::CacheLineBytes) Slot {

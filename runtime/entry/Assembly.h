@@ -24,6 +24,7 @@ WEFT_CONSTANT(Advice, 1, Route::Advice);
 WEFT_CONSTANT(RecordExact, 2, Route::RecordExact);
 WEFT_CONSTANT(RecordAdaptive, 3, Route::RecordAdaptive);
 WEFT_CONSTANT(Count, 4, Route::Count);
+WEFT_CONSTANT(IfInside, 5, Route::IfInside);
 WEFT_CONSTANT(ThreadMark, 40, offsetof(ThreadState, stack.mark));
 WEFT_CONSTANT(ThreadFloor, 48, offsetof(ThreadState, stack.floor));
 WEFT_CONSTANT(ThreadTop, 56, offsetof(ThreadState, stack.top));

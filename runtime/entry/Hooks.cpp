@@ -4,6 +4,7 @@
 #include "runtime/advice/Exceptions.h"
 #include "runtime/advice/PlainAdvice.h"
 #include "runtime/advice/StackChanges.h"
+#include "runtime/advice/Under.h"
 #include "runtime/core/CallCounts.h"
 #include "runtime/core/StackRoom.h"
 #include "runtime/platform/Stacks.h"
@@ -47,8 +48,7 @@ bool runsHere(Frame &frame, void (*proceed)(Frame *)) {
 [[gnu::noinline]] bool enterAnyCall(Frame &frame, const Site &site, const void *frameAddress,
                                     void (*proceed)(Frame *)) {
   Route route = identify(frame, site, frameAddress);
-  if (route == Route::Count)
-    route = tryCountAtGate(stateOf(site).id) ? Route::Nothing : Route::Advice;
+  route = afterGate(route, site);
   if (route == Route::Advice || !thisThread.isIntact() || stackRunsLow(&frame)) [[unlikely]]
     return enterWithCare(frame, site, route, proceed);
   if (route == Route::RecordValues)
@@ -58,7 +58,8 @@ bool runsHere(Frame &frame, void (*proceed)(Frame *)) {
 
 // Learning from a call writes to its state, which may have been overwritten since the entry.
 void protectState(Frame &frame) {
-  if (frame.timing == Timing::Sampled && stateOf(*frame.site).route() == Route::Nothing) [[unlikely]]
+  if (frame.timing == Timing::Sampled && stateOf(*frame.site).route() == Route::Nothing)
+      [[unlikely]]
     frame.timing = Timing::Read;
 }
 
@@ -110,6 +111,14 @@ constinit const platform::SwitchWatcher unwovenSwitches{
     .isUnseen = isUnseenSwitch,
     .away = [](const void *at) { changeStack(format::RawKind::SwitchAway, at); },
     .back = [](const void *at) { changeStack(format::RawKind::SwitchBack, at); }};
+
+Route afterGate(Route route, const Site &site) {
+  if (route == Route::Count)
+    return tryCountAtGate(stateOf(site).id) ? Route::Nothing : Route::Advice;
+  if (route == Route::IfInside)
+    return tryPassOver() ? Route::Nothing : Route::Advice;
+  return route;
+}
 
 bool beginCall(Frame &frame, const Site &site, Route route, void (*proceed)(Frame *)) {
   if (route == Route::Advice)

@@ -27,6 +27,9 @@ enum class Route : std::uint8_t;
 // Stands in for the switch hooks where code is not woven.
 extern const platform::SwitchWatcher unwovenSwitches;
 
+// Does what a gate can do without a frame, and says what is left to do.
+Route afterGate(Route route, const Site &site);
+
 // What __weft_enter does once the frame has its identity, and the thread is known to be intact.
 bool beginCall(Frame &frame, const Site &site, Route route, void (*proceed)(Frame *));
 

@@ -3,7 +3,6 @@
 
 #include "runtime/entry/Trampoline.h"
 
-#include "runtime/core/CallCounts.h"
 #include "runtime/core/StackRoom.h"
 #include "runtime/entry/Hooks.h"
 
@@ -37,11 +36,10 @@ void leave(Frame &frame, _Unwind_Exception *exception) {
 using namespace weft;
 
 void *weftEnterShort(ShortFrame *call) {
-  Route route = std::exchange(call->route, Route::Nothing);
   const Site &site = siteOf(*call);
-  if (!thisThread.isIntact() || (route == Route::Count && tryCountAtGate(stateOf(site).id)))
+  const Route route = afterGate(std::exchange(call->route, Route::Nothing), site);
+  if (route == Route::Nothing || !thisThread.isIntact())
     return nullptr;
-  route = route == Route::Count ? Route::Advice : route;
   const bool runsLow = stackRunsLow(call + 1);
   if (runsLow) [[unlikely]]
     makeStackRoom(call + 1);

@@ -90,7 +90,7 @@ begin_trampoline
   movk w13, #.LStateSeal >> 16, lsl #16
   eor w14, w14, w13
   cbnz x10, .Lexact
-  cmp w14, #.LCount
+  cmp w14, #.LIfInside
   b.ls .Lhook
   find_body
   br x16

@@ -24,6 +24,7 @@ WEFT_CONSTANT(ThreadLog, 0, offsetof(ThreadState, log));
 WEFT_CONSTANT(ThreadSeal, 32, offsetof(ThreadState, seal));
 WEFT_CONSTANT(ThreadScopes, 36, offsetof(ThreadState, scopes));
 WEFT_CONSTANT(ThreadCounts, 112, offsetof(ThreadState, counts));
+WEFT_CONSTANT(ThreadOutsideCalls, 120, offsetof(ThreadState, outsideCalls));
 WEFT_CONSTANT(TableSize, 0, offsetof(CountTable, size));
 WEFT_CONSTANT(TableCounters, 8, sizeof(CountTable));
 WEFT_CONSTANT(IntactThread, 0x3c5e17a9, ThreadState::Seal);
@@ -33,6 +34,7 @@ WEFT_CONSTANT(LogCursor, 0, offsetof(ThreadLog, cursor));
 WEFT_CONSTANT(LogLastReading, 8, offsetof(ThreadLog, lastReading));
 WEFT_CONSTANT(LogCallsUntilSample, 16, offsetof(ThreadLog, callsUntilSample));
 WEFT_CONSTANT(LogCoarseTick, 24, offsetof(ThreadLog, coarseTick));
+WEFT_CONSTANT(LogReviewDue, 32, offsetof(ThreadLog, reviewDue));
 WEFT_CONSTANT(AddressBits, 48, Cursor::AddressBits);
 WEFT_CONSTANT(CursorStep, -0xfffffffffff8, Cursor::Step);
 WEFT_CONSTANT(TimingSlow, 24, offsetof(TraceTiming, slow));
@@ -61,29 +63,24 @@ asm(R"(
   mov _ZN4weft10thisThreadE@gottpoff(%rip), \into
 .endm
 
-# Replaces what find_thread gave with the log.
-.macro find_log thread, otherwise
+# Replaces what find_thread gave with the log. A signal handler that forks wipes the log, so a
+# pointer in it is good only if it is loaded before the seal is checked.
+.macro find_log thread, otherwise, tick
   cmpl $.LIntactThread, %fs:.LThreadSeal(\thread)
   jne \otherwise
   mov %fs:.LThreadLog(\thread), \thread
   test \thread, \thread
   jz \otherwise
+  .ifnb \tick
+    mov .LLogCoarseTick(\thread), \tick
+  .endif
   cmpl $.LIntactLog, .LLogSeal(\thread)
   jne \otherwise
 .endm
 
-.macro load_log into, otherwise
+.macro load_log into, otherwise, tick
   find_thread \into
-  find_log \into, \otherwise
-.endm
-
-.macro if_ticked_since log, ticks, scratch, then
-  mov .LLogCoarseTick(\log), \scratch
-  test \scratch, \scratch # a signal handler may have forked since the seal was checked
-  jz \then
-  mov (\scratch), \scratch
-  cmp \scratch, \ticks
-  jb \then
+  find_log \into, \otherwise, \tick
 .endm
 
 # Into rax. It destroys rdx.
@@ -97,12 +94,11 @@ asm(R"(
 .macro append log, scratch, identity, kind, otherwise
   movabs $.LCursorStep, \scratch
   xadd \scratch, .LLogCursor(\log)
+  js \otherwise
   movabs $(1 << .LAddressBits) - 1, \log
-  cmp \log, \scratch
-  jle \otherwise
-  and \scratch, \log
+  and \log, \scratch
   or $\kind, \identity
-  mov \identity, (\log)
+  mov \identity, (\scratch)
 .endm
 
 # The same with a time. `otherwise` must use pad_last_slot.
@@ -152,6 +148,13 @@ asm(R"(
   mov %r9, %rdx
 .endm
 
+.macro go_to_body
+  mov .LSpilledRdxWithoutFrame(%rsp), %rdx
+  shr $8 * (.LFrameBodyDistance - .LFrameShape), %eax
+  add %r10, %rax
+  jmp *%rax
+.endm
+
 .macro push_frame
   push %rbp
   .cfi_def_cfa_offset 16
@@ -197,67 +200,96 @@ asm(R"(
   .endr
 .endm
 
+.macro if_tail_called then
+  lea .Lbody_calls_end(%rip), %rdx
+  sub (%rsp), %rdx
+  cmp $.Lbody_calls_end - .Lbody_calls_begin, %rdx
+  jb \then
+.endm
+
+.macro begin_short_frame
+  push_frame
+  sub $.LShortFrameBytes, %rsp
+  mov %r10, .LFrameLink(%rbp)
+  mov %rax, .LFrameShape(%rbp) # and a timing of Skipped
+.endm
+
+# From the state in r11, into r10 and the frame. It leaves the thread in r11, and destroys rdx.
+.macro name_call
+  mov .LStateId(%r11), %edx
+  mov %rbp, %r10
+  shr $4, %r10
+  shl $.LPositionShift - 4, %r10
+  or %rdx, %r10
+  shl $4, %r10
+  mov %r10, .LFrameIdentity(%rbp)
+  find_thread %r11
+.endm
+
 begin_trampoline
   endbr64
 .Lstart:
   mov %rdx, .LSpilledRdxWithoutFrame(%rsp)
   mov %r11, .LTwinWithoutFrame(%rsp)
   find_state
-  cmpl $.LStateSeal ^ .LCount, .LStateGate(%r11)
-  je .Lcount
-.Lhook:
-  lea .Lbody_calls_end(%rip), %rdx
-  sub (%rsp), %rdx
-  cmp $.Lbody_calls_end - .Lbody_calls_begin, %rdx
-  jb .Ltail_called
-.Lnest:
-  push_frame
-  sub $.LShortFrameBytes, %rsp
-  mov %r10, .LFrameLink(%rbp)
-  mov %rax, .LFrameShape(%rbp) # and a timing of Skipped
-  mov .LStateGate(%r11), %eax
-  xor $.LStateSeal, %eax
-  lea -.LRecordExact(%rax), %edx
-  cmp $.LRecordAdaptive - .LRecordExact, %edx
-  ja .Lneeds_frame
-  testb $.LTraceBit, .LStateValueUsers(%r11)
-  jnz .Lneeds_frame
-  mov %al, .LFrameRoute(%rbp)
-  mov %rbp, %r10
-  shl $.LPositionShift - 4, %r10
-  and $-(1 << .LPositionShift), %r10
-  mov .LStateId(%r11), %edx
-  shl $4, %edx
-  or %rdx, %r10
-  mov %r10, .LFrameIdentity(%rbp)
-  movzbl .LStateBrevity(%r11), %edx
-  find_thread %r11
+  cmpl $.LStateSeal ^ .LRecordAdaptive, .LStateGate(%r11)
+  jne .Lother_route
+  cmpb $.LProvedBrief, .LStateBrevity(%r11)
+  jb .Lhook
+  if_tail_called .Ltail_called
+  begin_short_frame
+  movb $.LRecordAdaptive, .LFrameRoute(%rbp)
+  name_call
   cmp %fs:.LThreadMark(%r11), %rbp
-  jb .Lbelow_mark
-.Lhas_room:
-  find_log %r11, .Lenter_slowly
-  cmp $.LRecordAdaptive, %eax
-  jne .Lenter_timed
-
+  jb .Lbrief_below_mark
+.Lenter_brief:
+  find_log %r11, .Lenter_slowly, %rdx
   decl .LLogCallsUntilSample(%r11)
   jle .Lenter_slowly
-  if_ticked_since %r11, .LLogLastReading(%r11), %rax, .Lenter_slowly
   mov .LLogLastReading(%r11), %rax
-  cmp $.LProvedBrief, %edx
-  jb .Lenter_timed
+  cmp (%rdx), %rax
+  jb .Lenter_slowly
   mov %rax, .LFrameStartTicks(%rbp)
   append %r11, %rdx, %r10, .LEnter, .Lenter_slowly
   mov .LSpilledRdx(%rbp), %rdx
 .Lbody_calls_begin:
   call_body_without_stack_arguments
 .Lleave_untimed:
-  load_log %rdi, .Lleave_slowly
-  if_ticked_since %rdi, .LFrameStartTicks(%rbp), %rcx, .Lleave_slowly
+  load_log %rdi, .Lleave_slowly, %rcx
+  mov .LFrameStartTicks(%rbp), %rsi
+  cmp (%rcx), %rsi
+  jb .Lleave_slowly
   mov .LFrameIdentity(%rbp), %rsi
   append %rdi, %rcx, %rsi, .LReturn, .Lleave_slowly
   pop_frame_and ret
 
   .p2align 5
+  .cfi_remember_state
+  without_frame
+.Lother_route:
+  testb $.LCount & .LIfInside, .LStateGate(%r11)
+  jnz .Lwithout_frame
+.Lhook:
+  if_tail_called .Ltail_called
+.Lnest:
+  begin_short_frame
+  .cfi_restore_state
+  mov .LStateGate(%r11), %eax
+  xor $.LStateSeal, %eax
+  lea -.LRecordExact(%rax), %edx
+  cmp $.LRecordAdaptive - .LRecordExact, %edx
+  ja .Lneeds_frame
+  mov %al, .LFrameRoute(%rbp)
+  movzbl .LStateBrevity(%r11), %edx
+  shl $8, %edx
+  or %edx, %eax # the route in al, and the brevity in ah
+  name_call
+  cmp %fs:.LThreadMark(%r11), %rbp
+  jb .Lbelow_mark
+.Lhas_room:
+  cmp $.LRecordAdaptive, %al
+  je .Lenter_adaptive
+  find_log %r11, .Lenter_slowly
 .Lenter_timed:
   movb $.LRead, .LFrameTiming(%rbp)
   read_clock
@@ -273,6 +305,8 @@ begin_trampoline
   mov %r10, %rcx
   sub .LFrameStartTicks(%rbp), %rcx
   cmp _ZN4weft11traceTimingE + .LTimingSlow(%rip), %rcx
+  jae .Lleave_slowly
+  cmp .LLogReviewDue(%rdi), %r10
   jae .Lleave_slowly
   mov .LFrameIdentity(%rbp), %rsi
   append_timed %rdi, %rcx, %rsi, .LReturn, %r10, .Lno_room_for_return
@@ -306,6 +340,19 @@ begin_trampoline
 .Lno_room_for_return:
   pad_last_slot %rdi, %rcx, .Lleave_slowly
 
+.Lenter_adaptive:
+  cmp $.LProvedBrief, %ah
+  jae .Lenter_brief
+  find_log %r11, .Lenter_slowly, %rdx
+  decl .LLogCallsUntilSample(%r11)
+  jle .Lenter_slowly
+  mov .LLogLastReading(%r11), %rax
+  cmp (%rdx), %rax
+  jae .Lenter_timed
+  jmp .Lenter_slowly
+
+.Lbrief_below_mark:
+  mov $.LProvedBrief << 8 | .LRecordAdaptive, %eax
 .Lbelow_mark:
   cmp %fs:.LThreadFloor(%r11), %rbp
   jb .Lhas_room
@@ -316,8 +363,9 @@ begin_trampoline
   mov .LFrameTwin(%rbp), %r11
   test %r11, %r11
   jnz .Lgo_to_r11
-  cmp $.LCount, %eax
-  je 1f
+  lea -.LCount(%rax), %r11d
+  cmp $.LIfInside - .LCount, %r11d
+  jbe 1f
   cmp $.LAdvice, %eax
   jne .Lstep_aside
 1:mov %al, .LFrameRoute(%rbp)
@@ -420,9 +468,12 @@ begin_trampoline
   leave
   jmp .Lstart
 
-  # core/CallCounts.h. There is no frame, and the body returns straight to its caller.
+  # There is no frame, and the body returns straight to its caller.
   .p2align 6
-.Lcount:
+.Lwithout_frame:
+  cmpl $.LStateSeal ^ .LCount, .LStateGate(%r11)
+  jne .Lif_inside
+  # core/CallCounts.h
   mov .LStateId(%r11), %edx
   find_thread %r11
   cmpq $.LIntactThread, %fs:.LThreadSeal(%r11) # and the scopes after it, which must be zero
@@ -439,13 +490,21 @@ begin_trampoline
   cmpq $0, (%r11)
   je .Lnot_counted
   incq (%r11)
-  mov .LSpilledRdxWithoutFrame(%rsp), %rdx
-  shr $8 * (.LFrameBodyDistance - .LFrameShape), %eax
-  add %r10, %rax
-  jmp *%rax
+  go_to_body
 .Lnot_counted:
   find_state
   jmp .Lhook
+
+  # advice/Under.h
+  .p2align 5
+.Lif_inside:
+  find_thread %rdx
+  cmpl $.LIntactThread, %fs:.LThreadSeal(%rdx)
+  jne .Lhook
+  cmpl $0, %fs:.LThreadOutsideCalls(%rdx)
+  jle .Lhook
+  decl %fs:.LThreadOutsideCalls(%rdx)
+  go_to_body
 end_trampoline
 )");
 

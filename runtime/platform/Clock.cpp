@@ -51,6 +51,8 @@ std::uint64_t readClock(clockid_t clock) {
 
 std::uint64_t monotonicNs() { return readClock(CLOCK_MONOTONIC); }
 
+std::uint64_t threadCpuNs() { return readClock(CLOCK_THREAD_CPUTIME_ID); }
+
 std::uint64_t unixNs() { return readClock(CLOCK_REALTIME); }
 
 bool hasSteadyCycleCounter() {

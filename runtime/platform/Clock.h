@@ -10,6 +10,8 @@ namespace weft::platform {
 
 std::uint64_t monotonicNs();
 std::uint64_t unixNs();
+// How long the calling thread has run. It is a system call.
+std::uint64_t threadCpuNs();
 
 // Whether the cycle counter runs at one rate and agrees between cores.
 bool hasSteadyCycleCounter();

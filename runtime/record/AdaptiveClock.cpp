@@ -18,11 +18,9 @@ std::uint64_t takeReading(ThreadLog &log) {
   return log.lastReading = readTicks();
 }
 
-// A fixed period could keep step with a loop, and always land on the same call.
 std::int32_t callsUntilNextSample(std::uint64_t ticks) {
-  const std::uint64_t chance = ticks * 0x9e3779b97f4a7c15 >> 32;
-  constexpr std::uint64_t Gap = SamplePeriod * RunLength;
-  return static_cast<std::int32_t>(chance % RunLength ? 1 : Gap / 2 + chance / RunLength % Gap);
+  const std::int32_t gap = irregular(SamplePeriod * RunLength, ticks);
+  return gap % RunLength ? 1 : gap + static_cast<std::int32_t>(ticks % RunLength);
 }
 
 // How many calls of its own function a call that is ending has made. Nothing if it has made some,

@@ -38,6 +38,9 @@ RawBuffer *BufferPool::takeAtHand(bool isBusy) {
     for (std::size_t index = 0; first && index < added; ++index)
       mapped_.push(first + index);
   }
+  while (everUsed_ < mapped_.size() &&
+         mapped_[everUsed_]->header.content != format::BufferContent::Events)
+    ++everUsed_;
   if (everUsed_ == mapped_.size())
     return nullptr;
   RawBuffer *const fresh = mapped_[everUsed_++];
@@ -57,6 +60,7 @@ void BufferPool::askForMore(std::size_t limit) {
 
 RawBuffer *BufferPool::take(std::size_t limit, bool isBusy) {
   const Lock lock(mutex_);
+  limit += takenForGood_;
   writer::Channel &channel = *link_.channel();
   for (;;) {
     const std::uint32_t supplied = channel.supply;
@@ -78,6 +82,17 @@ RawBuffer *BufferPool::take(std::size_t limit, bool isBusy) {
     if (!writerIsThere)
       return nullptr;
   }
+}
+
+RawBuffer *BufferPool::takeForGood() {
+  ++takenForGood_;
+  return take(link_.channel()->buffers, /*isBusy=*/false);
+}
+
+void BufferPool::announceFilled(const RawBuffer &buffer) {
+  writer::Channel &channel = *link_.channel();
+  channel.filled[channel.filledSoFar++ % std::size(channel.filled)] = buffer.header.place;
+  channel.ring();
 }
 
 void BufferPool::giveBack(RawBuffer &buffer) {

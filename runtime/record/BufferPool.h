@@ -13,10 +13,15 @@ public:
   // Waits for the writer if it has fallen behind. The pool grows to `limit` buffers at most, and
   // ahead of need for a busy thread. Null if there will be none.
   format::RawBuffer *take(std::size_t limit, bool isBusy);
+  // One more than any limit allows, for something other than events.
+  format::RawBuffer *takeForGood();
   // It must have been wiped.
   void giveBack(format::RawBuffer &buffer);
   // Hands a thread's buffer to the writer. It takes no lock.
   void submit(format::RawBuffer &buffer);
+
+  // Tells the writer that a ring's buffer is full, and may be archived. It takes no lock.
+  void announceFilled(const format::RawBuffer &buffer);
 
   // Whether take() is sure to fail. It needs no scope.
   bool isExhausted() const;
@@ -29,6 +34,7 @@ private:
 
   WriterLink &link_;
   std::atomic<std::size_t> submitted_ = 0; // ever
+  std::atomic<std::size_t> takenForGood_ = 0;
   std::atomic<bool> ranOut_ = false;
   std::atomic<bool> cannotMap_ = false;
 

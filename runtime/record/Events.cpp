@@ -6,6 +6,7 @@
 #include "runtime/record/Recorder.h"
 #include "runtime/record/Refill.h"
 #include "runtime/record/Shortcuts.h"
+#include "runtime/record/UnderEvents.h"
 
 namespace weft {
 namespace {
@@ -25,10 +26,10 @@ void fillPayload(RawSlot *slots, Payload payload) {
     *slots = RawSlot::holding(payload);
 }
 
-// An entry that had to wait for a buffer is stamped after that, so the wait is no part of its call.
-// Returns that later reading, or zero.
-std::uint64_t append(ThreadLog &log, std::uint64_t what, std::uint64_t ticks,
-                     Payload payload = {}) {
+// If it has to wait for a buffer, it returns a reading from after that, and with `restamps` gives the
+// event that one. Otherwise it returns zero.
+std::uint64_t append(ThreadLog &log, std::uint64_t what, std::uint64_t ticks, Payload payload = {},
+                     bool restamps = false) {
   const std::size_t extra = (payload.size() + RawSlot::PayloadBytes - 1) / RawSlot::PayloadBytes;
   if (tryAppendWith(log, what, ticks, extra, [&](RawSlot *slots) { fillPayload(slots, payload); }))
       [[likely]]
@@ -37,7 +38,7 @@ std::uint64_t append(ThreadLog &log, std::uint64_t what, std::uint64_t ticks,
   RawSlot *const slots = refillAndReserve(log, 2 + extra, resumed);
   if (!slots)
     return 0;
-  ticks = RawEvent{what}.kind() == RawKind::Enter ? resumed : ticks;
+  ticks = restamps ? resumed : ticks;
   slots[1] = ticks ? RawSlot::time(ticks) : Padding;
   fillPayload(slots + 2, payload);
   publish(*slots, what);
@@ -74,8 +75,7 @@ bool endsWith(const ThreadLog &log, RawKind kind) {
 }
 
 // The mark says what caused this snapshot, and in later ones, why the thread paused.
-[[gnu::cold, gnu::noinline]] void takeSnapshotFor(const Frame &frame) {
-  const Site *const site = findSite(RawEvent{frame.identity}.function());
+[[gnu::cold, gnu::noinline]] void takeSnapshotFor(const Site *site) {
   Message text;
   text.add("snapshot: %s was slow", site ? site->facts().name : "a call");
   traceNote({.kind = NoteKind::Mark, .name = text.text()}, nullptr);
@@ -87,8 +87,31 @@ void checkForSlowCall(ThreadLog &log, const Frame &frame, std::uint64_t now) {
   if (now < frame.startTicks || now - frame.startTicks < traceTiming.slow ||
       frame.startTicks < log.lastSlowTicks)
     return;
-  takeSnapshotFor(frame);
+  const Site *const site = findSite(RawEvent{frame.identity}.function());
+  const Pointcut *const slowIn = traceTiming.slowIn;
+  if (slowIn && !(site && slowIn->matches(findBinary(*site)->subjectOf(*site))))
+    return;
+  takeSnapshotFor(site);
   log.lastSlowTicks = log.lastReading = readTicks();
+}
+
+[[gnu::cold]] void recordDelayedEntry(Frame &frame, Payload payload, std::uint64_t delayNs) {
+  const std::uint64_t ticks = readTicks() - ticksFor(delayNs);
+  if (ThreadLog *const log = ownLog()) {
+    append(*log, withKind(frame.identity, RawKind::Enter), frame.startTicks = ticks, payload);
+    markArming();
+  }
+}
+
+// Only one in about this many is charged, for all of them.
+constexpr std::uint32_t RetractedPerCharge = 256;
+
+void chargeRetracted(ThreadLog &log, const Frame &frame, std::uint64_t now) {
+  if (--log.unrecordedUntilCharge > 0)
+    return;
+  log.unrecordedUntilCharge = irregular(RetractedPerCharge, now);
+  holdReview(log,
+             {RawEvent{frame.identity}.function(), RetractedPerCharge, dropping::timedCallNs()});
 }
 
 } // namespace
@@ -96,13 +119,16 @@ void checkForSlowCall(ThreadLog &log, const Frame &frame, std::uint64_t now) {
 void recordEntry(Frame &frame, Payload payload) {
   frame.timing = Timing::Read;
   frame.startTicks = ~std::uint64_t{0};
+  if (const std::uint64_t delayNs = takeArmingDelay(frame)) [[unlikely]]
+    return recordDelayedEntry(frame, payload, delayNs);
   ThreadLog *const log = ownLog();
   if (!log)
     return;
   const std::uint64_t ticks =
       traceTiming.adaptive ? adaptiveEntryTicks(*log, frame) : frame.startTicks = readTicks();
+  // A wait for a buffer is the caller's time, and no part of this call.
   if (const std::uint64_t resumed =
-          append(*log, withKind(frame.identity, RawKind::Enter), ticks, payload))
+          append(*log, withKind(frame.identity, RawKind::Enter), ticks, payload, /*restamps=*/true))
     frame.startTicks = log->lastReading = resumed;
 }
 
@@ -114,11 +140,13 @@ void recordExit(const Frame &frame, weft_ending ending, Payload payload) {
     return recordExitByException(frame);
   const std::uint64_t ticks = traceTiming.adaptive ? adaptiveExitTicks(*log, frame) : readTicks();
   if (traceTiming.min && ticks - frame.startTicks < traceTiming.min && retractEntry(*log, frame))
-    return;
+    return dropping::isOn() ? chargeRetracted(*log, frame, ticks) : void();
   constexpr RawKind Kinds[] = {RawKind::Return, RawKind::Throw, RawKind::Cancel};
   append(*log, withKind(frame.identity, Kinds[ending]), ticks, payload);
   if (ticks)
     checkForSlowCall(*log, frame, ticks);
+  if (ticks >= log->reviewDue) [[unlikely]]
+    holdReview(*log);
 }
 
 void recordNote(Payload payload) {

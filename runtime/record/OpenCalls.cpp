@@ -4,6 +4,7 @@
 #include "runtime/record/OpenCalls.h"
 
 #include "common/format/FollowEvents.h"
+#include "common/format/Holes.h"
 
 namespace weft {
 
@@ -12,6 +13,7 @@ using namespace format;
 namespace {
 
 constexpr std::uint64_t BelowPosition = (std::uint64_t{1} << PositionShift) - 1;
+constexpr std::ptrdiff_t BlockSlots = 32;
 
 Position positionOf(RawSlot slot) { return RawEvent{slot.word}.position(); }
 
@@ -23,20 +25,39 @@ std::uint64_t tickAt(std::span<const RawSlot> events, const RawSlot *slot, std::
   return start;
 }
 
+// Returns `end`, less the blocks before it that have no hole and nothing above `ceiling`. It looks at
+// only 32 bits of each position, so that the compiler can do several at once.
+const RawSlot *skipLowEvents(const RawSlot *begin, const RawSlot *end, std::uint64_t ceiling) {
+  const auto lowBits = [](std::uint64_t word) {
+    return static_cast<std::uint32_t>(word >> PositionShift);
+  };
+  for (; end - begin >= BlockSlots; end -= BlockSlots) {
+    std::uint32_t rises = 0;
+    for (const RawSlot slot : std::span(end - BlockSlots, end))
+      rises |= lowBits(slot.word) - 1 >= lowBits(ceiling) ? UINT32_MAX : 0;
+    if (rises)
+      break;
+  }
+  return end;
+}
+
 // Collects, last first, the events that lie above all later ones. False if that is not enough,
 // because there is a hole or another stack.
 bool findPeaks(std::span<const RawSlot> events, Array<const RawSlot *> &peaks) {
   std::uint64_t ceiling = 0;
-  // Less one, so that a hole looks like the highest event of all.
-  const auto rises = [&](const RawSlot &slot) { return slot.word - 1 >= ceiling; };
-  for (auto next = events.rbegin();
-       (next = std::find_if(next, events.rend(), rises)) != events.rend(); ++next) {
+  const RawSlot *const begin = events.data();
+  for (const RawSlot *next = begin + events.size(); next != begin;) {
+    if ((next - begin) % BlockSlots == 0 && (next = skipLowEvents(begin, next, ceiling)) == begin)
+      break;
+    // Less one, so that a hole looks like the highest event of all.
+    if ((--next)->word - 1 < ceiling)
+      continue;
     if (next->belongsToEvent() || next->kind() == RawKind::Note)
       continue;
     if (next->kind() == RawKind::Empty ||
         (!peaks.empty() && height(positionOf(*next), positionOf(*peaks.back())) > CalleeReach))
       return false;
-    peaks.push(&*next);
+    peaks.push(next);
     ceiling = next->word | BelowPosition;
   }
   return !peaks.empty() && !peaks.failed();
@@ -53,9 +74,13 @@ bool followPeaks(ThreadLog &log, std::span<const RawSlot> events) {
   if (distanceTo(stack.innermostSegment(), highest) >= CalleeReach)
     return false;
   stack.apply({withKind(highest << PositionShift, RawKind::Land), 0}, 0);
+  std::uint64_t tick = log.history.lastTick;
   for (; !log.peaks.empty(); log.peaks.pop())
-    if (const RawSlot *const peak = log.peaks.back(); peak->kind() == RawKind::Enter)
-      stack.apply({peak->word}, tickAt(events, peak, log.history.lastTick));
+    if (const RawSlot *const peak = log.peaks.back(); peak->kind() == RawKind::Enter) {
+      tick = tickAt(events, peak, tick);
+      events = events.subspan(peak - events.data());
+      stack.apply({peak->word}, tick);
+    }
   return true;
 }
 
@@ -76,7 +101,7 @@ void followCurrentBuffer(ThreadLog &log) {
   const std::span<const RawSlot> events = log.current->slots;
   if (!followPeaks(log, events)) {
     follow(log.history.stack, events, log.history.lastTick);
-    log.leftHoles |= std::ranges::any_of(events, [](const RawSlot &slot) { return !slot.word; });
+    log.leftHoles |= hasHole(*log.current);
   }
   log.history.lastTick = tickAt(events, &events.back(), log.history.lastTick);
   log.changedStacks = false;

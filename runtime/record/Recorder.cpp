@@ -151,11 +151,11 @@ bool start(const RecorderSettings &given, Message &error) {
     }
     trace->reportFailureToOpen(failure);
   }
-  const format::ClockSample &start = trace->process.start;
-  traceTiming.brief = ticksFor(BriefNs, start);
-  traceTiming.min = ticksFor(settings.minNs, start);
+  measureTickRate(trace->process.start);
+  traceTiming.brief = ticksFor(BriefNs);
+  traceTiming.min = ticksFor(settings.minNs);
   if (settings.slowNs)
-    traceTiming.slow = ticksFor(settings.slowNs, start);
+    traceTiming.slow = ticksFor(settings.slowNs);
   return true;
 }
 

@@ -13,6 +13,7 @@ struct RecorderSettings {
   const char *directory = ""; // an absolute path
   const char *options = "";   // as the user gave them
   std::size_t ringBuffers = 0;
+  std::size_t archivedBuffers = 0; // of those; see writer/RingArchive.h
   std::size_t keptSnapshots = 0;
   std::uint64_t maxBytes = 0;
   bool recordsArguments = false;

@@ -8,7 +8,7 @@
 namespace weft {
 
 WEFT_NOT_IN_BSS constinit std::atomic<Recording *> recording;
-constinit writer::RunPage noWriter{.tick = ~std::uint64_t{0}, .demand = writer::RunPage::Seen};
+constinit writer::RunPage noWriter{.demand = writer::RunPage::Seen, .tick = ~std::uint64_t{0}};
 
 const char *failureText(int failure) {
   if (failure == WriterLink::WriterIsAbsent)
@@ -21,6 +21,7 @@ int Recording::open() {
   Run &run = thisRun();
   const writer::Settings forWriter{.directory = settings.directory,
                                    .isRing = isRing(),
+                                   .archivedBuffers = settings.archivedBuffers,
                                    .usesCycleCounter = traceTiming.cycleCounter,
                                    .keptSnapshots = settings.keptSnapshots,
                                    .maxBytes = settings.maxBytes,

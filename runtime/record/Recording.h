@@ -1,6 +1,7 @@
 // The trace that this process is writing. A forked child gets a new one.
 #pragma once
 
+#include "runtime/record/DropTable.h"
 #include "runtime/record/Recorder.h"
 #include "runtime/record/ThreadLogs.h"
 #include "runtime/record/TraceNames.h"
@@ -26,9 +27,11 @@ struct Recording {
   NameSender names;
   BufferPool pool{link};
   ThreadLogs logs{pool, isRing()};
+  DropTable drops{pool};
   std::atomic<bool> hasToldOfLoss = false, hasToldOfShortRing = false;
 
   bool isRing() const { return settings.ringBuffers != 0; }
+  std::size_t rawRingBuffers() const { return settings.ringBuffers - settings.archivedBuffers; }
 
   // These need a RuntimeScope.
 

@@ -4,7 +4,6 @@
 #include "common/format/Holes.h"
 #include "runtime/platform/Process.h"
 #include "runtime/record/OpenCalls.h"
-#include "runtime/record/Recording.h"
 #include "runtime/record/Timing.h"
 #include "runtime/support/Report.h"
 #include "runtime/support/RuntimeScope.h"
@@ -76,10 +75,10 @@ RawBuffer *recycleOldest(ThreadLog &log) {
 
 RawBuffer *nextBuffer(Recording &trace, ThreadLog &log) {
   RawBuffer *buffer = nullptr;
-  if (trace.isRing() && log.full.size() >= trace.settings.ringBuffers)
+  if (trace.isRing() && log.full.size() >= trace.rawRingBuffers())
     buffer = recycleOldest(log);
-  const bool growsAhead = log.nextSequence != 0 &&
-                          (!trace.isRing() || log.full.size() + 1 < trace.settings.ringBuffers);
+  const bool growsAhead =
+      log.nextSequence != 0 && (!trace.isRing() || log.full.size() + 1 < trace.rawRingBuffers());
   if (buffer || (buffer = trace.pool.take(poolLimit(trace), growsAhead)))
     return buffer;
   // A ring that cannot grow turns in what it has.
@@ -119,14 +118,28 @@ void retireCurrent(Recording &trace, ThreadLog &log) {
     trace.pool.submit(*full);
   else if (!log.full.push(full))
     writer::wipe(*full, 0);
+  else if (trace.settings.archivedBuffers != 0)
+    trace.pool.announceFilled(*full);
 }
 
-void startBuffer(ThreadLog &log, RawBuffer &buffer, bool isRing,
-                 std::span<const RawSlot> carried) {
+// Lets the thread write from `next` on, until its next review. False if `slots` do not fit there.
+bool giveRoom(ThreadLog &log, RawSlot *next, std::size_t slots) {
+  const std::size_t left = std::end(log.current->slots) - next;
+  if (left < slots)
+    return false;
+  const std::size_t room = std::clamp(log.review.room, slots, left);
+  log.roomEnd = next + room;
+  log.cursor.store(Cursor::at(next, room));
+  return true;
+}
+
+// Returns the first free slot.
+RawSlot *startBuffer(ThreadLog &log, RawBuffer &buffer, bool isRing,
+                     std::span<const RawSlot> carried) {
   // Any buffer of a ring may become its oldest, so each starts with the calls that are open.
   const Array<RawSlot> inherited = std::move(log.inherited);
   RawSlot *next = isRing && inherited.empty() ? restate(log.history.stack, buffer.slots)
-                                               : std::ranges::copy(inherited, buffer.slots).out;
+                                              : std::ranges::copy(inherited, buffer.slots).out;
   next = std::copy(carried.begin(), carried.end(), next);
   const Lock lock(log.mutex);
   platform::readThreadName(log.identity.name);
@@ -138,12 +151,18 @@ void startBuffer(ThreadLog &log, RawBuffer &buffer, bool isRing,
   buffer.header = header;
   __atomic_store_n(&buffer.header.thread.number, log.identity.number, __ATOMIC_RELEASE);
   log.current = &buffer;
-  log.cursor.store(Cursor::at(next, std::end(buffer.slots) - next));
+  log.roomEnd = next;
+  log.review.slots = next - buffer.slots;
+  return next;
 }
 
-bool refill(Recording &trace, ThreadLog &log) {
+bool refill(Recording &trace, ThreadLog &log, std::size_t slots) {
+  dropping::review(trace, log);
   std::span<const RawSlot> carried;
   if (log.current) {
+    if (giveRoom(log, log.roomEnd, slots))
+      return true;
+    std::fill(log.roomEnd, std::end(log.current->slots), Padding);
     if (traceTiming.min)
       carried = carryLastEntries(log);
     retireCurrent(trace, log);
@@ -158,8 +177,7 @@ bool refill(Recording &trace, ThreadLog &log) {
   log.runPage = trace.link.runPage();
   log.coarseTick = &log.runPage->tick;
 
-  startBuffer(log, *buffer, trace.isRing(), carried);
-  return true;
+  return giveRoom(log, startBuffer(log, *buffer, trace.isRing(), carried), slots);
 }
 
 } // namespace
@@ -181,6 +199,14 @@ ThreadLog *openLog() {
   return thisThread.ownLog;
 }
 
+void holdReview(ThreadLog &log, const dropping::UnrecordedCalls &unrecorded) {
+  if (Recording *const trace = activeRecording()) {
+    const RuntimeScope scope;
+    if (&log == thisThread.ownLog && trace->openIfUnopened())
+      dropping::review(*trace, log, unrecorded);
+  }
+}
+
 RawSlot *refillAndReserve(ThreadLog &log, std::size_t slots, std::uint64_t &resumed) {
   // A signal handler may have forked since the hook began, which leaves this log to the parent.
   if (Recording *const trace = activeRecording(); trace && &log == thisThread.ownLog) {
@@ -189,10 +215,10 @@ RawSlot *refillAndReserve(ThreadLog &log, std::size_t slots, std::uint64_t &resu
       // A signal handler may have refilled already.
       const Cursor seen = log.cursor.load();
       const bool hasRoom = seen.room() >= static_cast<std::int64_t>(slots);
-      if (!hasRoom)
-        std::fill_n(seen.next(), std::max<std::int64_t>(seen.room(), 0), Padding);
+      if (!hasRoom && seen.room() > 0)
+        tryReserve(log.cursor, slots);
       if (hasRoom ||
-          (&log == thisThread.ownLog && trace->openIfUnopened() && refill(*trace, log))) {
+          (&log == thisThread.ownLog && trace->openIfUnopened() && refill(*trace, log, slots))) {
         resumed = readTicks();
         return log.cursor.advance(slots).next();
       }

@@ -77,7 +77,8 @@ template <class Append>
   if (frame.timing == Timing::Sampled)
     return false;
   const std::uint64_t now = log->lastReading = platform::readCycleCounter();
-  return now - frame.startTicks < traceTiming.slow && tryAppend(*log, what, now);
+  return now - frame.startTicks < traceTiming.slow && now < log->reviewDue &&
+         tryAppend(*log, what, now);
 }
 
 } // namespace weft

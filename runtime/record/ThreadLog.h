@@ -76,6 +76,16 @@ constexpr RawSlot Padding{withKind(0, RawKind::Payload)};
 // Stands in until a thread has its first buffer.
 WEFT_HIDDEN extern writer::RunPage noWriter;
 
+// A thread's last review under `overhead=`. See Dropping.h.
+struct Review {
+  std::size_t slots = 0;  // of the current buffer that it has seen
+  std::size_t room = 128; // the slots that the thread may fill before the next
+  format::ClockSample clock{};
+  std::uint64_t cpuNs = 0;        // zero if there was none
+  std::uint64_t captureTicks = 0; // spent on reading values since
+};
+constexpr std::uint64_t NoReview = ~std::uint64_t{0};
+
 // It lives in memory that fork wipes, so a child never writes to its parent's buffers.
 struct ThreadLog {
   static constexpr std::uint32_t Seal = 0x57ef710d;
@@ -87,14 +97,19 @@ struct ThreadLog {
   // Anything else means that the log has been wiped or overwritten, and must not be used.
   std::uint32_t seal = Seal;
   const std::atomic<std::uint64_t> *coarseTick = &noWriter.tick; // see AdaptiveClock.h
+  std::uint64_t reviewDue = NoReview;                            // in ticks
   writer::RunPage *runPage = &noWriter;
+  RawSlot *roomEnd =
+      nullptr; // of the cursor's room, which under a budget may be less than a buffer
+  Review review;
+  std::int32_t unrecordedUntilCharge = 0; // see Events.cpp
   std::uint64_t lastSlowTicks = 0;
   bool changedStacks = false; // in the current buffer
   bool leftHoles = false;     // ever
   std::uint32_t nextSequence = 0;
-  RawSlot carried[128];          // see Refill.cpp
+  RawSlot carried[128];         // see Refill.cpp
   Array<const RawSlot *> peaks; // see OpenCalls.cpp
-  Array<RawSlot> inherited; // the calls open at a fork, until the first buffer starts with them
+  Array<RawSlot> inherited;     // the calls open at a fork, until the first buffer starts with them
 
   Array<RawBuffer *> full; // a ring's, oldest first
   // No longer needed, but an interrupted hook may yet write to them.
@@ -117,7 +132,7 @@ struct ThreadLog {
     if (!current)
       return {};
     const Cursor seen = cursor.load();
-    return {current->slots, seen.room() > 0 ? seen.next() : std::end(current->slots)};
+    return {current->slots, seen.room() > 0 ? seen.next() : roomEnd};
   }
 };
 

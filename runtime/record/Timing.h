@@ -6,7 +6,11 @@
 #include "runtime/platform/Cpu.h"
 #include "runtime/support/Linkage.h"
 
+#include <atomic>
+
 namespace weft {
+
+class Pointcut;
 
 // Set before anything is recorded. Lengths are in ticks.
 struct alignas(platform::CacheLineBytes) TraceTiming {
@@ -16,6 +20,9 @@ struct alignas(platform::CacheLineBytes) TraceTiming {
   std::uint64_t min = 0;
   std::uint64_t slow = ~std::uint64_t{0};
   format::HookCost hookCost{};
+  double ticksPerNs = 1;
+  // The only functions that can be slow, or null for all. It may change while recording.
+  std::atomic<const Pointcut *> slowIn = nullptr;
 };
 
 WEFT_HIDDEN extern TraceTiming traceTiming;
@@ -24,6 +31,19 @@ inline std::uint64_t readTicks() { return platform::readTicks(traceTiming.cycleC
 inline format::ClockSample sampleClock() { return platform::sampleClock(traceTiming.cycleCounter); }
 
 // Uses the time since `start`, which setting up a trace has made long enough.
-std::uint64_t ticksFor(std::uint64_t nanoseconds, const format::ClockSample &start);
+void measureTickRate(const format::ClockSample &start);
+
+inline std::uint64_t ticksFor(std::uint64_t nanoseconds) {
+  return static_cast<std::uint64_t>(static_cast<double>(nanoseconds) * traceTiming.ticksPerNs);
+}
+// A number of about `mean` that follows from a reading. A fixed period could keep step with a loop,
+// and always land on the same call.
+inline std::int32_t irregular(std::uint32_t mean, std::uint64_t ticks) {
+  return static_cast<std::int32_t>(mean / 2 + (ticks * 0x9e3779b97f4a7c15 >> 40) % mean);
+}
+
+inline double nsFor(std::uint64_t ticks) {
+  return static_cast<double>(ticks) / traceTiming.ticksPerNs;
+}
 
 } // namespace weft

@@ -1,6 +1,7 @@
 #include "runtime/record/ValueEvents.h"
 
 #include "runtime/capture/SiteValues.h"
+#include "runtime/record/Dropping.h"
 #include "runtime/record/Events.h"
 #include "runtime/record/Shortcuts.h"
 
@@ -17,11 +18,11 @@ Route timingRoute() { return traceTiming.adaptive ? Route::RecordAdaptive : Rout
 
 // As tryAppendPlain, with the payload.
 auto appenderFor(const ScalarRecipe &recipe, Frame &frame) {
-  return [&recipe, values = frame.values()](ThreadLog &log, std::uint64_t what,
-                                            std::uint64_t ticks) __attribute__((always_inline)) {
-    return tryAppendWith(log, what, ticks, recipe.slots(),
-                         [&](RawSlot *payload) { recipe.fill(values, payload); });
-  };
+  return [&recipe, values = frame.values()](ThreadLog &log, std::uint64_t what, std::uint64_t ticks)
+             __attribute__((always_inline)) {
+               return tryAppendWith(log, what, ticks, recipe.slots(),
+                                    [&](RawSlot *payload) { recipe.fill(values, payload); });
+             };
 }
 
 template <class Record> void withPayload(Frame &frame, Moment moment, Record record) {
@@ -31,8 +32,13 @@ template <class Record> void withPayload(Frame &frame, Moment moment, Record rec
   const ValueOptions &options = tracedValues();
   const std::size_t room = options.payloadBytes();
   auto *const bytes = static_cast<std::uint8_t *>(alloca(room));
-  const std::uint32_t thread = thisThread.log ? thisThread.log->identity.tid : 0;
-  record({bytes, options.capture(frame, moment, {bytes, room}, thread)});
+  ThreadLog *const log = isUsable(thisThread.log) ? thisThread.log : nullptr;
+  const std::uint64_t start = log && dropping::isOn() ? readTicks() : 0;
+  const std::size_t size =
+      options.capture(frame, moment, {bytes, room}, log ? log->identity.tid : 0);
+  if (start != 0)
+    log->review.captureTicks += readTicks() - start;
+  record({bytes, size});
 }
 
 } // namespace

@@ -25,6 +25,17 @@ public:
       platform::waitWhile(word_, own | Awaited);
     }
   }
+  // False if another thread has it.
+  bool tryLock() {
+    const std::uint32_t own = forkGeneration.load(std::memory_order_relaxed) << StateBits;
+    std::uint32_t seen = 0;
+    if (word_.compare_exchange_strong(seen, own | Held, std::memory_order_acquire))
+      return true;
+    if (seen >> StateBits == own >> StateBits)
+      return false;
+    lock();
+    return true;
+  }
   void unlock() {
     if (word_.exchange(0, std::memory_order_release) & Awaited)
       platform::wakeOne(word_);

@@ -43,6 +43,9 @@ struct alignas(64) ThreadState {
   std::uint64_t programFloatState = 0;
   // For core/CallCounts.h. It points into a page that is zero again in a forked child.
   CountTable *const *counts = nullptr;
+  // How many more calls with Route::IfInside may be passed over. It is negated while the thread may
+  // be inside; see advice/Under.h.
+  std::int32_t outsideCalls = 0;
 
   // False while a crash report's memory test has overwritten this. Hooks must then do nothing.
   bool isIntact() const { return seal == Seal; }

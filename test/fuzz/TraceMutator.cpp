@@ -2,7 +2,7 @@
 // trace apart, changes one part and puts it together again. Every input is thus a plain trace file.
 #include "common/format/BlockBuilder.h"
 #include "test/fuzz/MemoryFile.h"
-#include "tools/reader/Blocks.h"
+#include "tools/reader/Recovery.h"
 
 #include <algorithm>
 #include <cstring>
@@ -170,7 +170,10 @@ private:
     ThreadHistory history;
     for (std::uint32_t sequence = 0; const auto &run : runs) {
       EncodedChunk chunk{};
-      encodeChunk(history, {&run, 1}, chunk);
+      const std::vector<RawSlot> slots =
+          reader::fromVersion1({reinterpret_cast<const RawSlot *>(run.data()), 2 * run.size()});
+      const std::span converted(slots);
+      encodeChunk(history, {&converted, 1}, chunk);
       chunk.header.thread = buffer.thread;
       chunk.header.sequence = sequence++;
       chunk.header.nextBuffer = buffer.sequence;

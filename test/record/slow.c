@@ -20,6 +20,11 @@
 // CHECK-NEXT: } still open // serve
 // CHECK-NEXT: } still open // main
 
+// With slow-in=, only the functions that it names count.
+// RUN: env WEFT=trace:slow=300ms,slow-in=serve,keep=1,dir=named ./program
+// RUN: trace-dump replay --bare named/*.snapshot-3.weft | grep mark | FileCheck %s --check-prefix=NAMED --implicit-check-not=lookUp
+// NAMED: [mark] snapshot: serve was slow
+
 // `min=` keeps those calls and drops the others, wherever a buffer ends.
 // RUN: env WEFT=trace:min=300ms,dir=long ./program
 // RUN: trace-dump replay --bare long | FileCheck %s --check-prefix=MIN

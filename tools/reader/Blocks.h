@@ -32,7 +32,8 @@ struct ByteRange {
 
 class BlockScanner {
 public:
-  explicit BlockScanner(const File &file) : file_(file) {}
+  explicit BlockScanner(const File &file, std::uint64_t start = sizeof(format::FileHeader))
+      : file_(file), offset_(start) {}
 
   // The next block whose header lies before `fileSize`. Its payload may be cut short. After the
   // last, a larger size finds those that were written since.
@@ -48,7 +49,7 @@ private:
   std::optional<Block> search(std::uint64_t from, std::uint64_t fileSize) const;
 
   const File &file_;
-  std::uint64_t offset_ = sizeof(format::FileHeader);
+  std::uint64_t offset_;
   std::uint64_t previousPayload_ = offset_;
   // Each look back can make the reader go over the same bytes again.
   unsigned looksBackLeft_ = 64;

@@ -71,7 +71,8 @@ bool hasPlausibleSizes(const ChunkHeader &header, const BlockPlace &place) {
          sumOf(header.rawSize) <= MaxBlockBytes;
 }
 
-const ChunkColumns *loadColumns(const File &file, const ChunkEntry &entry, DecodedChunk &chunk) {
+const ChunkColumns *loadColumns(const File &file, const ChunkEntry &entry, DecodedChunk &chunk,
+                                Column last = Data) {
   if (entry.recovered)
     return entry.recovered.get();
   ChunkHeader &header = chunk.storage.header;
@@ -83,7 +84,7 @@ const ChunkColumns *loadColumns(const File &file, const ChunkEntry &entry, Decod
   header.firstTick &= TickMask;
   header.lastTick &= TickMask;
   auto frames = std::span(chunk.payload).subspan(sizeof header);
-  for (const Column column : {OpenCalls, Ops, Times, Operands, Data}) {
+  for (Column column = OpenCalls; column <= last; column = static_cast<Column>(column + 1)) {
     if (!decompress(frames.first(header.storedSize[column]), chunk.storage.prepare(column)))
       return nullptr;
     frames = frames.subspan(header.storedSize[column]);
@@ -251,6 +252,15 @@ ChunkEntry ChunkEntry::of(const ChunkHeader &header, const BlockPlace &place) {
           header.rawSize[Operands] != 0,
           header.rawSize[Data] != 0,
           (header.flags & SwitchedAway) != 0};
+}
+
+std::optional<ChunkEntry> copyChunk(const File &file, const BlockPlace &place) {
+  DecodedChunk chunk;
+  if (!loadColumns(file, {place}, chunk, Places))
+    return {};
+  ChunkEntry entry = ChunkEntry::of(chunk.storage.header, {});
+  entry.recovered = std::make_unique<ChunkColumns>(std::move(chunk.storage));
+  return entry;
 }
 
 bool decodeChunk(const File &file, const ChunkEntry &entry, const FunctionIds &ids,

@@ -60,6 +60,9 @@ struct DecodedChunk {
   ChunkColumns storage;
 };
 
+// The chunk with its columns in memory, for when the file may change. Nothing if it is damaged.
+std::optional<ChunkEntry> copyChunk(const File &file, const BlockPlace &place);
+
 // These return false for a chunk that is damaged.
 
 // Gives times in nanoseconds, estimated where need be, and functions as indexes. The events are

@@ -91,6 +91,8 @@ public:
       // The recovered events may use names and clock samples that have been written meanwhile.
       takesChunks_ = false;
       scan();
+      if (recording_.drops.empty())
+        recording_.drops = buffers_.drops();
     }
     std::erase_if(recording_.threads,
                   [](const auto &entry) { return entry.second.chunks.empty(); });

@@ -167,6 +167,10 @@ RawBuffers::Slots RawBuffers::readSlots() const {
 
 void RawBuffers::list() {
   byThread_ = readSlots();
+  for (const std::uint64_t offset : offsets_)
+    if (BufferHeader header{};
+        file_.readObject(offset, header) && header.content == BufferContent::Chunks)
+      archives_.emplace(header.chunksOf, offset);
   changing_ =
       isLive_ || byThread_ != readSlots() || (!offsets_.empty() && file_.size() != listedFileSize_);
 }
@@ -192,8 +196,43 @@ std::optional<RawBuffers::Copy> RawBuffers::copyOf(std::uint32_t thread, const S
   return copy;
 }
 
+// Gives the thread the older part of its ring, if that reaches its oldest raw buffer.
+void RawBuffers::recoverArchive(std::uint32_t number, std::uint32_t oldestBuffer,
+                                ThreadRecord &thread) const {
+  std::vector<ChunkEntry> chunks;
+  const auto headerOf = [](const ChunkEntry &chunk) { return chunk.recovered->header; };
+  for (auto [place, end] = archives_.equal_range(number); place != end; ++place) {
+    BufferHeader header{};
+    file_.readObject(place->second, header);
+    const std::uint64_t start = place->second + sizeof header;
+    BlockScanner scanner(file_, start);
+    while (const auto block =
+               scanner.next(start + std::min<std::size_t>(header.usedBytes, BufferBytes)))
+      if (auto chunk = copyChunk(file_, block->place);
+          chunk && headerOf(*chunk).thread.number == number)
+        chunks.push_back(std::move(*chunk));
+  }
+  // A live writer reuses the oldest places meanwhile.
+  std::ranges::sort(chunks, {},
+                    [&](const ChunkEntry &chunk) { return headerOf(chunk).nextBuffer; });
+  const auto beforeGap = std::adjacent_find(
+      chunks.rbegin(), chunks.rend(), [&](const ChunkEntry &later, const ChunkEntry &earlier) {
+        return later.sequence != earlier.sequence + 1 ||
+               headerOf(later).nextBuffer != headerOf(earlier).nextBuffer + 1;
+      });
+  if (beforeGap != chunks.rend())
+    chunks.erase(chunks.begin(), std::prev(beforeGap.base()));
+  if (chunks.empty() || headerOf(chunks.back()).nextBuffer < oldestBuffer)
+    return;
+  thread.identity = headerOf(chunks.back()).thread;
+  thread.nextBuffer = headerOf(chunks.back()).nextBuffer;
+  thread.chunks = std::move(chunks);
+}
+
 void RawBuffers::recoverThread(std::uint32_t number, std::span<const Slot> slots,
                                ThreadRecord &thread, Problems &problems) {
+  if (thread.chunks.empty())
+    recoverArchive(number, slots.front().sequence, thread);
   if (slots.back().sequence < thread.nextBuffer)
     return;
   ThreadHistory history = historyAfter(trace_, thread.chunks);
@@ -242,9 +281,27 @@ void RawBuffers::recoverLiveRing(std::uint32_t number, ThreadRecord &thread) {
     newestFirst.clear();
     slots = readSlots()[number];
   }
-  ThreadHistory history;
+  if (!newestFirst.empty())
+    recoverArchive(number, newestFirst.back().header.sequence, thread);
+  ThreadHistory history = historyAfter(trace_, thread.chunks);
   for (; !newestFirst.empty(); newestFirst.pop_back())
-    addChunk(newestFirst.back().header, newestFirst.back().slots, history, thread);
+    if (newestFirst.back().header.sequence >= thread.nextBuffer)
+      addChunk(newestFirst.back().header, newestFirst.back().slots, history, thread);
+}
+
+std::vector<DropRecord> RawBuffers::drops() const {
+  std::vector<DropRecord> records;
+  for (const std::uint64_t offset : offsets_) {
+    BufferHeader header{};
+    if (!file_.readObject(offset, header) || header.content != BufferContent::Drops)
+      continue;
+    const std::size_t end = std::min(sizeof header + header.usedBytes, BufferBytes);
+    DropRecord record{};
+    for (std::size_t at = sizeof header;
+         at + sizeof record <= end && file_.readObject(offset + at, record); at += sizeof record)
+      records.push_back(record);
+  }
+  return records;
 }
 
 void RawBuffers::recover(std::map<std::uint32_t, ThreadRecord> &threads, Problems &problems) {

@@ -26,6 +26,7 @@ public:
 
   // Appends to each thread the listed buffers that come after its chunks.
   void recover(std::map<std::uint32_t, ThreadRecord> &threads, Problems &problems);
+  std::vector<format::DropRecord> drops() const;
 
 private:
   struct Slot {
@@ -43,6 +44,7 @@ private:
   std::optional<Copy> copyOf(std::uint32_t thread, const Slot &slot) const;
   void recoverThread(std::uint32_t number, std::span<const Slot> slots, ThreadRecord &thread,
                      Problems &problems);
+  void recoverArchive(std::uint32_t number, std::uint32_t oldestBuffer, ThreadRecord &thread) const;
   void recoverLiveRing(std::uint32_t number, ThreadRecord &thread);
 
   const File &trace_;
@@ -52,6 +54,7 @@ private:
   const bool isRing_;
   std::vector<std::uint64_t> offsets_;
   Slots byThread_;
+  std::multimap<std::uint32_t, std::uint64_t> archives_; // offsets, by thread
   std::uint64_t listedFileSize_ = 0;
   bool changing_ = false;
 };

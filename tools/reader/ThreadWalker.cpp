@@ -84,6 +84,8 @@ void ThreadWalker::begin(const ChunkEntry &entry, const DecodedChunk *chunk) {
   const format::ChunkHeader &header = chunk->header;
   if (pastRange_ || (lastSequence_ && header.sequence <= *lastSequence_))
     return;
+  if (!lastSequence_ && plan_.thread->process->isRing && &entry == &plan_.source->record->chunks[0])
+    openWindowAt(*chunk);
   if (!lastSequence_ || header.sequence != *lastSequence_ + 1 ||
       header.depth != unlistedDepth_ + stack_.size() || chunk->openCalls.size() > stack_.size())
     joinOpenCalls(*chunk);
@@ -93,8 +95,18 @@ void ThreadWalker::begin(const ChunkEntry &entry, const DecodedChunk *chunk) {
   next_ = chunk->events.begin();
   nextPlace_ = chunk->places.data();
   nextAttachment_ = chunk->attachments.data();
-  if (isFirst && chunk_ && plan_.thread->process->isRing)
+  if (isFirst && chunk_ && plan_.thread->process->isRing && header.depth == 0)
     openWindow();
+}
+
+// A ring whose older part was compressed may start with any chunk.
+void ThreadWalker::openWindowAt(const DecodedChunk &chunk) {
+  if (chunk.openCalls.empty() || !reach(std::max(nowNs_, chunk.firstTime)))
+    return;
+  for (const DecodedChunk::OpenCall &call : chunk.openCalls)
+    stack_.enterBeforeWindow(calleeOf(call.function), call.start, nowNs_,
+                             /*inherited=*/call.start <= plan_.thread->process->startNs);
+  unlistedDepth_ = chunk.header.depth - stack_.size();
 }
 
 // A thread in a ring starts by resuming its open calls, at their real starts. What they did from then

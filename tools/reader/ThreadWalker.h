@@ -32,6 +32,7 @@ public:
 private:
   void joinOpenCalls(const DecodedChunk &chunk);
   void openWindow();
+  void openWindowAt(const DecodedChunk &chunk);
   const Event *playPlain(const Event *next, const Event *end);
   const Event *playFiltered(const Event *next, const Event *end);
   void enterHeld();

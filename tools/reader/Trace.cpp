@@ -125,8 +125,8 @@ void addDrops(const Recording &recording, const Process &process, TraceData &tra
                              : trace.functions.sites()[reference - SiteReference].function];
     const auto add = [&](std::uint64_t tick, bool isRestored) {
       if (tick != 0)
-        trace.drops.push_back(
-            {&process, &function, recording.clock.ns(tick & format::TickMask), record.afterCalls, isRestored});
+        trace.drops.push_back({&process, &function, recording.clock.ns(tick & format::TickMask),
+                               record.afterCalls, isRestored});
     };
     for (const format::DropRecord::Period &period : record.periods) {
       add(period.fromTick, false);

@@ -162,7 +162,7 @@ cli::Command ctlCommand() {
   return {.name = "ctl",
           .summary = "Turn tracing on or off in a process that was started with WEFT=control",
           .examples = "  weft ctl 4711 on 'class:shop::Store+'\n"
-                      "  weft ctl 4711 on ring=1M,under=serve\n"
+                      "  weft ctl 4711 on ring=4M,overhead=3%\n"
                       "  weft ctl 4711 snapshot      save the rings, and print the file's path\n"
                       "  weft ctl 4711 off",
           .options = {{.names = "PID",

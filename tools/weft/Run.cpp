@@ -23,11 +23,11 @@ namespace fs = std::filesystem;
 using Words = std::vector<std::string>;
 
 struct Settings {
-  Words pointcut, valuesOf, under;
+  Words pointcut, valuesOf, under, slowIn;
   bool values = false;
   bool noReplay = false;
   bool argv = false;
-  std::string dir, maxSize, min, ring, slow, clock, start;
+  std::string dir, maxSize, min, ring, overhead, slow, clock, start;
   Words command;
 };
 
@@ -118,7 +118,9 @@ fs::path setEnvironment(const Settings &settings, std::uint64_t run) {
   aspects.set("ring", settings.ring);
   aspects.set("max-size", settings.maxSize);
   aspects.set("argv", settings.argv ? "on" : "");
+  aspects.set("overhead", settings.overhead);
   aspects.set("slow", settings.slow);
+  aspects.addTerms("slow-in", settings.slowIn, "--slow-in");
   aspects.set("clock", settings.clock);
   aspects.set("start", settings.start);
   const fs::path folder = settings.dir.empty() ? aspects.valueOf("dir") : settings.dir;
@@ -224,7 +226,10 @@ cli::Command runCommand() {
                {"--under", &settings->under, "Record only these functions and what they call"},
                {"--min", &settings->min, "Leave out calls shorter than this, such as 10us"},
                {"--ring", &settings->ring, "Keep only the latest events, in a ring of this size"},
+               {"--overhead", &settings->overhead,
+                "Drop the busiest short functions to keep the slowdown within this, such as 3%"},
                {"--slow", &settings->slow, "Keep the calls that take longer than this"},
+               {"--slow-in", &settings->slowIn, "Apply --slow to just these functions"},
                {"--clock", &settings->clock, "When to read the clock", {"exact", "adaptive"}},
                {"--start", &settings->start, "off waits to be turned on", {"on", "off"}},
                {"--dir", &settings->dir, "The folder for the traces (default: this one)"},

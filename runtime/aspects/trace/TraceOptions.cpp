@@ -12,7 +12,7 @@ namespace {
 
 constexpr const char *Keys[] = {"dir",  "values",   "under", "min",      "ring",      "slow",
                                 "keep", "clock",    "start", "max-text", "max-items", "max-depth",
-                                "what", "max-size", "argv",  nullptr};
+                                "what", "max-size", "argv",  "overhead", "slow-in",   nullptr};
 
 constexpr std::uint64_t DefaultRingBytes = 4 << 20;
 constexpr std::uint64_t MaxRingBytes = 4ULL << 30;
@@ -94,6 +94,36 @@ bool readRing(const weft_aspect &aspect, RecorderSettings &settings, weft_error 
   return true;
 }
 
+bool readOverhead(const weft_option *option, TraceOptions &options, weft_error *error) {
+  if (!option)
+    return true;
+  constexpr double LeastPercent = 0.1, MostPercent = 1000;
+  double percent = 0, unit = 0;
+  const char *next = option->value;
+  for (; (*next >= '0' && *next <= '9') || (*next == '.' && unit == 0); ++next) {
+    percent = *next == '.' ? percent : percent * 10 + (*next - '0');
+    unit = *next == '.' ? 1 : unit * 10;
+  }
+  percent /= std::max(unit, 1.0);
+  if (std::strcmp(next, "%") != 0 || !(percent >= LeastPercent && percent <= MostPercent))
+    return weft_fail(error, "overhead=%s: expected a percentage from 0.1%% to 1000%%, such as 3%%",
+                     option->value);
+  options.overhead = percent / 100;
+  // Within a budget, the writer can afford to compress all but the newest part of a ring.
+  RecorderSettings &settings = options.recorder;
+  if (settings.ringBuffers >= 2 * MinRingBuffers)
+    settings.archivedBuffers =
+        settings.ringBuffers - std::max(settings.ringBuffers / 4, MinRingBuffers);
+  return true;
+}
+
+bool readSlowIn(const weft_aspect &aspect, TraceOptions &options, weft_error *error) {
+  const char *const terms = weft_aspect_pointcut(&aspect, "slow-in");
+  if (Message message; terms && !options.slowIn.parse(terms, {}, message))
+    return weft_fail(error, "slow-in: %s", message.text());
+  return true;
+}
+
 bool readMaxSize(const weft_option *option, RecorderSettings &settings, weft_error *error) {
   if (!option || !weft_option_size(option, &settings.maxBytes, error))
     return !option;
@@ -109,7 +139,9 @@ bool readClock(const weft_aspect &aspect, RecorderSettings &settings, weft_error
     return false;
   const bool needsEveryLength =
       settings.minNs || (settings.slowNs && settings.slowNs < 2 * writer::CoarseTickNs);
-  settings.adaptive = settings.ringBuffers && !needsEveryLength;
+  // A budget drops the calls that would not be timed, and has better uses than keeping a tick going.
+  settings.adaptive =
+      settings.ringBuffers && !needsEveryLength && !weft_aspect_option(&aspect, "overhead");
   if (!readChoice(weft_aspect_option(&aspect, "clock"), "adaptive", "exact", settings.adaptive,
                   error))
     return false;
@@ -142,6 +174,8 @@ bool read(const weft_aspect &aspect, const RecorderSettings *fromWeft, TraceOpti
          readChoice(weft_aspect_option(&aspect, "start"), "on", "off", options.startsOn, error) &&
          readDirectory(dir ? dir->value : directory, options.recorder, error) &&
          readRing(aspect, options.recorder, error) && readClock(aspect, options.recorder, error) &&
+         readOverhead(weft_aspect_option(&aspect, "overhead"), options, error) &&
+         readSlowIn(aspect, options, error) &&
          readMaxSize(weft_aspect_option(&aspect, "max-size"), options.recorder, error) &&
          options.values.configure(aspect, error);
 }

@@ -12,6 +12,8 @@ struct TraceOptions {
   const char *pointcut = "all";
   const char *under = nullptr;
   bool startsOn = true;
+  double overhead = 0; // 0.03 for 3%, or zero for no limit
+  Pointcut slowIn;
   RecorderSettings recorder;
   ValueOptions values;
 };

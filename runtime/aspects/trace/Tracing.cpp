@@ -4,8 +4,11 @@
 #include "runtime/aspects/Aspects.h"
 #include "runtime/aspects/BuiltIn.h"
 #include "runtime/aspects/trace/TraceOptions.h"
+#include "runtime/record/Dropping.h"
 #include "runtime/record/Events.h"
 #include "runtime/record/NoteEvents.h"
+#include "runtime/record/Timing.h"
+#include "runtime/record/UnderEvents.h"
 #include "runtime/record/ValueEvents.h"
 #include "runtime/support/Allocator.h"
 #include "runtime/support/PublicError.h"
@@ -58,6 +61,9 @@ void selected(const Binary &binary, std::span<const Site *const> sites) {
   for (const Site *site : sites)
     if (stateOf(*site).tracesValues())
       stateOf(*site).valueUsers.fetch_and(~SiteState::TraceBit);
+  if (const Pointcut *const slowIn = traceTiming.slowIn)
+    for (const Site *site : sites)
+      slowIn->matchesAndTracks(binary.subjectOf(*site));
   recorder::describe(binary, sites);
 }
 
@@ -73,13 +79,23 @@ weft_advice_spec specFor(const TraceOptions &options, unsigned flags) {
 
 bool attachAdvice(TraceOptions &options, unsigned flags, Message &error) {
   setTracedValues(options.values);
-  state->advice = attach(
-      specFor(options, flags),
-      {.shortcut = recorder::shortcut(), .selected = selected, .values = &options.values}, error);
+  traceTiming.slowIn = options.slowIn.empty() ? nullptr : &options.slowIn;
+  state->advice = attach(specFor(options, flags),
+                         {.shortcut = recorder::shortcut(),
+                          .selected = selected,
+                          .values = &options.values,
+                          .slowIn = traceTiming.slowIn,
+                          .drops = options.overhead != 0,
+                          .underCosts = &tracedUnderCosts},
+                         error);
+  if (state->advice && options.overhead != 0)
+    dropping::begin(*state->advice, options.overhead,
+                    weft_aspect_option(options.aspect, "overhead")->value);
   return state->advice != nullptr;
 }
 
 void detachAdvice() {
+  dropping::end();
   if (state->advice)
     detach(*std::exchange(state->advice, nullptr));
 }
@@ -129,6 +145,8 @@ bool begin(TraceOptions &options, unsigned flags, Message &error) {
 }
 
 bool turnOnWith(TraceOptions &options, unsigned flags, Message &error) {
+  if (!options.slowIn.empty() && (state->begun ? *state->begun : options).recorder.slowNs == 0)
+    return error.fail("slow-in= says which functions slow= is for; add slow=, as in slow=10ms");
   if (!(state->begun ? fitsBegunTrace(options, *state->begun, error)
                      : begin(options, flags, error)))
     return false;

@@ -24,7 +24,8 @@ constexpr std::uint64_t Untimed = -FirstTick;
 
 // Tests write events as version 1 did, which gives each one place in an array.
 inline std::vector<RawSlot> slotsOf(std::span<const RawEvent> events) {
-  return reader::fromVersion1({reinterpret_cast<const RawSlot *>(events.data()), 2 * events.size()});
+  return reader::fromVersion1(
+      {reinterpret_cast<const RawSlot *>(events.data()), 2 * events.size()});
 }
 
 // The events of one thread. Times count from the start of its process.

@@ -84,7 +84,8 @@ def faults(program: str, place: str, toggles: bool) -> Iterator[str]:
 
     for index, steps in enumerate(RING_STEPS):
         calls = traced(f"{COLOURS}{',run' if index % 2 else ''},ring=256K", program, steps, place)
-        if impossible(calls) or not 500 < calls["redStep", "redLeaf"] < 2 * steps:
+        # The ring may hold only one buffer, of 8,188 timed events, and a step has up to 36.
+        if impossible(calls) or not 2 * 8188 // 36 < calls["redStep", "redLeaf"] < 2 * steps:
             yield f"a ring that has wrapped after {steps} steps has {calls}"
 
     for options in (COLOURS, f"{COLOURS},under=red") if toggles else ():

@@ -1,0 +1,270 @@
+#include "runtime/record/Dropping.h"
+
+#include "runtime/advice/Under.h"
+#include "runtime/core/Arming.h"
+#include "runtime/record/Budget.h"
+#include "runtime/record/DropTable.h"
+#include "runtime/record/Timing.h"
+#include "runtime/support/Allocator.h"
+#include "runtime/support/Report.h"
+
+namespace weft::dropping {
+namespace {
+
+using Function = Budget::Function;
+
+// HookCost is measured with warm caches. Among a program's own work a hook takes longer and slows
+// that work too, and then come the review and the writer's share. bench/production.py checks this.
+constexpr float CostInPractice = 2.5;
+constexpr float PayloadSlotNs = 4;
+// A thread that records little still looks this often whether there is room for a trial.
+constexpr std::uint64_t ReviewPeriodNs = 20'000'000;
+constexpr std::size_t LeastReviewSlots = 512;
+
+// The registry's lock guards these. A forked child keeps the first three.
+constinit std::atomic<Slot *> advice;
+constinit double share;
+constinit const char *shareText;
+
+const Site *loadedSite(std::uint32_t id) {
+  for (const Binary &binary : loadedBinaries())
+    if (id - binary.firstId < binary.sites.size())
+      return &binary.sites[id - binary.firstId];
+  return nullptr;
+}
+
+bool isPinned(const Site &site) {
+  return stateOf(site).tracesValues() || hasSlot(site, advice.load()->under) ||
+         (traceTiming.slowIn &&
+          traceTiming.slowIn.load()->matches(findBinary(site)->subjectOf(site)));
+}
+
+class Reviewer {
+public:
+  explicit Reviewer(Recording &trace) : trace_(trace) {}
+
+  bool serves(const Recording &trace) const { return &trace == &trace_; }
+  const Budget &budget() const { return budget_; }
+
+  // In a forked child, whose gates are as its parent left them.
+  void adoptDrops() {
+    for (const Site *site : advice.load()->members)
+      if (SiteState &state = stateOf(*site); state.isDropped) {
+        indexOf(state.id);
+        trace_.drops.drop(state.id, 0, {trace_.process.start.ticks, 0});
+      }
+  }
+
+  void chargeEvents(std::span<const RawSlot> events, std::uint64_t tick, std::uint64_t endTick,
+                    float captureNs);
+
+  void chargeUnrecorded(const UnrecordedCalls &unrecorded) {
+    if (const std::uint32_t index = indexOf(unrecorded.function); index != None)
+      budget_.charge(index, 0, static_cast<float>(unrecorded.calls) * unrecorded.nsEach, 0);
+  }
+
+  void settle(std::uint64_t ranNs, const format::ClockSample &now) {
+    const Budget::Verdict &verdict = budget_.settle(static_cast<double>(ranNs), now.monotonicNs);
+    if (verdict.drop.empty() && verdict.restore.empty() && !verdict.culprit)
+      return;
+    const std::uint64_t startNs = platform::threadCpuNs();
+    drop(verdict.drop.span(), now);
+    restore(verdict.restore.span(), now);
+    if (verdict.culprit && !std::exchange(hasBlamed_, true))
+      blame(*verdict.culprit);
+    budget_.chargeUpkeep(static_cast<double>(platform::threadCpuNs() - startNs));
+  }
+
+private:
+  static constexpr std::uint32_t None = UINT32_MAX;
+
+  struct OpenCall {
+    std::uint64_t identity, startTick;
+    std::uint32_t index;
+  };
+
+  // In the budget's functions.
+  std::uint32_t indexOf(std::uint32_t id) {
+    return id < indexes_.size() && indexes_[id] != None ? indexes_[id] : addFunction(id);
+  }
+  std::uint32_t addFunction(std::uint32_t id);
+  void drop(std::span<const std::uint32_t> indexes, const format::ClockSample &now);
+  void restore(std::span<const std::uint32_t> indexes, const format::ClockSample &now);
+  static void blame(const Function &culprit);
+
+  Recording &trace_;
+  Budget budget_{share, platform::monotonicNs()};
+  Array<std::uint32_t> indexes_; // by id
+  Array<OpenCall> open_;
+  Array<const Site *> sites_;
+  bool hasBlamed_ = false;
+};
+
+constinit Reviewer *reviewer;
+
+std::uint32_t Reviewer::addFunction(std::uint32_t id) {
+  const Site *const site = loadedSite(id);
+  while (site && indexes_.size() <= id && indexes_.push(None)) {
+  }
+  if (!site || indexes_.size() <= id ||
+      !budget_.add(id, stateOf(*site).isDropped ? Function::Dropped
+                       : isPinned(*site)        ? Function::Pinned
+                                                : Function::Kept))
+    return None;
+  return indexes_[id] = static_cast<std::uint32_t>(budget_.functions().size() - 1);
+}
+
+// Lengths serve only to rank functions, so they are cut to the events at hand.
+void Reviewer::chargeEvents(std::span<const RawSlot> events, std::uint64_t tick,
+                            std::uint64_t endTick, float captureNs) {
+  const float eventNs = untimedCallNs() / 2;
+  const float readingNs = CostInPractice * traceTiming.hookCost.readingNs;
+  const auto isPayload = [](RawSlot slot) { return slot.kind() == RawKind::Payload; };
+  const auto payloadSlots = captureNs > 0 ? std::ranges::count_if(events, isPayload) : 0;
+  const float payloadNs =
+      PayloadSlotNs + captureNs / static_cast<float>(std::max<std::ptrdiff_t>(payloadSlots, 1));
+  const std::uint64_t firstTick = tick;
+  open_.clear();
+  for (const RawSlot *next = events.data(), *const end = next + events.size(); next != end;) {
+    const RawEvent event = takeEvent(next, end);
+    tick = std::max(tick, event.ticks);
+    float costNs = eventNs + (event.ticks ? readingNs : 0);
+    for (; next != end && isPayload(*next); ++next)
+      costNs += next->payload().empty() ? 0 : payloadNs;
+    if (event.kind() < RawKind::Enter || event.kind() > RawKind::Cancel)
+      continue;
+    const std::uint32_t index = indexOf(event.function());
+    if (index == None)
+      continue;
+    const std::uint64_t identity = event.what & ~std::uint64_t{15};
+    if (event.kind() == RawKind::Enter) {
+      open_.push({identity, tick, index});
+      budget_.charge(index, 1, costNs, 0);
+      continue;
+    }
+    std::uint64_t startTick = firstTick;
+    // Those that lie below it were left by a jump.
+    for (; !open_.empty() && open_.back().identity <= identity; open_.pop())
+      startTick = open_.back().startTick;
+    budget_.charge(index, 0, costNs, static_cast<float>(tick - startTick));
+  }
+  for (const OpenCall &call : open_)
+    budget_.charge(call.index, 0, 0, static_cast<float>(std::max(tick, endTick) - call.startTick));
+}
+
+void Reviewer::drop(std::span<const std::uint32_t> indexes, const format::ClockSample &now) {
+  sites_.clear();
+  for (const std::uint32_t index : indexes) {
+    const Function &function = budget_.functions()[index];
+    const Site *const site = loadedSite(function.id);
+    if (site && hasSlot(*site, advice) && sites_.push(site)) {
+      stateOf(*site).isDropped = true;
+      trace_.drops.drop(function.id, function.allCalls, now);
+    }
+  }
+  // Each binary's gates are then switched together.
+  std::ranges::sort(sites_);
+  disarm(*advice, sites_.span());
+}
+
+void Reviewer::restore(std::span<const std::uint32_t> indexes, const format::ClockSample &now) {
+  sites_.clear();
+  for (const std::uint32_t index : indexes) {
+    const std::uint32_t id = budget_.functions()[index].id;
+    if (const Site *const site = loadedSite(id);
+        site && stateOf(*site).isDropped && sites_.push(site))
+      stateOf(*site).isDropped = false;
+    trace_.drops.restore(id, now);
+  }
+  std::ranges::sort(sites_);
+  if (Message error; !sites_.empty() && !armWhereNeeded(*advice, sites_.span(), error))
+    report(error);
+}
+
+void Reviewer::blame(const Function &culprit) {
+  const Site *const site = loadedSite(culprit.id);
+  report(Message().add("overhead=%s cannot be met: %s costs too much to record, and is never "
+                       "dropped because values=, under= or slow-in= names it",
+                       shareText, site ? site->facts().name : "a function"));
+}
+
+void reviewLocked(Recording &trace, ThreadLog &log, const UnrecordedCalls &unrecorded,
+                  std::uint64_t ranNs, const format::ClockSample &now) {
+  if (!reviewer || !reviewer->serves(trace)) {
+    // A parent's may have been in the middle of a change, so it is left as it is.
+    if (!(reviewer = create<Reviewer>(trace)))
+      return;
+    reviewer->adoptDrops();
+  }
+  const Review &last = log.review;
+  const std::span<const RawSlot> events = log.currentEvents();
+  reviewer->chargeEvents(events.subspan(std::min(last.slots, events.size())), last.clock.ticks,
+                         now.ticks, static_cast<float>(nsFor(last.captureTicks)));
+  if (unrecorded.calls != 0)
+    reviewer->chargeUnrecorded(unrecorded);
+  reviewer->settle(ranNs, now);
+
+  const double slotNs = timedCallNs() / 4;
+  const auto affordable = static_cast<std::size_t>(reviewer->budget().creditNs() / (slotNs + 1));
+  log.review.room = std::min(log.review.room, std::max(affordable, LeastReviewSlots));
+  log.reviewDue = reviewer->budget().hasDropped() ? now.ticks + ticksFor(ReviewPeriodNs) : NoReview;
+}
+
+} // namespace
+
+void begin(Slot &traceAdvice, double givenShare, const char *text) {
+  const Lock lock(registryMutex());
+  share = givenShare;
+  shareText = text;
+  advice = &traceAdvice;
+}
+
+void end() {
+  const Lock lock(registryMutex());
+  const Slot *const ending = advice.exchange(nullptr);
+  Recording *const trace = recording;
+  const format::ClockSample now = sampleClock();
+  for (const Site *site : ending ? ending->members.span() : std::span<const Site *>())
+    if (SiteState &state = stateOf(*site); state.isDropped) {
+      state.isDropped = false;
+      if (trace)
+        trace->drops.restore(state.id, now);
+    }
+  if (Reviewer *const last = std::exchange(reviewer, nullptr);
+      last && trace && last->serves(*trace))
+    destroy(last);
+}
+
+bool isOn() { return advice.load(std::memory_order_relaxed) != nullptr; }
+
+float timedCallNs() {
+  return untimedCallNs() + CostInPractice * 2 * traceTiming.hookCost.readingNs;
+}
+float untimedCallNs() { return CostInPractice * traceTiming.hookCost.callNs; }
+
+void review(Recording &trace, ThreadLog &log, const UnrecordedCalls &unrecorded) {
+  log.reviewDue = NoReview;
+  if (!isOn()) {
+    log.review = {.room = RawBuffer::Capacity};
+    return;
+  }
+  const format::ClockSample now = sampleClock();
+  const std::uint64_t cpuNs = platform::threadCpuNs();
+  // A thread starts with little room, so that even one that ends soon is reviewed.
+  log.review.room = std::min(2 * log.review.room, RawBuffer::Capacity);
+  if (log.review.cpuNs == 0)
+    log.review = {.slots = log.currentEvents().size(), .clock = now, .cpuNs = cpuNs};
+  if (registryMutex().tryLock()) {
+    if (isOn())
+      reviewLocked(trace, log, unrecorded, cpuNs - log.review.cpuNs, now);
+    registryMutex().unlock();
+  } else {
+    log.reviewDue = now.ticks + ticksFor(ReviewPeriodNs);
+  }
+  log.review = {.slots = log.currentEvents().size(),
+                .room = log.review.room,
+                .clock = now,
+                .cpuNs = platform::threadCpuNs()};
+}
+
+} // namespace weft::dropping
