@@ -44,8 +44,8 @@ def source_of(bench: Bench, package: str) -> Path:
     return sources / package
 
 
-ROUNDS_A_SECOND = {"calls.c": 1500, "script.c": 100, "json.cpp": 400, "image.c": 3000, "toml.cpp": 300,
-                   "recursion.c": 1000}
+ROUNDS_A_SECOND = {"calls.c": 3200, "script.c": 450, "json.cpp": 900, "image.c": 2200, "toml.cpp": 400,
+                   "recursion.c": 6000}
 
 
 def of_workload(workload: Workload) -> Program:
@@ -68,7 +68,7 @@ def build_ninja(bench: Bench, output: Path, flags: Words, prefix: Path | None) -
 
 def ninja_arguments(bench: Bench, seconds: float) -> Words:
     """Reads the build file of a large project, and lists its commands."""
-    objects = round(seconds * 100_000)
+    objects = round(seconds * 150_000)
     manifest = bench.scratch / f"{objects}.ninja"
     if not manifest.exists():
         lines = ["flags = -O2 -Wall", "rule cc", "  command = cc $flags $defines -c $in -o $out"]
@@ -110,7 +110,7 @@ def drive_redis(folder: Path, seconds: float) -> None:
             time.sleep(0.001)
         # One pipeline is always on its way, so the server does not wait for this script.
         server.sendall(pipelines[-1])
-        for index in range(round(seconds * 10_000)):
+        for index in range(round(seconds * 5000)):
             server.sendall(pipelines[index % len(pipelines)])
             server.recv(answer_bytes, socket.MSG_WAITALL)
         server.sendall(redis_request("SHUTDOWN", "NOSAVE"))

@@ -126,6 +126,7 @@ struct Channel {
   Word buffers;       // in the file; new ones are free, and on no list
   Word stuckBuffers;  // that wait for an interrupted hook
   Word growthFailure; // why the file has fewer than are wanted
+  Word workUs;        // CPU time spent on the process's events, modulo 2^32; for `overhead=`
 
   // One request at a time. The process fills it in and raises `asked`; the writer then sets
   // `answered` to match.

@@ -172,6 +172,11 @@ int Service::addWorker() {
 void Service::work() {
   Channel &channel = buffers_.channel();
   ChunkWriter chunks;
+  std::uint64_t countedUs = platform::threadCpuNs() / 1000;
+  const auto newUs = [&] {
+    const std::uint64_t before = std::exchange(countedUs, platform::threadCpuNs() / 1000);
+    return static_cast<std::uint32_t>(countedUs - before);
+  };
   for (ThreadQueues::Queue *claimed = nullptr;;) {
     const std::uint32_t rung = channel.doorbell;
     std::uint64_t timeout = platform::Forever;
@@ -183,8 +188,11 @@ void Service::work() {
       }
       if (processIsGone_)
         return;
-      if (channel.asked != request_)
+      channel.workUs += newUs();
+      if (channel.asked != request_) {
         answer(chunks);
+        newUs();
+      }
       if (!isFinished_ && channel.lossReason() == 0) {
         buffers_.growToWanted();
         if (run_.settings.archivedBuffers != 0)

@@ -76,7 +76,11 @@ void addHooks(CallBase &call, Transfer transfer) {
     if (call.arg_size() > 0 && call.getArgOperand(0)->getType()->isPointerTy())
       callIfActive(call, call.getIterator(), hook::Jump, {call.getArgOperand(0)});
   } else if (transfer == Transfer::Land) {
-    callIfActive(call, placeAfter(call), hook::Land);
+    Type *const integer = Type::getInt32Ty(call.getContext());
+    const bool isSetjmp =
+        call.getType() == integer && call.getCalledOperand()->getName().ends_with("setjmp");
+    callIfActive(call, placeAfter(call), hook::Land,
+                 {isSetjmp ? static_cast<Value *>(&call) : ConstantInt::get(integer, 1)});
   } else if (call.doesNotThrow() || !isBoostSwitch(call.getCalledOperand()->getName())) {
     addSwitchHooks(call);
   } else {

@@ -17,6 +17,11 @@ struct StackChange {
 // For Land, SwitchAway and SwitchBack.
 StackChange followStackChange(format::RawKind kind, const void *stackPointer);
 
+// Whether this thread has ever switched stacks.
+inline bool usesFibers() {
+  return thisThread.isIntact() && thisThread.marks && thisThread.marks->stacks.everSwitched;
+}
+
 // Whether this thread's last change of stacks was a SwitchAway from here.
 bool isSwitchingAt(const void *stackPointer);
 

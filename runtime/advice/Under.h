@@ -21,7 +21,10 @@ void leaveUnder(Slot &slot, std::uint64_t identity);
 
 // What a gate with Route::IfInside does. entry/TrampolineX86.cpp repeats it.
 inline bool tryPassOver() {
-  return thisThread.isIntact() && thisThread.outsideCalls > 0 && (--thisThread.outsideCalls, true);
+  if (!thisThread.isIntact() || thisThread.outsideCalls <= 0)
+    return false;
+  --thisThread.outsideCalls;
+  return true;
 }
 // For a thread that is going inside.
 inline void stopPassingOver() { thisThread.outsideCalls = -std::abs(thisThread.outsideCalls); }

@@ -174,7 +174,11 @@ void __weft_jump(const void *buffer) {
   changeStack(format::RawKind::Land, target);
 }
 
-void __weft_land() { changeStack(format::RawKind::Land, __builtin_dwarf_cfa()); }
+void __weft_land(int result) {
+  // The first return from setjmp changes nothing, but a fiber may be about to switch by a jump.
+  if (result != 0 || usesFibers())
+    changeStack(format::RawKind::Land, __builtin_dwarf_cfa());
+}
 
 void __weft_switch_away() { changeStack(format::RawKind::SwitchAway, __builtin_dwarf_cfa()); }
 

@@ -54,8 +54,8 @@ WEFT_EXPORT void __weft_unwind(weft::Frame *frame, _Unwind_Exception *exception)
 
 // Before longjmp and its kin, with their buffer.
 WEFT_EXPORT void __weft_jump(const void *buffer);
-// After each return from setjmp or another function that returns twice.
-WEFT_EXPORT void __weft_land();
+// After each return from setjmp, with its result, or from another function that returns twice, with 1.
+WEFT_EXPORT void __weft_land(int result);
 // Before and after swapcontext, setcontext, jump_fcontext and ontop_fcontext.
 WEFT_EXPORT void __weft_switch_away();
 WEFT_EXPORT void __weft_switch_back();

@@ -13,10 +13,13 @@ namespace {
 
 using Function = Budget::Function;
 
-// HookCost is measured with warm caches. Among a program's own work a hook takes longer and slows
-// that work too, and then come the review and the writer's share. bench/production.py checks this.
-constexpr float CostInPractice = 2.5;
-constexpr float PayloadSlotNs = 4;
+// HookCost is measured with warm caches. Among a program's own work a hook takes longer, and slows
+// that work too. bench/production.py checks this.
+constexpr float CostInPractice = 3;
+// The rest of the budget is for what is not counted: the gates, and starting and ending the trace.
+constexpr double SpentShare = 0.75;
+// Reviews and the writer are timed. Until they have seen this many slots, a guess counts for more.
+constexpr double GuessedSlots = 8192, GuessedSlotNs = 10;
 // A thread that records little still looks this often whether there is room for a trial.
 constexpr std::uint64_t ReviewPeriodNs = 20'000'000;
 constexpr std::size_t LeastReviewSlots = 512;
@@ -41,7 +44,7 @@ bool isPinned(const Site &site) {
 
 class Reviewer {
 public:
-  explicit Reviewer(Recording &trace) : trace_(trace) {}
+  explicit Reviewer(Recording &trace) : trace_(trace) { budget_.add(0, Function::Pinned); }
 
   bool serves(const Recording &trace) const { return &trace == &trace_; }
   const Budget &budget() const { return budget_; }
@@ -58,25 +61,35 @@ public:
   void chargeEvents(std::span<const RawSlot> events, std::uint64_t tick, std::uint64_t endTick,
                     float captureNs);
 
+  // What a slot costs once it has been written.
+  float slotNs() const { return static_cast<float>(handlingNs_ / handledSlots_); }
+  void noteHandling(std::size_t slots, std::uint64_t reviewNs) {
+    const std::uint32_t before = std::exchange(writerUs_, trace_.link.channel()->workUs);
+    handlingNs_ += static_cast<double>(reviewNs) + 1e3 * (writerUs_ - before);
+    handledSlots_ += static_cast<double>(slots);
+  }
+
   void chargeUnrecorded(const UnrecordedCalls &unrecorded) {
     if (const std::uint32_t index = indexOf(unrecorded.function); index != None)
       budget_.charge(index, 0, static_cast<float>(unrecorded.calls) * unrecorded.nsEach, 0);
   }
 
-  void settle(std::uint64_t ranNs, const format::ClockSample &now) {
+  void chargeUpkeep(std::uint64_t ns) { budget_.chargeUpkeep(static_cast<double>(ns)); }
+
+  // True if anything has changed.
+  bool settle(std::uint64_t ranNs, const format::ClockSample &now) {
     const Budget::Verdict &verdict = budget_.settle(static_cast<double>(ranNs), now.monotonicNs);
-    if (verdict.drop.empty() && verdict.restore.empty() && !verdict.culprit)
-      return;
-    const std::uint64_t startNs = platform::threadCpuNs();
     drop(verdict.drop.span(), now);
     restore(verdict.restore.span(), now);
     if (verdict.culprit && !std::exchange(hasBlamed_, true))
       blame(*verdict.culprit);
-    budget_.chargeUpkeep(static_cast<double>(platform::threadCpuNs() - startNs));
+    return !verdict.drop.empty() || !verdict.restore.empty();
   }
 
 private:
   static constexpr std::uint32_t None = UINT32_MAX;
+  // The index that is charged for marks, exceptions, jumps and switches of stacks.
+  static constexpr std::uint32_t OtherEvents = 0;
 
   struct OpenCall {
     std::uint64_t identity, startTick;
@@ -87,16 +100,18 @@ private:
   std::uint32_t indexOf(std::uint32_t id) {
     return id < indexes_.size() && indexes_[id] != None ? indexes_[id] : addFunction(id);
   }
-  std::uint32_t addFunction(std::uint32_t id);
+  [[gnu::noinline]] std::uint32_t addFunction(std::uint32_t id);
   void drop(std::span<const std::uint32_t> indexes, const format::ClockSample &now);
   void restore(std::span<const std::uint32_t> indexes, const format::ClockSample &now);
   static void blame(const Function &culprit);
 
   Recording &trace_;
-  Budget budget_{share, platform::monotonicNs()};
+  Budget budget_{SpentShare * share, platform::monotonicNs()};
   Array<std::uint32_t> indexes_; // by id
   Array<OpenCall> open_;
   Array<const Site *> sites_;
+  double handledSlots_ = GuessedSlots, handlingNs_ = GuessedSlots * GuessedSlotNs;
+  std::uint32_t writerUs_ = trace_.link.channel()->workUs;
   bool hasBlamed_ = false;
 };
 
@@ -117,12 +132,12 @@ std::uint32_t Reviewer::addFunction(std::uint32_t id) {
 // Lengths serve only to rank functions, so they are cut to the events at hand.
 void Reviewer::chargeEvents(std::span<const RawSlot> events, std::uint64_t tick,
                             std::uint64_t endTick, float captureNs) {
-  const float eventNs = untimedCallNs() / 2;
-  const float readingNs = CostInPractice * traceTiming.hookCost.readingNs;
+  const float eventNs = untimedCallNs() / 2 + slotNs();
+  const float readingNs = CostInPractice * traceTiming.hookCost.readingNs + slotNs();
   const auto isPayload = [](RawSlot slot) { return slot.kind() == RawKind::Payload; };
   const auto payloadSlots = captureNs > 0 ? std::ranges::count_if(events, isPayload) : 0;
   const float payloadNs =
-      PayloadSlotNs + captureNs / static_cast<float>(std::max<std::ptrdiff_t>(payloadSlots, 1));
+      slotNs() + captureNs / static_cast<float>(std::max<std::ptrdiff_t>(payloadSlots, 1));
   const std::uint64_t firstTick = tick;
   open_.clear();
   for (const RawSlot *next = events.data(), *const end = next + events.size(); next != end;) {
@@ -131,8 +146,10 @@ void Reviewer::chargeEvents(std::span<const RawSlot> events, std::uint64_t tick,
     float costNs = eventNs + (event.ticks ? readingNs : 0);
     for (; next != end && isPayload(*next); ++next)
       costNs += next->payload().empty() ? 0 : payloadNs;
-    if (event.kind() < RawKind::Enter || event.kind() > RawKind::Cancel)
+    if (event.kind() < RawKind::Enter || event.kind() > RawKind::Cancel) {
+      budget_.charge(OtherEvents, 0, costNs, 0);
       continue;
+    }
     const std::uint32_t index = indexOf(event.function());
     if (index == None)
       continue;
@@ -183,13 +200,17 @@ void Reviewer::restore(std::span<const std::uint32_t> indexes, const format::Clo
 
 void Reviewer::blame(const Function &culprit) {
   const Site *const site = loadedSite(culprit.id);
+  if (culprit.id == 0)
+    return report(Message().add("overhead=%s cannot be met: the program's marks, exceptions, jumps "
+                                "and fiber switches cost too much to record, and are never dropped",
+                                shareText));
   report(Message().add("overhead=%s cannot be met: %s costs too much to record, and is never "
                        "dropped because values=, under= or slow-in= names it",
                        shareText, site ? site->facts().name : "a function"));
 }
 
 void reviewLocked(Recording &trace, ThreadLog &log, const UnrecordedCalls &unrecorded,
-                  std::uint64_t ranNs, const format::ClockSample &now) {
+                  std::uint64_t cpuNs, const format::ClockSample &now) {
   if (!reviewer || !reviewer->serves(trace)) {
     // A parent's may have been in the middle of a change, so it is left as it is.
     if (!(reviewer = create<Reviewer>(trace)))
@@ -197,15 +218,20 @@ void reviewLocked(Recording &trace, ThreadLog &log, const UnrecordedCalls &unrec
     reviewer->adoptDrops();
   }
   const Review &last = log.review;
-  const std::span<const RawSlot> events = log.currentEvents();
-  reviewer->chargeEvents(events.subspan(std::min(last.slots, events.size())), last.clock.ticks,
-                         now.ticks, static_cast<float>(nsFor(last.captureTicks)));
+  std::span<const RawSlot> events = log.currentEvents();
+  events = events.subspan(std::min(last.slots, events.size()));
+  reviewer->chargeEvents(events, last.clock.ticks, now.ticks,
+                         static_cast<float>(nsFor(last.captureTicks)));
   if (unrecorded.calls != 0)
     reviewer->chargeUnrecorded(unrecorded);
-  reviewer->settle(ranNs, now);
+  const std::uint64_t chargedNs = platform::threadCpuNs();
+  if (!events.empty())
+    reviewer->noteHandling(events.size(), chargedNs - cpuNs);
+  if (reviewer->settle(cpuNs - last.cpuNs, now))
+    reviewer->chargeUpkeep(platform::threadCpuNs() - chargedNs);
 
-  const double slotNs = timedCallNs() / 4;
-  const auto affordable = static_cast<std::size_t>(reviewer->budget().creditNs() / (slotNs + 1));
+  const double slotNs = timedCallNs() / 4 + reviewer->slotNs();
+  const auto affordable = static_cast<std::size_t>(reviewer->budget().creditNs() / slotNs);
   log.review.room = std::min(log.review.room, std::max(affordable, LeastReviewSlots));
   log.reviewDue = reviewer->budget().hasDropped() ? now.ticks + ticksFor(ReviewPeriodNs) : NoReview;
 }
@@ -256,15 +282,13 @@ void review(Recording &trace, ThreadLog &log, const UnrecordedCalls &unrecorded)
     log.review = {.slots = log.currentEvents().size(), .clock = now, .cpuNs = cpuNs};
   if (registryMutex().tryLock()) {
     if (isOn())
-      reviewLocked(trace, log, unrecorded, cpuNs - log.review.cpuNs, now);
+      reviewLocked(trace, log, unrecorded, cpuNs, now);
     registryMutex().unlock();
   } else {
     log.reviewDue = now.ticks + ticksFor(ReviewPeriodNs);
   }
-  log.review = {.slots = log.currentEvents().size(),
-                .room = log.review.room,
-                .clock = now,
-                .cpuNs = platform::threadCpuNs()};
+  log.review = {
+      .slots = log.currentEvents().size(), .room = log.review.room, .clock = now, .cpuNs = cpuNs};
 }
 
 } // namespace weft::dropping

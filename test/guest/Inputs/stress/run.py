@@ -38,6 +38,8 @@ MODES = [
     Mode("trace:dir=traces,ring=256K,keep=2,start=off", "advice toggle snapshot"),
     Mode("trace:dir=traces,start=off", "advice toggle"),
     Mode("trace:dir=traces,ring=256K", "advice"),
+    Mode("trace:dir=traces,ring=1M,overhead=3%,keep=2,start=off", "advice toggle snapshot"),
+    Mode("trace:dir=traces,overhead=50%,under=act", "advice"),
     Mode("", "advice"),
     Mode("", ""),
     Mode("trace:dir=traces,clock=adaptive", "", is_whole=True, if_exact=",values=leaf,values=act"),
