@@ -125,7 +125,11 @@ struct Call {
   std::uint64_t startNs;
   std::uint64_t endNs;     // known when the call is left
   std::uint64_t calleesNs; // in selected callees; known when the call is left
-  std::uint32_t depth;     // among selected calls, from 0
+  // How much of those two times Weft's hooks took, in picoseconds, by Process::hookNs. It counts
+  // the hooks of calls that are not selected too. Both are known when the call is left.
+  std::uint64_t hookPs;
+  std::uint64_t calleesHookPs;
+  std::uint32_t depth; // among selected calls, from 0
   Origin origin;
   Exit exit;      // known when the call is left
   bool inherited; // it began before a fork, or where the file is damaged, and so does not count
@@ -133,6 +137,7 @@ struct Call {
 
   std::uint64_t durationNs() const { return endNs - startNs; }
   std::uint64_t selfNs() const { return durationNs() - calleesNs; }
+  std::uint64_t selfHookPs() const { return hookPs - calleesHookPs; }
 
   // Each is true for one stretch of every call that counts.
   bool isFirstStretch() const { return !inherited && origin != Origin::Resumed; }

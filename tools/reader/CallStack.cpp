@@ -21,9 +21,11 @@ bool selectsAll(const Selection &selection) {
 
 } // namespace
 
-CallStack::CallStack(const Selection &selection, const Function &unknown, Visitor &visitor)
+CallStack::CallStack(const Selection &selection, const Function &unknown, Visitor &visitor,
+                     double hookNs)
     : selection_(selection), unknown_(unknown), visitor_(visitor),
-      visitsAll_(selectsAll(selection)), frames_(16), top_(frames_.data()) {
+      visitsAll_(selectsAll(selection)), eventPs_(static_cast<std::uint64_t>(hookNs * 1000 / 2)),
+      frames_(16), top_(frames_.data()) {
   top_->call.depth = UINT32_MAX;
   top_->inside = !selection.only;
 }
@@ -35,6 +37,7 @@ void CallStack::start(std::uint64_t ns) {
     // What Selection::lastCalls skips is not cut off.
     detailsOf(call).earlierNs += ns - std::min(ns, std::max(call.startNs, selection_.fromNs));
     call.startNs = ns;
+    call.hookPs = hookClockPs_;
     call.origin = Origin::Earlier;
     call.estimated = false;
     if (visitsAll_)
@@ -175,6 +178,7 @@ inline Call &CallStack::prepare(const Callee &callee, const Moment &moment, Orig
   Call &call = top_[1].call = {.function = callee.function,
                                .startNs = moment.ns,
                                .endNs = moment.ns,
+                               .hookPs = hookClockPs_,
                                .origin = origin,
                                .exit = Exit::Open,
                                .inherited = inherited,
@@ -233,6 +237,7 @@ const Call &CallStack::pop(Exit exit, const Moment &moment) {
   Frame &frame = *top_;
   Call &call = frame.call;
   call.endNs = moment.ns;
+  call.hookPs = hookClockPs_ - call.hookPs;
   call.exit = exit;
   call.estimated |= moment.estimated;
 
@@ -254,6 +259,7 @@ const Call &CallStack::pop(Exit exit, const Moment &moment) {
 
   if (caller) {
     caller->call.calleesNs += call.durationNs();
+    caller->call.calleesHookPs += call.hookPs;
     visitor_.leave(call);
     if (exit == Exit::Suspended) {
       detailsOf(call).earlierNs += call.durationNs();
@@ -262,7 +268,7 @@ const Call &CallStack::pop(Exit exit, const Moment &moment) {
   } else if (exit != Exit::Suspended && call.details && call.details->visited) {
     Call last = call;
     last.startNs = last.endNs;
-    last.calleesNs = 0;
+    last.calleesNs = last.hookPs = last.calleesHookPs = 0;
     visitor_.abandon(last);
   }
   return call;
@@ -292,7 +298,7 @@ void CallStack::abandon(Call call, Exit exit, std::uint64_t ns) {
   if (call.details->visited) {
     call.origin = Origin::Resumed;
     call.startNs = call.endNs = ns;
-    call.calleesNs = 0;
+    call.calleesNs = call.hookPs = call.calleesHookPs = 0;
     call.exit = exit;
     visitor_.abandon(call);
   }

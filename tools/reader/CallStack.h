@@ -14,7 +14,11 @@ namespace weft::reader {
 class CallStack {
 public:
   // Until start(), calls are followed but not visited.
-  CallStack(const Selection &selection, const Function &unknown, Visitor &visitor);
+  CallStack(const Selection &selection, const Function &unknown, Visitor &visitor, double hookNs);
+
+  // Says how many of the thread's events came before the next that is played. The hooks' time is a
+  // second clock, which each event moves on by half a hook.
+  void reachEvent(std::uint64_t number) { hookClockPs_ = number * eventPs_; }
 
   void start(std::uint64_t ns);
   bool started() const { return started_; }
@@ -115,6 +119,9 @@ private:
   const bool visitsAll_;
   bool started_ = false;
   bool visited_ = false;
+  // An open call's `hookPs` holds this clock's reading at its start.
+  const std::uint64_t eventPs_;
+  std::uint64_t hookClockPs_ = 0;
 
   // The first frame is not a call, so that every call has one below it.
   std::vector<Frame> frames_;
@@ -139,7 +146,9 @@ const Event *CallStack::playPlainEvents(const Function *functions, const Event *
                 static_cast<int>(EventKind::Jump) == static_cast<int>(Exit::Jump));
   Frame *top = top_;
   const Frame *const lastFrame = &frames_.back();
-  for (; next != end && !next->hasData; ++next) {
+  const std::uint64_t eventPs = eventPs_;
+  for (std::uint64_t hookClock = hookClockPs_; next != end && !next->hasData;
+       ++next, hookClock += eventPs) {
     Call &current = top->call;
     if (next->kind != EventKind::Enter) {
       if (next->kind > EventKind::Jump || current.details)
@@ -147,17 +156,20 @@ const Event *CallStack::playPlainEvents(const Function *functions, const Event *
       current.endNs = next->time;
       current.exit = static_cast<Exit>(next->kind);
       current.estimated |= next->estimated;
+      current.hookPs = hookClock - current.hookPs;
       (--top)->call.calleesNs += current.durationNs();
+      top->call.calleesHookPs += current.hookPs;
       visitor.leave(current);
       continue;
     }
     if (next->function >= SiteReference || top == lastFrame)
       break;
-    const auto callUntil = [&](const Event &last, Exit exit) {
+    const auto callUntil = [&](const Event &last, Exit exit, std::uint64_t hookPs) {
       return Call{.function = &functions[next->function],
                   .caller = current.function,
                   .startNs = next->time,
                   .endNs = last.time,
+                  .hookPs = hookPs,
                   .depth = current.depth + 1,
                   .exit = exit,
                   .estimated = (next->estimated | last.estimated) != 0};
@@ -165,13 +177,15 @@ const Event *CallStack::playPlainEvents(const Function *functions, const Event *
     // A call that makes no others needs no frame.
     if (const Event *exit = next + 1;
         exit != end && exit->kind == EventKind::Return && !exit->hasData) {
-      const Call call = callUntil(*exit, Exit::Return);
+      const Call call = callUntil(*exit, Exit::Return, eventPs);
       current.calleesNs += call.durationNs();
+      current.calleesHookPs += eventPs;
       visitor.enter(call);
       visitor.leave(call);
       next = exit;
+      hookClock += eventPs;
     } else {
-      visitor.enter((++top)->call = callUntil(*next, Exit::Open));
+      visitor.enter((++top)->call = callUntil(*next, Exit::Open, hookClock));
     }
   }
   top_ = top;

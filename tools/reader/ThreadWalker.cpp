@@ -73,7 +73,8 @@ ThreadWalker::ThreadWalker(TraceData &trace, const ThreadPlan &plan, const Selec
                            Visitor &visitor)
     : trace_(trace), plan_(plan), toNs_(selection.toNs), minNs_(selection.minNs),
       functions_(trace.functions.functions().data()), visitor_(visitor),
-      player_(dynamic_cast<EventPlayer *>(&visitor)), stack_(selection, *functions_, visitor) {
+      player_(dynamic_cast<EventPlayer *>(&visitor)),
+      stack_(selection, *functions_, visitor, plan.thread->process->hookNs) {
   visitor_.beginThread(*plan_.thread);
 }
 
@@ -93,6 +94,7 @@ void ThreadWalker::begin(const ChunkEntry &entry, const DecodedChunk *chunk) {
   lastSequence_ = header.sequence;
   chunk_ = pastRange_ ? nullptr : chunk;
   next_ = chunk->events.begin();
+  eventsToChunkEnd_ += chunk->events.end() - next_;
   nextPlace_ = chunk->places.data();
   nextAttachment_ = chunk->attachments.data();
   if (isFirst && chunk_ && plan_.thread->process->isRing && header.depth == 0)
@@ -164,6 +166,10 @@ CallStack::Callee ThreadWalker::calleeOf(std::uint32_t reference) const {
   return {&functions_[site.function], site.facts.signature};
 }
 
+inline void ThreadWalker::reachEvent(const Event *event) {
+  stack_.reachEvent(eventsToChunkEnd_ - (chunk_->events.end() - event));
+}
+
 // Moves the time on. False if that leaves the range.
 bool ThreadWalker::reach(std::uint64_t ns) {
   if (!stack_.started() && ns >= plan_.fromNs)
@@ -185,8 +191,10 @@ bool ThreadWalker::play(std::size_t maxEvents) {
         next_ = playPlain(next_, end);
       else if (stack_.isFiltered())
         next_ = playFiltered(next_, end);
-      if (next_ != first)
+      if (next_ != first) {
         nowNs_ = next_[-1].time;
+        reachEvent(next_ - 1);
+      }
     }
     if (next_ != end)
       playEvent(*next_++);
@@ -204,6 +212,7 @@ bool ThreadWalker::play(std::size_t maxEvents) {
 
 // Returns the first event that needs more thought.
 const Event *ThreadWalker::playPlain(const Event *next, const Event *end) {
+  reachEvent(next);
   const PlainEvents events{stack_, functions_, next, end};
   return player_ ? player_->play(events) : events.playTo(visitor_);
 }
@@ -219,6 +228,7 @@ const Event *ThreadWalker::playFiltered(const Event *next, const Event *end) {
         continue;
       }
       enterHeld();
+      reachEvent(next);
       stack_.enter(callee, momentOf(*next, nextAttachment_));
     } else if (next->kind != EventKind::Return) {
       break;
@@ -226,6 +236,7 @@ const Event *ThreadWalker::playFiltered(const Event *next, const Event *end) {
       held_.pop_back();
     } else {
       enterHeld();
+      reachEvent(next);
       stack_.leave(Exit::Return, momentOf(*next, nextAttachment_));
     }
   }
@@ -234,14 +245,17 @@ const Event *ThreadWalker::playFiltered(const Event *next, const Event *end) {
 }
 
 inline void ThreadWalker::enterHeld() {
-  for (const auto &[event, data] : held_)
+  for (const auto &[event, data] : held_) {
+    reachEvent(event);
     stack_.enter(calleeOf(event->function), momentOf(*event, data));
+  }
   held_.clear();
 }
 
 void ThreadWalker::playEvent(const Event &event) {
   if (!reach(std::max(nowNs_, event.time)))
     return;
+  reachEvent(&event);
   const CallStack::Moment moment{nowNs_, event.estimated,
                                  event.hasData ? *nextAttachment_++ : std::string_view()};
   const auto nextPosition = [&] { return *nextPlace_++ >> 2; };

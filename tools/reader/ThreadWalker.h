@@ -37,6 +37,7 @@ private:
   const Event *playFiltered(const Event *next, const Event *end);
   void enterHeld();
   void playEvent(const Event &event);
+  void reachEvent(const Event *event);
   bool reach(std::uint64_t ns);
   CallStack::Callee calleeOf(std::uint32_t reference) const;
 
@@ -50,6 +51,7 @@ private:
 
   const DecodedChunk *chunk_ = nullptr;
   const Event *next_ = nullptr;
+  std::uint64_t eventsToChunkEnd_ = 0; // in all the chunks that were begun
   const std::uint64_t *nextPlace_ = nullptr;
   const std::string_view *nextAttachment_ = nullptr;
 

@@ -17,6 +17,7 @@ public:
     std::uint64_t calls = 0;
     std::uint64_t totalNs = 0;
     std::uint64_t selfNs = 0;
+    std::uint64_t totalHookPs = 0, selfHookPs = 0; // the hooks' part of those two
   };
 
   [[gnu::always_inline]] void enter(const reader::Call &call) override {
@@ -29,6 +30,8 @@ public:
     Node &node = nodes_[current_];
     node.totalNs += call.durationNs();
     node.selfNs += call.selfNs();
+    node.totalHookPs += call.hookPs;
+    node.selfHookPs += call.selfHookPs();
     node.estimated |= call.estimated;
     current_ = node.parent;
     if (current_ == 0)

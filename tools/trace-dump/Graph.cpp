@@ -17,8 +17,9 @@ struct Options {
 
 class Table {
 public:
-  Table(cli::Output &out, const reader::Trace &trace, bool fullNames)
-      : out_(out), names_(distinctTerminalNames(trace, fullNames)) {}
+  Table(cli::Output &out, Query &query, bool fullNames)
+      : out_(out), drops_(query.takeDrops()),
+        names_(distinctTerminalNames(query.trace(), fullNames)) {}
 
   void printHeading() { out_ << "      calls       total        self  function\n"; }
 
@@ -26,18 +27,25 @@ public:
   template <class Costs>
   void printRow(const Costs &costs, std::uint32_t depth, std::string_view role,
                 const reader::Function *function) {
-    out_.print("{:11} {} ", costs.calls, DurationText(costs.totalNs, costs.estimated).aligned());
+    out_.print("{:11} {} ", costs.calls, totalText(costs).aligned());
     if constexpr (requires { costs.selfNs; })
-      out_ << DurationText(costs.selfNs, costs.estimated).aligned() << "  ";
+      out_ << selfText(costs).aligned() << "  ";
     else
       out_ << "             ";
     indent(out_, depth);
     out_ << role << (function ? std::string_view(names_[*function]) : "(no caller)");
+    out_ << (function && drops_.has(*function) ? " [dropped]" : "");
     out_ << (function && function->callsMayBeMissing ? " [calls may be missing]\n" : "\n");
+  }
+
+  void finish(const HookShare &hooks) {
+    out_ << hooks.legend() << drops_.legend();
+    out_.finish();
   }
 
 private:
   cli::Output &out_;
+  const Drops &drops_;
   NameCache names_;
 };
 
@@ -45,13 +53,13 @@ void showTree(const Options &options, Query &query) {
   reader::Inlined<CallTree> tree;
   query.walk(tree);
   cli::Output out(options.text.terminal);
-  Table table(out, query.trace(), options.text.fullNames);
+  Table table(out, query, options.text.fullNames);
   if (tree.nodes().size() > 1)
     table.printHeading();
   tree.forEachNode([&](const CallTree::Node &node, std::uint32_t depth) {
     table.printRow(node, depth, "", node.function);
   });
-  out.finish();
+  table.finish(HookShare(query.trace()).add(tree.nodes()));
 }
 
 void showNeighbours(const Options &options, Query &query) {
@@ -79,7 +87,7 @@ void showNeighbours(const Options &options, Query &query) {
   query.setSelectedAny(!shown.empty());
 
   cli::Output out(options.text.terminal);
-  Table table(out, query.trace(), options.text.fullNames);
+  Table table(out, query, options.text.fullNames);
   for (const std::uint32_t index : shown) {
     if (index == shown.front())
       table.printHeading();
@@ -92,7 +100,7 @@ void showNeighbours(const Options &options, Query &query) {
     for (const Statistics::Edge *edge : callees[index])
       table.printRow(*edge, 1, "-> ", rows[edge->callee].function);
   }
-  out.finish();
+  table.finish(shown.empty() ? HookShare(query.trace()) : HookShare(query.trace()).add(rows));
 }
 
 int graph(const Options &options) {

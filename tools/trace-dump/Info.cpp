@@ -79,6 +79,7 @@ void printText(cli::Output &out, const reader::Process &process,
   field("duration", DurationText(process.endNs - process.startNs).trimmed());
   field("state", describeState(process));
   field("clock", process.usesCycleCounter ? "cycle counter" : "monotonic");
+  field("hook", process.hookNs > 0 ? fmt::format("{:.1f} ns a call", process.hookNs) : "");
   field("calls", std::to_string(calls));
   field("lost", counted(process.lostEvents, "event"));
   field("size",
@@ -108,7 +109,8 @@ void printJson(cli::Output &out, const reader::Process &process,
       process.isRunning, callsOf(threads), process.lostEvents, process.fileBytes);
   for (std::string_view separator; const std::string &argument : process.arguments)
     out << std::exchange(separator, ", ") << jsonString(argument);
-  out << "], \"threads\": [";
+  out << ']' << (process.hookNs > 0 ? fmt::format(", \"hook_ns\": {:.3f}", process.hookNs) : "");
+  out << ", \"threads\": [";
   for (std::string_view separator; const reader::Thread &thread : threads)
     out.print(
         "{}\n   {{\"tid\": {}, \"name\": {}, \"calls\": {}, \"start_ns\": {}, \"end_ns\": {}}}",
@@ -131,12 +133,16 @@ int info(Options &options) {
     (isJson ? printJson : printText)(
         out, process, std::ranges::equal_range(threads, &process, {}, &reader::Thread::process));
   }
+  const Drops &drops = query.takeDrops();
   if (isJson) {
-    out << "],\n \"problems\": " << problemsAsJson(query.trace()) << "}\n";
+    out << "],\n \"dropped\": " << drops.json()
+        << ",\n \"problems\": " << problemsAsJson(query.trace()) << "}\n";
   } else if (processes.size() > 1) {
     out.print("\nin all    {}, {}, {}\n", counted(processes.size(), "process"),
               counted(threads.size(), "thread"), counted(callsOf(threads), "call"));
   }
+  if (!isJson)
+    out << drops.legend(SIZE_MAX);
   out.finish();
   query.finish(/*allProblems=*/true);
   return 0;

@@ -1,5 +1,6 @@
 #include "tools/trace-dump/Query.h"
 
+#include "tools/cli/Duration.h"
 #include "tools/cli/Text.h"
 #include "tools/trace-dump/Units.h"
 
@@ -21,11 +22,11 @@ reader::Selection parseNumbers(const Filters &filters) {
   if (!filters.depth.empty())
     selection.levels = parsePositive("-D", filters.depth);
   if (!filters.minTime.empty())
-    selection.minNs = parseDuration("-t", filters.minTime);
+    selection.minNs = cli::parseDuration("-t", filters.minTime);
   if (!filters.from.empty())
-    selection.fromNs = parseDuration("--from", filters.from);
+    selection.fromNs = cli::parseDuration("--from", filters.from);
   if (!filters.to.empty())
-    selection.toNs = parseDuration("--to", filters.to);
+    selection.toNs = cli::parseDuration("--to", filters.to);
   if (selection.fromNs > selection.toNs)
     throw cli::Failure(fmt::format("--from {} is later than --to {}; both count from the start of "
                                    "the trace",
@@ -125,6 +126,9 @@ void Query::finish(bool allProblems) const {
   if (problems.size() > most)
     warn(fmt::format("and {} more; 'trace-dump info --verify' lists them all",
                      problems.size() - most));
+  constexpr std::size_t MostDropsNamed = 5;
+  if (!toldOfDrops_)
+    std::ranges::for_each(drops_.lines(MostDropsNamed), warn);
   for (const auto &[option, set] : matches_)
     for (const std::string &line : set.unmatchedTerms())
       warn(fmt::format("{}: {}", option, line));

@@ -3,6 +3,7 @@
 
 #include "tools/cli/Command.h"
 #include "tools/cli/Progress.h"
+#include "tools/trace-dump/Drops.h"
 
 #include <weft/reader.hpp>
 
@@ -61,16 +62,23 @@ public:
 
   // For finish() to say.
   void addWarning(std::string line) { warnings_.push_back(std::move(line)); }
+  // For a view that tells of the dropped functions itself. Otherwise finish() does.
+  const Drops &takeDrops() {
+    toldOfDrops_ = true;
+    return drops_;
+  }
+  const Drops &drops() const { return drops_; }
   // Says on standard error what is damaged, and if nothing was selected. Call it last.
   void finish(bool allProblems = false) const;
 
 private:
   reader::Selection selection_;
   reader::Trace trace_;
+  Drops drops_{trace_};
   std::vector<std::pair<std::string_view, reader::FunctionSet>> matches_; // with their options
   std::vector<std::string> warnings_;
   std::uint64_t endNs_ = 0;
-  bool isEmpty_ = false;
+  bool isEmpty_ = false, toldOfDrops_ = false;
 };
 
 // How the recording ended, in a few words.

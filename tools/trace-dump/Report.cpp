@@ -56,7 +56,7 @@ void reportFunctions(const Options &options, Query &query) {
       replay.paths.push_back(process.path);
 
   cli::Output out(options.text.terminal);
-  ReportTable table(out, query.trace(), options.style);
+  ReportTable table(out, query, options.style);
   table.add(latency, nullptr, &latency.functions());
   if (options.style.format == "text")
     latency.printText(out, replay);
@@ -66,7 +66,7 @@ void reportFunctions(const Options &options, Query &query) {
 
 void reportThreads(const Options &options, Query &query) {
   cli::Output out(options.text.terminal);
-  ReportTable table(out, query.trace(), options.style);
+  ReportTable table(out, query, options.style);
   ThreadTables tables(query.trace(), table);
   query.walk(tables, &out);
   table.finish();
@@ -77,7 +77,7 @@ template <class Collector> void reportAll(const Options &options, Query &query) 
   reader::Inlined<Collector> statistics(groupsOf(query.trace(), options.style));
   query.walk(statistics);
   cli::Output out(options.text.terminal);
-  ReportTable table(out, query.trace(), options.style);
+  ReportTable table(out, query, options.style);
   table.add(statistics);
   table.finish();
   if (options.style.format == "text" && options.style.by == "function")
@@ -113,7 +113,7 @@ cli::Command reportCommand() {
   cli::Command command{
       .name = "report",
       .summary = "Show each function's calls and times",
-      .examples = "  trace-dump report --sort self --top 20    where the time is spent\n"
+      .examples = "  trace-dump report --sort self --top 20    the longest own times\n"
                   "  trace-dump report -f shop::Db::write      one function's slowest calls\n"
                   "  trace-dump report --by class\n"
                   "  trace-dump report --format=json out/",

@@ -38,8 +38,12 @@ std::string_view groupName(const ReportStyle &style, const reader::Function &fun
   return function.name;
 }
 
-ReportTable::ReportTable(cli::Output &out, const reader::Trace &trace, const ReportStyle &style)
-    : out_(out), trace_(trace), style_(style), names_(rowNames(trace, style)) {
+ReportTable::ReportTable(cli::Output &out, Query &query, const ReportStyle &style)
+    : out_(out), trace_(query.trace()), style_(style),
+      drops_(style.format == "csv" ? query.drops() : query.takeDrops()),
+      names_(rowNames(trace_, style)) {
+  for (const reader::Drop &drop : trace_.drops())
+    partialGroups_.insert(groupName(style, *drop.function));
   if (style_.format == "json") {
     std::uint64_t lostEvents = 0;
     for (const reader::Process &process : trace_.processes())
@@ -51,8 +55,13 @@ ReportTable::ReportTable(cli::Output &out, const reader::Trace &trace, const Rep
     out_ << (style_.by == "thread" ? "pid,tid,host," : "") << "name";
     for (std::size_t column = 0; column < ReportColumns.size(); ++column)
       out_ << ',' << columnKey(column);
-    out_ << ",throws,estimated" << (isGrouped() ? "\n" : ",symbol,file,line\n");
+    out_ << ",throws,estimated" << (isGrouped() ? "" : ",symbol,file,line")
+         << ",distorted,dropped\n";
   }
+}
+
+bool ReportTable::isPartial(const reader::Function &function) const {
+  return isGrouped() ? partialGroups_.contains(groupName(style_, function)) : drops_.has(function);
 }
 
 std::vector<ReportTable::Entry> ReportTable::sorted(const RowStatistics &statistics,
@@ -83,6 +92,7 @@ std::vector<ReportTable::Entry> ReportTable::sorted(const RowStatistics &statist
 void ReportTable::add(const RowStatistics &statistics, const reader::Thread *thread,
                       const reader::FunctionSet *only) {
   const std::vector<Entry> entries = sorted(statistics, only);
+  hooks_.add(statistics.rows());
   if (entries.empty())
     return;
   if (style_.format == "json")
@@ -103,9 +113,14 @@ void ReportTable::addText(const std::vector<Entry> &entries, const reader::Threa
   for (const auto &[index, row, numbers] : entries) {
     out_.print("{:11} ", row->calls);
     for (std::size_t column = 1; column < numbers.size(); ++column)
-      out_ << DurationText(numbers[column], row->estimated).aligned() << ' ';
+      out_ << DurationText(numbers[column], row->estimated,
+                           ReportColumns[column] == "self" ? isSelfDistorted(*row)
+                                                           : isTotalDistorted(*row))
+                  .aligned()
+           << ' ';
     const bool mayLackCalls = !isGrouped() && row->function->callsMayBeMissing;
-    out_ << ' ' << names_[*row->function] << (mayLackCalls ? " [?]" : "");
+    out_ << ' ' << names_[*row->function] << (mayLackCalls ? " [?]" : "")
+         << (isPartial(*row->function) ? " [dropped]" : "");
     if (row->throws != 0)
       out_ << " [" << row->throws << " threw]";
     out_ << '\n';
@@ -127,7 +142,10 @@ void ReportTable::addCsv(const std::vector<Entry> &entries, const reader::Thread
     if (!isGrouped())
       out_ << ',' << csvField(function.symbol) << ',' << csvField(function.file) << ','
            << function.line;
-    out_ << '\n';
+    out_ << (!knowsHookCost_          ? ","
+             : isTotalDistorted(*row) ? ",true"
+                                      : ",false")
+         << (isPartial(function) ? ",true\n" : ",false\n");
   }
 }
 
@@ -148,6 +166,10 @@ void ReportTable::addJson(const std::vector<Entry> &entries, const Statistics &s
     for (std::size_t column = 0; column < numbers.size(); ++column)
       out_ << ", \"" << columnKey(column) << "\": " << numbers[column];
     out_ << ", \"throws\": " << row->throws << (row->estimated ? ", \"estimated\": true" : "");
+    if (knowsHookCost_)
+      out_.print(R"(, "distorted": {}, "self_distorted": {})", isTotalDistorted(*row),
+                 isSelfDistorted(*row));
+    out_ << (isPartial(function) ? ", \"dropped\": true" : "");
     if (thread)
       out_ << ", \"pid\": " << thread->process->pid << ", \"tid\": " << thread->tid
            << ", \"host\": " << jsonString(thread->process->host);
@@ -162,8 +184,15 @@ void ReportTable::addJson(const std::vector<Entry> &entries, const Statistics &s
 }
 
 void ReportTable::finish(std::string_view moreJson) {
-  if (style_.format == "json")
-    out_ << "]" << moreJson << ",\n \"problems\": " << problemsAsJson(trace_) << "}\n";
+  if (style_.format == "json") {
+    out_ << "]" << moreJson;
+    if (const std::optional<double> share = hooks_.value())
+      out_.print(",\n \"hook_share\": {:.6f}", *share);
+    out_ << ",\n \"dropped\": " << drops_.json() << ",\n \"problems\": " << problemsAsJson(trace_)
+         << "}\n";
+  } else if (style_.format == "text") {
+    out_ << (hasRows_ ? hooks_.legend() : "") << drops_.legend();
+  }
   if (hasEstimates_)
     out_ << "\n~ Estimated: the adaptive clock did not time every call.\n";
   if (hasUnwovenCopies_)

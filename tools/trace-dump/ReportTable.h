@@ -6,6 +6,7 @@
 #include "tools/trace-dump/Statistics.h"
 
 #include <array>
+#include <set>
 
 namespace weft::dump {
 
@@ -26,7 +27,7 @@ std::string_view groupName(const ReportStyle &style, const reader::Function &fun
 
 class ReportTable {
 public:
-  ReportTable(cli::Output &out, const reader::Trace &trace, const ReportStyle &style);
+  ReportTable(cli::Output &out, Query &query, const ReportStyle &style);
 
   // Once, or once for each thread. With `only`, rows for other functions are left out. JSON has
   // callers, and so needs whole Statistics.
@@ -43,6 +44,7 @@ private:
   };
 
   bool isGrouped() const { return style_.by == "class" || style_.by == "file"; }
+  bool isPartial(const reader::Function &function) const;
   std::vector<Entry> sorted(const RowStatistics &statistics, const reader::FunctionSet *only) const;
   void addText(const std::vector<Entry> &entries, const reader::Thread *thread);
   void addCsv(const std::vector<Entry> &entries, const reader::Thread *thread);
@@ -52,7 +54,11 @@ private:
   cli::Output &out_;
   const reader::Trace &trace_;
   const ReportStyle &style_;
+  const Drops &drops_;
   NameCache names_;
+  HookShare hooks_{trace_};
+  const bool knowsHookCost_ = knowsHookCost(trace_);
+  std::set<std::string_view> partialGroups_;
   bool hasRows_ = false, hasEstimates_ = false, hasUnwovenCopies_ = false;
 };
 

@@ -2,6 +2,7 @@
 #pragma once
 
 #include "tools/trace-dump/Histogram.h"
+#include "tools/trace-dump/HookTime.h"
 #include "tools/trace-dump/PairIndex.h"
 
 #include <weft/reader.hpp>
@@ -20,6 +21,7 @@ public:
     std::uint64_t calls = 0;
     std::uint64_t totalNs = 0; // a call inside another of the same row adds nothing
     std::uint64_t selfNs = 0;
+    std::uint64_t totalHookPs = 0, selfHookPs = 0; // the hooks' part of those two
     Histogram durations;
     std::uint64_t throws = 0; // calls left by an exception
   };
@@ -34,7 +36,7 @@ public:
     if (!rowOfFunction_[call.function->index] || top_ == lastOpen_) [[unlikely]]
       prepareFor(*call.function);
     Row *const row = rowOfFunction_[call.function->index];
-    *++top_ = {row, row->totalNs};
+    *++top_ = {row, row->totalNs, row->totalHookPs};
   }
 
   [[gnu::always_inline]] void leave(const reader::Call &call) override {
@@ -43,6 +45,8 @@ public:
     const std::uint64_t ns = call.durationNs();
     row.totalNs = open.totalNsBefore + ns;
     row.selfNs += ns - call.calleesNs;
+    row.totalHookPs = open.totalHookPsBefore + call.hookPs;
+    row.selfHookPs += call.selfHookPs();
     row.estimated |= call.estimated;
     // A call that was suspended, or began before a ring's window, has details.
     if (call.details || call.exit == reader::Exit::Throw || call.inherited) [[unlikely]]
@@ -68,7 +72,7 @@ private:
   // A call's time replaces whatever calls inside it have added to the total.
   struct OpenCall {
     Row *row;
-    std::uint64_t totalNsBefore;
+    std::uint64_t totalNsBefore, totalHookPsBefore;
   };
 
   // What is rare stays out of enter() and leave(), which take much of a report's time. The call is
@@ -92,6 +96,7 @@ public:
     std::uint32_t caller, callee; // rows
     std::uint64_t calls = 0;
     std::uint64_t totalNs = 0; // a call inside another along the same edge adds nothing
+    std::uint64_t totalHookPs = 0;
     bool estimated = false;
   };
 
@@ -103,15 +108,16 @@ public:
         edgeIndex_.find(call.caller ? call.caller->index : NoCaller, call.function->index);
     if (edge == PairIndex::Absent) [[unlikely]]
       edge = addEdge(call.caller, *call.function);
-    openEdges_.emplace_back(edge, edges_[edge].totalNs);
+    openEdges_.push_back({edge, edges_[edge].totalNs, edges_[edge].totalHookPs});
   }
 
   [[gnu::always_inline]] void leave(const reader::Call &call) override {
-    const auto [index, totalNsBefore] = openEdges_.back();
+    const auto [index, totalNsBefore, totalHookPsBefore] = openEdges_.back();
     openEdges_.pop_back();
     Edge &edge = edges_[index];
     edge.calls += call.isFirstStretch();
     edge.totalNs = totalNsBefore + call.durationNs();
+    edge.totalHookPs = totalHookPsBefore + call.hookPs;
     edge.estimated |= call.estimated;
     RowStatistics::leave(call);
   }
@@ -126,8 +132,12 @@ private:
 
   std::vector<Edge> edges_;
   PairIndex edgeIndex_; // of two functions
-  // Each open call's edge, and that edge's total before it.
-  std::vector<std::pair<std::uint32_t, std::uint64_t>> openEdges_;
+  // Each open call's edge, and that edge's totals before it.
+  struct OpenEdge {
+    std::uint32_t index;
+    std::uint64_t totalNsBefore, totalHookPsBefore;
+  };
+  std::vector<OpenEdge> openEdges_;
 };
 
 } // namespace weft::dump

@@ -12,7 +12,28 @@ using Row = RowStatistics::Row;
 constexpr std::uint64_t TinyNs = 100, HotCalls = 10'000;
 constexpr std::size_t MostNamed = 8;
 
-bool isTiny(const Row &row) { return row.calls != 0 && row.durations.percentile(90) < TinyNs; }
+constexpr std::uint64_t SlowNs = 1'000'000;
+
+// Those that may go: nearly always short, never slow, and with little of the time.
+class TinyTest {
+public:
+  explicit TinyTest(const RowStatistics &statistics) {
+    for (const Row &row : statistics.rows())
+      allNs_ += row.selfNs;
+  }
+
+  bool operator()(const Row &row) const {
+    // The clock may be read anywhere in the hooks, so a short call can hold all of them.
+    constexpr std::uint64_t UsualHookNs = 25;
+    const std::uint64_t hookNs =
+        row.totalHookPs != 0 ? row.totalHookPs / 500 : row.calls * UsualHookNs;
+    return row.calls != 0 && row.durations.percentile(90) < TinyNs &&
+           row.durations.max() < SlowNs && row.totalNs <= hookNs + allNs_ / 5;
+  }
+
+private:
+  std::uint64_t allNs_ = 0;
+};
 
 // Whether WEFT would read it as one exclusion and nothing else.
 bool isOneTerm(const std::string &term) {
@@ -27,7 +48,7 @@ bool isOneTerm(const std::string &term) {
 
 // The shortest term that takes the function, and in this trace only tiny ones. Empty if none does.
 std::string termFor(const reader::Function &function, const reader::Trace &trace,
-                    const RowStatistics &statistics) {
+                    const RowStatistics &statistics, const TinyTest &isTiny) {
   const std::string name = withoutTemplates(function.name), parameters(function.parameters),
                     overload = std::string(function.name) + parameters;
   Array<char> file;
@@ -55,6 +76,7 @@ void pointOutTinyFunctions(cli::Output &out, const reader::Trace &trace,
   std::uint64_t allCalls = 0;
   for (const Row &row : statistics.rows())
     allCalls += row.calls;
+  const TinyTest isTiny(statistics);
   std::vector<const Row *> hot;
   for (const Row &row : statistics.rows())
     if (row.calls >= std::max(HotCalls, allCalls / 100) && !row.function->symbol.empty() &&
@@ -66,7 +88,7 @@ void pointOutTinyFunctions(cli::Output &out, const reader::Trace &trace,
   std::uint64_t calls = 0;
   std::string options = trace.processes().front().options;
   for (const Row *row : hot) {
-    const std::string term = '-' + termFor(*row->function, trace, statistics);
+    const std::string term = '-' + termFor(*row->function, trace, statistics, isTiny);
     if (term == "-")
       continue;
     calls += row->calls;

@@ -1,7 +1,5 @@
 #include "tools/trace-dump/Units.h"
 
-#include "tools/cli/Command.h"
-
 #include <algorithm>
 #include <charconv>
 #include <cmath>
@@ -10,25 +8,8 @@
 
 namespace weft::dump {
 
-std::uint64_t parseDuration(std::string_view option, std::string_view text) {
-  constexpr std::pair<std::string_view, long double> units[] = {
-      {"ns", 1},   {"us", 1e3}, {"µs", 1e3}, {"μs", 1e3},
-      {"ms", 1e6}, {"s", 1e9},  {"m", 60e9}, {"h", 3600e9}};
-  long double number = -1;
-  const char *const end = text.end();
-  const char *const rest = std::from_chars(text.begin(), end, number).ptr;
-  const std::string_view unit(std::find_if(rest, end, [](char c) { return c != ' '; }), end);
-  if (number == 0 && unit.empty())
-    return 0;
-  for (const auto &[name, ns] : units)
-    if (unit == name && number >= 0 && number * ns < 1e18L)
-      return std::llround(number * ns);
-  throw cli::Failure(fmt::format("{} needs a time, not '{}'; write a number and one of ns, us, ms, "
-                                 "s, m or h, as in 1.5ms",
-                                 option, text));
-}
-
-DurationText::DurationText(std::uint64_t ns, bool estimated) : first_(sizeof text_ - 3) {
+DurationText::DurationText(std::uint64_t ns, bool estimated, bool isBound)
+    : first_(sizeof text_ - 3) {
   // Thousandths of the unit, but for nanoseconds.
   std::uint64_t number = ns;
   const char *unit = ns < 1000 ? " ns" : " us";
@@ -48,6 +29,8 @@ DurationText::DurationText(std::uint64_t ns, bool estimated) : first_(sizeof tex
   }
   if (estimated)
     text_[--first_] = '~';
+  if (isBound)
+    text_[--first_] = '<';
 }
 
 std::string timeText(std::uint64_t ns) {

@@ -1,4 +1,4 @@
-// Durations and counts as people write and read them.
+// Durations and counts as people read them.
 #pragma once
 
 #include <array>
@@ -7,15 +7,12 @@
 
 namespace weft::dump {
 
-// Reads "2ms" or "1.5s". Throws cli::Failure, which names `option`.
-std::uint64_t parseDuration(std::string_view option, std::string_view text);
-
-// "  12.345 us", right-aligned, with a ~ before an estimate.
+// "  12.345 us", right-aligned, with a ~ before an estimate and a < before an upper bound.
 class DurationText {
 public:
   static constexpr std::size_t Width = 11;
 
-  explicit DurationText(std::uint64_t ns, bool estimated = false);
+  explicit DurationText(std::uint64_t ns, bool estimated = false, bool isBound = false);
 
   std::string_view aligned() const { return view(std::min(first_, text_.size() - Width)); }
   std::string_view trimmed() const {

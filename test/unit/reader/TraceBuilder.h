@@ -120,6 +120,16 @@ public:
     addFunctions(functions);
   }
 
+  void addHookCost(float ns) {
+    builder_.addHookCost({.callNs = ns});
+    take();
+  }
+
+  void addDrops(const std::vector<format::DropRecord> &drops) {
+    builder_.addDrops(drops);
+    take();
+  }
+
   void addClock(std::uint64_t ns) {
     builder_.addClock({FirstTick + ns, identity_.startMonotonicNs + ns});
     take();

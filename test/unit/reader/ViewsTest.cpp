@@ -1,5 +1,6 @@
 // The parts that trace-dump's commands share.
 #include "test/unit/reader/TraceBuilder.h"
+#include "tools/cli/Duration.h"
 #include "tools/cli/Text.h"
 #include "tools/reader/Inlined.h"
 #include "tools/trace-dump/CallTree.h"
@@ -43,12 +44,12 @@ TEST(Histogram, PercentilesAreWithinThreePerCent) {
 }
 
 TEST(Units, ReadsAndWritesDurations) {
-  EXPECT_EQ(parseDuration("-t", "1.5ms"), 1'500'000U);
-  EXPECT_EQ(parseDuration("-t", "2 µs"), 2000U);
-  EXPECT_EQ(parseDuration("-t", "0"), 0U);
-  EXPECT_EQ(parseDuration("-t", "9007199254740993ns"), 9007199254740993U);
+  EXPECT_EQ(cli::parseDuration("-t", "1.5ms"), 1'500'000U);
+  EXPECT_EQ(cli::parseDuration("-t", "2 µs"), 2000U);
+  EXPECT_EQ(cli::parseDuration("-t", "0"), 0U);
+  EXPECT_EQ(cli::parseDuration("-t", "9007199254740993ns"), 9007199254740993U);
   for (const char *bad : {"", "2", "ms", "-1s", "1,5s", "nans", "infs", "1e30s", "2 weeks"})
-    EXPECT_THROW(parseDuration("-t", bad), cli::Failure) << bad;
+    EXPECT_THROW(cli::parseDuration("-t", bad), cli::Failure) << bad;
   EXPECT_EQ(DurationText(0).aligned(), "       0 ns");
   EXPECT_EQ(DurationText(999'999, true).aligned(), "~999.999 us");
   EXPECT_EQ(DurationText(1'002'999).trimmed(), "1.002 ms");

@@ -65,7 +65,7 @@ public:
   Writer(const reader::Trace &trace, const CallGraph &graph, cli::Output &out)
       : trace_(trace), rows_(graph.rows()), out_(out), names_(distinctNames(trace)) {}
 
-  void writeHeader() {
+  void writeHeader(const std::vector<std::string> &remarks) {
     std::uint64_t totalNs = 0;
     for (const Statistics::Row &row : rows_)
       totalNs += row.selfNs;
@@ -73,6 +73,8 @@ public:
          << cli::terminalText(trace_.processes().front().program) << '\n';
     if (std::ranges::any_of(rows_, &Statistics::Row::estimated))
       out_ << "desc: Timing: " << EstimatesNotice << '\n';
+    for (const std::string &remark : remarks)
+      out_ << "desc: Note: " << remark << '\n';
     out_ << "positions: line\nevent: ns : Elapsed nanoseconds\nevents: ns\nsummary: " << totalNs
          << '\n';
   }
@@ -124,7 +126,7 @@ void exportCallgrind(Query &query, cli::Output &out) {
     (edge.caller == Statistics::NoCaller ? roots : callees[edge.caller]).push_back(&edge);
 
   Writer writer(query.trace(), graph, out);
-  writer.writeHeader();
+  writer.writeHeader(remarksOn(query, HookShare(query.trace()).add(graph.rows())));
   // Only edges have counts, so calls with no caller need one.
   writer.writeFunction({}, "[all threads]", 0, roots);
   for (std::size_t index = 0; index < callees.size(); ++index)

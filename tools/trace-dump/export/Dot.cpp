@@ -11,9 +11,8 @@ namespace weft::dump {
 namespace {
 
 // For the inside of a quoted label, where Graphviz reads backslashes and HTML's entities.
-std::string labelText(std::string_view name) {
+std::string labelText(std::string shortened) {
   constexpr std::size_t MostBytes = 200; // Graphviz refuses very long strings
-  std::string shortened = shortenTemplates(name);
   if (shortened.size() > MostBytes)
     shortened.replace(MostBytes, std::string::npos, "...");
   std::string label;
@@ -44,20 +43,25 @@ void exportDot(Query &query, cli::Output &out) {
          "  graph [rankdir=LR, fontname=\"sans-serif\"];\n"
          "  node [shape=box, style=\"filled,rounded\", fontname=\"sans-serif\", fontsize=11];\n"
          "  edge [color=gray40, fontname=\"sans-serif\", fontsize=9];\n";
+  std::vector<std::string> remarks = remarksOn(query, HookShare(query.trace()).add(rows));
   if (std::ranges::any_of(rows, &Statistics::Row::estimated))
-    out << "  label=\"~: " << EstimatesNotice << "\";\n";
+    remarks.push_back(fmt::format("~: {}", EstimatesNotice));
+  out << "  label=\"";
+  for (const std::string &remark : remarks)
+    out << labelText(remark) << "\\l";
+  out << "\";\n";
   NameCache names = distinctNames(query.trace());
   for (std::size_t index = 0; index < rows.size(); ++index) {
     const Statistics::Row &row = rows[index];
     out.print("  f{} [label=\"{}\\n{}\\ntotal {}, self {}\", fillcolor=\"0.07 {:.2f} 1\"];\n",
-              index, labelText(names[*row.function]), counted(row.calls, "call"),
-              DurationText(row.totalNs, row.estimated).trimmed(),
-              DurationText(row.selfNs, row.estimated).trimmed(), 0.8 * strength(row.selfNs));
+              index, labelText(shortenTemplates(names[*row.function])),
+              counted(row.calls, "call") + (query.drops().has(*row.function) ? " [dropped]" : ""),
+              totalText(row).trimmed(), selfText(row).trimmed(), 0.8 * strength(row.selfNs));
   }
   for (const Statistics::Edge &edge : statistics.edges())
     if (edge.caller != Statistics::NoCaller)
       out.print("  f{} -> f{} [label=\"{}\\n{}\", penwidth={:.1f}];\n", edge.caller, edge.callee,
-                counted(edge.calls, "call"), DurationText(edge.totalNs, edge.estimated).trimmed(),
+                counted(edge.calls, "call"), totalText(edge).trimmed(),
                 0.7 + 4 * strength(edge.totalNs));
   out << "}\n";
 

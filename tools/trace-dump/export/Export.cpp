@@ -64,6 +64,14 @@ int exportTrace(const Options &options) {
 
 } // namespace
 
+std::vector<std::string> remarksOn(const Query &query, const HookShare &hooks) {
+  constexpr std::size_t MostDropsNamed = 20;
+  std::vector<std::string> lines = query.drops().lines(MostDropsNamed);
+  if (hooks.value())
+    lines.insert(lines.begin(), hooks.remark());
+  return lines;
+}
+
 cli::Command exportCommand() {
   const auto options = std::make_shared<Options>();
   cli::Command command{

@@ -23,6 +23,8 @@ void exportFolded(Query &query, cli::Output &out) {
   });
 
   paths.warnIfCut(query);
+  if (const HookShare hooks = HookShare(query.trace()).add(paths.nodes()); hooks.value())
+    query.addWarning(hooks.remark());
   if (paths.hasEstimates())
     query.addWarning(fmt::format("{}, and folded stacks cannot mark them", EstimatesNotice));
 }

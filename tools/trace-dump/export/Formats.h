@@ -1,11 +1,15 @@
 // The formats of `trace-dump export`, one file each.
 #pragma once
 
+#include "tools/trace-dump/HookTime.h"
 #include "tools/trace-dump/Query.h"
 
 namespace weft::dump {
 
 inline constexpr std::string_view EstimatesNotice = "some durations are estimates (clock=adaptive)";
+
+// What a profile must tell besides its numbers, a line each: the hooks' share, and what was dropped.
+std::vector<std::string> remarksOn(const Query &query, const HookShare &hooks);
 
 // Each walks the query and writes to `out`.
 void exportPerfetto(Query &query, cli::Output &out);

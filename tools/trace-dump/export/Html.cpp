@@ -26,6 +26,12 @@ std::string inert(std::string_view json) {
 
 std::string inertString(std::string_view text) { return inert(cli::jsonString(text)); }
 
+// The bits that page.js knows.
+template <class Costs> std::uint32_t marksOf(const Costs &costs) {
+  return (costs.estimated ? 1 : 0) | (isTotalDistorted(costs) ? 2 : 0) |
+         (isSelfDistorted(costs) ? 4 : 0);
+}
+
 bool leavesCallsOut(const reader::Selection &selection) {
   constexpr std::uint64_t Unlimited = reader::Selection::Unlimited;
   return selection.only || selection.drop || selection.hide || selection.pathsTo ||
@@ -34,7 +40,7 @@ bool leavesCallsOut(const reader::Selection &selection) {
 }
 
 // The page is meant to be passed on, so it has no command line, which may hold secrets.
-void writeSummary(Query &query, cli::Output &out) {
+void writeSummary(Query &query, const HookShare &hooks, cli::Output &out) {
   const reader::Trace &trace = query.trace();
   const reader::Process &first = trace.processes().front();
   out.print(R"("program":{},"host":{},"startMs":{},"durationNs":{},"processes":{},"threads":{},)"
@@ -42,22 +48,26 @@ void writeSummary(Query &query, cli::Output &out) {
             inertString(first.program), inertString(first.host), first.startUnixNs / 1'000'000,
             query.endNs(), trace.processes().size(), trace.threads().size(),
             leavesCallsOut(query.selection()), inert(problemsAsJson(trace)));
+  out << R"(,"hooks":)" << inertString(hooks.sentence()) << R"(,"drops":[)";
+  for (std::string_view separator; const std::string &line : query.drops().lines(SIZE_MAX))
+    out << std::exchange(separator, ",") << inertString(line);
+  out << ']';
 }
 
 // Returns each function's place in the list. The stand-in's is the one after the last.
 std::vector<std::uint32_t> writeFunctions(const RowStatistics &statistics, Paths &paths,
-                                          cli::Output &out) {
+                                          const Drops &drops, cli::Output &out) {
   std::vector<std::uint32_t> places(paths.standIn().index + 1, statistics.rows().size());
   out << R"("standIn":)" << inertString(paths.standIn().name) << R"(,"functions":[)";
   std::uint32_t place = 0;
   for (const Statistics::Row &row : statistics.rows()) {
     const reader::Function &function = *row.function;
     const std::string_view name = paths.nameOf(function);
-    out.print("{}\n[{},{},{},{},{},{},{},{},{},{},{},{:d},{:d}]", place > 0 ? "," : "",
+    out.print("{}\n[{},{},{},{},{},{},{},{},{},{},{},{},{:d},{:d}]", place > 0 ? "," : "",
               inertString(name), inertString(shortenTemplates(name)), inertString(function.file),
               function.line, row.calls, row.totalNs, row.selfNs, row.durations.min(),
               row.durations.percentile(50), row.durations.percentile(99), row.durations.max(),
-              row.estimated, function.callsMayBeMissing);
+              marksOf(row), function.callsMayBeMissing, drops.has(function));
     places[function.index] = place++;
   }
   out << ']';
@@ -88,8 +98,7 @@ void writePaths(const Paths &paths, const std::vector<std::uint32_t> &places, cl
   paths.forEachNode([&](const CallTree::Node &node, std::uint32_t depth) {
     if (node.totalNs >= leastNs)
       out << std::exchange(separator, ",\n") << depth << ',' << places[node.function->index] << ','
-          << node.calls << ',' << node.totalNs << ',' << node.selfNs
-          << (node.estimated ? ",1" : ",0");
+          << node.calls << ',' << node.totalNs << ',' << node.selfNs << ',' << marksOf(node);
   });
   out << ']';
 }
@@ -104,9 +113,9 @@ void exportHtml(Query &query, cli::Output &out) {
 
   const std::size_t place = Page.find(PlaceOfData);
   out << Page.substr(0, place) << '{';
-  writeSummary(query, out);
+  writeSummary(query, HookShare(query.trace()).add(statistics.rows()), out);
   out << ",\n";
-  const std::vector<std::uint32_t> places = writeFunctions(statistics, paths, out);
+  const std::vector<std::uint32_t> places = writeFunctions(statistics, paths, query.drops(), out);
   out << ",\n";
   writePaths(paths, places, out);
   out << '}' << Page.substr(place + PlaceOfData.size());

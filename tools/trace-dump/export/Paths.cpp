@@ -18,10 +18,12 @@ void Paths::leave(const reader::Call &call) {
   isCut_ = true;
   reader::Call alone = call;
   alone.endNs = call.startNs + call.selfNs();
-  alone.calleesNs = 0;
+  alone.hookPs = call.selfHookPs();
+  alone.calleesNs = alone.calleesHookPs = 0;
   reader::Call between = alone;
   between.function = &standIn_;
   between.calleesNs = alone.durationNs();
+  between.calleesHookPs = alone.hookPs;
   between.inherited = true; // so that it is not counted
   CallTree::enter(between);
   CallTree::enter(alone);

@@ -106,11 +106,13 @@ private:
     profile_.add_uint64(profile::TimeNanos, first.startUnixNs);
     profile_.add_uint64(profile::DurationNanos, query_.endNs());
     mappingOf(first.program); // pprof takes the first for the program
-    if (paths_.hasEstimates()) {
+    for (const std::string &line : remarksOn(query_, HookShare(query_.trace()).add(paths_.nodes())))
+      profile_.add_uint64(profile::Comment, addString(line));
+    if (paths_.hasEstimates())
       profile_.add_uint64(profile::Comment, addString(EstimatesNotice));
-      timing_ = addString("timing");
-      estimated_ = addString("estimated");
-    }
+    estimated_ = {addString("timing"), addString("estimated")};
+    distorted_ = {addString("hooks"), addString("distorted")};
+    dropped_ = {addString("recording"), addString("dropped")};
   }
 
   std::uint64_t addSampleType(std::string_view type, std::string_view unit) {
@@ -173,11 +175,14 @@ private:
     message.add_packed_uint32(sample::LocationIds, path.rbegin(), path.rend());
     const std::array values{node.calls, node.selfNs};
     message.add_packed_uint64(sample::Values, values.begin(), values.end());
-    if (node.estimated) {
-      Message mark(message, sample::Label);
-      mark.add_uint64(label::Key, timing_);
-      mark.add_uint64(label::Text, estimated_);
-    }
+    for (const auto &[applies, texts] : {std::pair(node.estimated, estimated_),
+                                         {isSelfDistorted(node), distorted_},
+                                         {query_.drops().has(*node.function), dropped_}})
+      if (applies) {
+        Message mark(message, sample::Label);
+        mark.add_uint64(label::Key, texts.first);
+        mark.add_uint64(label::Text, texts.second);
+      }
   }
 
   Query &query_;
@@ -187,7 +192,9 @@ private:
   Message profile_{bytes_};
   std::vector<bool> isDescribed_;
   std::map<std::string_view, std::uint64_t> mappings_;
-  std::uint64_t strings_ = 0, timing_ = 0, estimated_ = 0;
+  std::uint64_t strings_ = 0;
+  // The strings of the labels: a key and its text.
+  std::pair<std::uint64_t, std::uint64_t> estimated_, distorted_, dropped_;
 };
 
 } // namespace

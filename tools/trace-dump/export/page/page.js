@@ -7,6 +7,7 @@ const LETTER_PIXELS = 7;
 const LEAST_PIXELS = 2;
 const MOST_FRAMES = 10000;
 const ROWS_AT_ONCE = 200;
+const [ESTIMATED, TOTAL_DISTORTED, SELF_DISTORTED] = [1, 2, 4];
 
 const byId = (id) => document.getElementById(id);
 const data = JSON.parse(byId("data").textContent);
@@ -22,19 +23,26 @@ function element(tag, ...children) {
 const count = (number) => number.toLocaleString("en");
 const counted = (number, noun) => `${count(number)} ${noun}${number === 1 ? "" : "s"}`;
 const percent = (ns) => `${(100 * ns / (data.allNs || 1)).toFixed(1)}%`;
+const droppedMark = (fn) => fn.dropped ? " [dropped]" : "";
 const baseName = (path) => path.slice(path.lastIndexOf("/") + 1);
 
-function duration(ns, estimated) {
+function duration(ns) {
   const [size, unit] = [[1e9, "s"], [1e6, "ms"], [1e3, "\u00b5s"]].find(([size]) => ns >= size) ??
       [1, "ns"];
-  return `${estimated ? "~" : ""}${(ns / size).toFixed(size === 1 ? 0 : 2)} ${unit}`;
+  return `${(ns / size).toFixed(size === 1 ? 0 : 2)} ${unit}`;
+}
+
+// A time of a function or a path, with what must be said of it.
+function timeOf(costs, key) {
+  const isBound = costs.marks & (key === "self" ? SELF_DISTORTED : TOTAL_DISTORTED);
+  return `${isBound ? "<" : ""}${costs.marks & ESTIMATED ? "~" : ""}${duration(costs[key])}`;
 }
 
 // The data
 
 const functions = data.functions.map(
-    ([name, label, file, line, calls, total, self, min, median, p99, max, estimated, partial]) =>
-        ({name, label, file, line, calls, total, self, min, median, p99, max, estimated, partial}));
+    ([name, label, file, line, calls, total, self, min, median, p99, max, marks, partial, dropped]) =>
+        ({name, label, file, line, calls, total, self, min, median, p99, max, marks, partial, dropped}));
 const standIn = {name: data.standIn, label: data.standIn};
 const everything = {name: "all threads", label: "all threads"};
 
@@ -45,12 +53,12 @@ function readPaths() {
   const open = [paths[0]];
   const closeFrom = (depth) => open.splice(depth).forEach((path) => path.end = paths.length);
   for (let at = 0; at < data.paths.length; at += 6) {
-    const [level, place, calls, total, self, estimated] = data.paths.slice(at, at + 6);
+    const [level, place, calls, total, self, marks] = data.paths.slice(at, at + 6);
     closeFrom(level + 1);
     const parent = open[level];
     const path = {
       fn: functions[place] ?? standIn, index: paths.length, depth: level + 1, parent,
-      start: parent.start + parent.used, used: 0, calls, total, self, estimated,
+      start: parent.start + parent.used, used: 0, calls, total, self, marks,
     };
     parent.used += total;
     paths.push(path);
@@ -84,10 +92,16 @@ function drawSummary() {
   const notices = [
     functions.length === 0 && "No calls are selected.",
     data.filtered && "Filters were used. The time of a call that they left out is its caller's own.",
-    functions.some((fn) => fn.estimated) && "Times marked ~ are estimates (clock=adaptive).",
+    data.hooks && `${data.hooks}.`,
+    functions.some((fn) => fn.marks & (TOTAL_DISTORTED | SELF_DISTORTED)) &&
+        "Times marked < are upper bounds, as are their widths in the graph: hooks took over a " +
+            "fifth of them. `weft profile` measures without hooks.",
+    functions.some((fn) => fn.marks & ESTIMATED) && "Times marked ~ are estimates (clock=adaptive).",
     functions.some((fn) => fn.partial) && "Calls of functions marked [?] may be missing.",
     data.leastPathNs > 0 &&
         `The graph leaves out paths under ${duration(data.leastPathNs)}. The table counts them.`,
+    data.drops.length > 0 && element("details", element("summary", data.drops[0]),
+        ...data.drops.slice(1).map((line) => element("div", line))),
     ...data.problems,
   ];
   for (const notice of notices.filter(Boolean))
@@ -178,11 +192,10 @@ function showTip(event) {
   tip.hidden = !path;
   if (!path)
     return;
-  const time = (what, ns) =>
-      element("span", `${what} ${duration(ns, path.estimated)} (${percent(ns)})`);
-  tip.replaceChildren(element("strong", path.fn.name), time("total", path.total));
+  const time = (key) => element("span", `${key} ${timeOf(path, key)} (${percent(path[key])})`);
+  tip.replaceChildren(element("strong", path.fn.name), time("total"));
   if (path.parent)
-    tip.append(time("self", path.self), element("span", counted(path.calls, "call")));
+    tip.append(time("self"), element("span", counted(path.calls, "call") + droppedMark(path.fn)));
   if (path.fn.file)
     tip.append(element("small", `${path.fn.file}:${path.fn.line}`));
   tip.style.left = tip.style.top = "0";
@@ -196,14 +209,14 @@ function showTip(event) {
 const COLUMNS = ["name", "calls", "total", "self", "min", "median", "p99", "max"];
 
 function makeRow(fn) {
-  const name = element("button", fn.label + (fn.partial ? " [?]" : ""));
+  const name = element("button", fn.label + (fn.partial ? " [?]" : "") + droppedMark(fn));
   name.title = fn.name;
   name.onclick = () => choose(fn);
   const source = element("small", fn.file && `${baseName(fn.file)}:${fn.line}`);
   const row = element("tr", element("td", name, source), element("td", count(fn.calls)));
   row.classList.toggle("chosen", fn === view.chosen);
   for (const key of COLUMNS.slice(2)) {
-    const cell = element("td", duration(fn[key], fn.estimated));
+    const cell = element("td", timeOf(fn, key));
     if (key === "total" || key === "self") {
       cell.className = "share";
       cell.title = percent(fn[key]);
@@ -259,7 +272,8 @@ function highlight() {
   let summary = found ? "No function matches" : "";
   if (found?.length) {
     const what = view.chosen ? view.chosen.label : counted(found.length, "function");
-    const about = data.leastPathNs > 0 || found.some((fn) => fn.estimated) ? "~" : "";
+    const about = (found.some((fn) => fn.marks & TOTAL_DISTORTED) ? "<" : "") +
+        (data.leastPathNs > 0 || found.some((fn) => fn.marks & ESTIMATED) ? "~" : "");
     summary = `${what}: ${about}${percent(timeIn(view.matches))} of the time`;
   }
   byId("matches").textContent = summary;
