@@ -21,11 +21,12 @@ std::string adviceFor(const ElfFile &binary) {
 
 } // namespace
 
-CodeMap::CodeMap(std::unique_ptr<ElfFile> binary, const std::string &debugFile)
+CodeMap::CodeMap(std::unique_ptr<ElfFile> binary, const std::string &debugFile, bool onlySymbols)
     : binary_(std::move(binary)) {
   if (!debugFile.empty() || !binary_->hasDwarf())
     debugFile_ = findDebugFile(*binary_, debugFile, problems_);
-  const ElfFile &withDwarf = debugFile_ && debugFile_->hasDwarf() ? *debugFile_ : *binary_;
+  const ElfFile &withDwarf =
+      debugFile_ && debugFile_->hasDwarf() && !onlySymbols ? *debugFile_ : *binary_;
   if (withDwarf.hasDwarf())
     dwarf_ = DwarfReader::open(*binary_, withDwarf, functions_, problems_);
   else

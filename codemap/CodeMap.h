@@ -11,8 +11,10 @@ namespace weft::codemap {
 // Regions, functions and file names last as long as the map does.
 class CodeMap {
 public:
-  // `debugFile` names a separate debug file, in place of the search for one.
-  explicit CodeMap(std::unique_ptr<ElfFile> binary, const std::string &debugFile = {});
+  // `debugFile` names a separate debug file, in place of the search for one. `onlySymbols` leaves
+  // its DWARF unread.
+  explicit CodeMap(std::unique_ptr<ElfFile> binary, const std::string &debugFile = {},
+                   bool onlySymbols = false);
   CodeMap(const CodeMap &) = delete;
   CodeMap &operator=(const CodeMap &) = delete;
 

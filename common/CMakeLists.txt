@@ -1,6 +1,6 @@
 # The runtime links this too, so nothing here may need the C++ library. Each user supplies the
 # functions of support/Memory.h: the runtime its own, everyone else those in support/hosted/.
-weft_sources(sources support pointcut format values)
+weft_sources(sources support pointcut format values profile)
 add_library(weft_common_objects OBJECT ${sources})
 target_compile_options(weft_common_objects PRIVATE -fno-exceptions -fno-rtti)
 if(WEFT_RUNTIME_ONLY)

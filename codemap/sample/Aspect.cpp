@@ -3,13 +3,10 @@
 //   WEFT='sample:rate=500,to=run.folded' ./program
 #include "codemap/sample/Output.h"
 #include "codemap/sample/Profile.h"
-#include "codemap/sample/Timers.h"
 
-#include <cerrno>
 #include <ctime>
 #include <utility>
 
-#include <pthread.h>
 #include <unistd.h>
 
 namespace weft::sample {
@@ -28,7 +25,7 @@ struct Sampler {
   weft_code_filter *filter = nullptr;
   Output output;
   std::uint64_t cpuAtStart = 0; // milliseconds
-  bool isChild = false;
+  pid_t process = getpid();
 };
 
 // Never destroyed: the report is made after every destructor.
@@ -70,20 +67,6 @@ bool readOptions(const weft_aspect &aspect, weft_error *error) {
   return !to || sampler->output.choose(to->value, error);
 }
 
-bool startInThisProcess(weft_error *error) {
-  sampler->cpuAtStart = cpuMilliseconds();
-  return startTimers(sampler->period, error);
-}
-
-void restartInChild() {
-  const int savedErrno = errno;
-  sampler->isChild = true;
-  forgetParentsSamples();
-  if (weft_error error; !startInThisProcess(&error))
-    warn(error.message);
-  errno = savedErrno;
-}
-
 void explainGaps(const Profile &profile, std::uint64_t sampled, std::uint64_t used) {
   for (const std::string &problem : profile.problems())
     warn(problem);
@@ -91,20 +74,19 @@ void explainGaps(const Profile &profile, std::uint64_t sampled, std::uint64_t us
     warn("the program has no debug information; compile with -g to see inlined functions");
   if (sampler->filter && profile.periods() != 0 && !profile.hasMatch())
     warn("no sample fell in or under a function that the pointcut selects");
-  if (!ownsSignal())
-    warn("sampling ended early, when the program changed its action for SIGURG");
-  else if (used > 2 * sampled + 100)
+  if (used > 2 * sampled + 100)
     warn("only " + std::to_string(sampled) + " of " + std::to_string(used) + " ms of CPU time " +
-         "were sampled; threads that block SIGURG or end within a few milliseconds are not");
+         "were sampled; some threads were found late or not at all");
 }
 
 void finish(void *) {
-  const std::uint64_t used = cpuMilliseconds() - sampler->cpuAtStart;
-  const std::uint64_t count = sampleCount();
-  stopTimers();
+  // A child's CPU clock starts at zero.
+  const bool isChild = getpid() != sampler->process;
+  const std::uint64_t used = cpuMilliseconds() - (isChild ? 0 : sampler->cpuAtStart);
   Profile profile(sampler->filter);
-  takeSamples([&](Stack stack, std::uint64_t periods) { profile.add(stack, periods); });
-  if (sampler->isChild && profile.periods() == 0)
+  const std::uint64_t count =
+      finishSampling([&](Stack stack, std::uint64_t periods) { profile.add(stack, periods); });
+  if (isChild && profile.periods() == 0)
     return;
   const std::uint64_t sampled = profile.periods() * sampler->period / Millisecond;
   const std::string heading = printable(sampler->program) + " (pid " + std::to_string(getpid()) +
@@ -122,11 +104,9 @@ bool start(weft_aspect &aspect, weft_error *error) {
   sampler = new Sampler{.program = aspect.program};
   if (!readOptions(aspect, error))
     return false;
-  if (!installHandler(sampler->isFolded || sampler->filter))
-    return weft_fail(error, "it needs SIGURG, which a library of this program already handles");
-  pthread_atfork(nullptr, nullptr, restartInChild);
+  sampler->cpuAtStart = cpuMilliseconds();
   aspect.shutdown = finish;
-  return startInThisProcess(error);
+  return startSampling(sampler->period, sampler->isFolded || sampler->filter, error);
 }
 
 } // namespace

@@ -1,10 +1,11 @@
 #include "codemap/sample/SampledFiles.h"
 
+#include "common/profile/BuildHash.h"
+
 #include <algorithm>
 #include <atomic>
 #include <charconv>
 #include <cstring>
-#include <functional>
 #include <utility>
 
 #include <dlfcn.h>
@@ -18,7 +19,8 @@
 namespace weft::sample {
 namespace {
 
-using Segments = std::span<const ElfW(Phdr)>;
+using profile::buildOfFile;
+using profile::Segments;
 
 constexpr std::size_t MaxFiles = 4096;
 // A plugin's file is often overwritten once it is unloaded, so a small one is copied, not mapped.
@@ -31,47 +33,14 @@ std::size_t keys[MaxFiles]; // of the loader's name and the build
 std::atomic<std::size_t> fileCount;
 std::size_t roomForCopies; // none until sampling starts
 
-Segments segmentsIn(std::string_view image) {
-  if (image.size() < sizeof(ElfW(Ehdr)) || !image.starts_with(ELFMAG))
-    return {};
-  const auto &header = *reinterpret_cast<const ElfW(Ehdr) *>(image.data());
-  if (header.e_phoff > image.size() ||
-      header.e_phnum * sizeof(ElfW(Phdr)) > image.size() - header.e_phoff)
-    return {};
-  return {reinterpret_cast<const ElfW(Phdr) *>(image.data() + header.e_phoff), header.e_phnum};
-}
-
-std::size_t mix(std::size_t hash, std::string_view bytes) {
-  return hash * 31 + std::hash<std::string_view>()(bytes);
-}
-
-// Of the program headers and the notes, among which is the build ID.
-template <class BytesOf> std::size_t hashBuild(Segments segments, BytesOf bytesOf) {
-  std::size_t hash =
-      mix(0, {reinterpret_cast<const char *>(segments.data()), segments.size_bytes()});
-  for (const ElfW(Phdr) &segment : segments)
-    if (segment.p_type == PT_NOTE)
-      hash = mix(hash, bytesOf(segment));
-  return hash;
-}
-
-std::size_t buildOfFile(std::string_view bytes) {
-  return hashBuild(segmentsIn(bytes), [&](const ElfW(Phdr) & note) {
-    return bytes.substr(std::min<std::size_t>(note.p_offset, bytes.size()), note.p_filesz);
-  });
-}
-
 struct Loaded {
   explicit Loaded(const dl_find_object &found)
       : map(*found.dlfo_link_map), image(static_cast<const char *>(found.dlfo_map_start),
                                          static_cast<const char *>(found.dlfo_map_end)),
-        segments(*map.l_name ? segmentsIn(image)
+        segments(*map.l_name ? profile::segmentsIn(image)
                              : Segments(reinterpret_cast<const ElfW(Phdr) *>(getauxval(AT_PHDR)),
                                         getauxval(AT_PHNUM))),
-        build(hashBuild(segments, [&](const ElfW(Phdr) & note) {
-          return std::string_view(reinterpret_cast<const char *>(map.l_addr + note.p_vaddr),
-                                  note.p_vaddr != 0 ? note.p_filesz : 0);
-        })) {}
+        build(profile::buildOfLoaded(segments, map.l_addr)) {}
 
   const link_map &map;
   std::string_view image;
@@ -147,9 +116,7 @@ void keep(SampledFile &file, const Loaded &loaded) {
     return;
   *std::copy_n(name, strnlen(name, sizeof file.path - 1), file.path) = '\0';
   if (reinterpret_cast<std::uintptr_t>(loaded.image.data()) == getauxval(AT_SYSINFO_EHDR)) {
-    // The kernel's own library has no file, but all of it is in memory.
-    const auto &header = *reinterpret_cast<const ElfW(Ehdr) *>(loaded.image.data());
-    file.bytes = {loaded.image.data(), header.e_shoff + header.e_shnum * sizeof(ElfW(Shdr))};
+    file.bytes = profile::wholeVdso(loaded.image.data());
     return;
   }
   if (file.isProgram)
@@ -160,7 +127,7 @@ void keep(SampledFile &file, const Loaded &loaded) {
 // Counted from 1. Zero if there is no room.
 std::size_t numberOf(const dl_find_object &found) {
   const Loaded loaded(found);
-  const std::size_t key = mix(loaded.build, loaded.map.l_name);
+  const std::size_t key = profile::mixHash(loaded.build, loaded.map.l_name);
   const std::size_t count = fileCount;
   const std::size_t index = std::find(keys, keys + count, key) - keys;
   if (index == MaxFiles)

@@ -1,17 +1,10 @@
 // Stacks are kept as a tree of addresses, so memory follows the variety of stacks and not the time.
 #include "codemap/sample/Samples.h"
 
-#include <algorithm>
-#include <atomic>
-#include <cerrno>
-#include <utility>
-#include <vector>
+#include <weft/samples.h>
 
-#include <dlfcn.h>
-#include <link.h>
-#include <sched.h>
-#include <ucontext.h>
-#include <unwind.h>
+#include <algorithm>
+#include <vector>
 
 namespace weft::sample {
 namespace {
@@ -32,24 +25,10 @@ Node nodes[MaxNodes];
 std::uint32_t buckets[1 << BucketBits];
 std::uint32_t nodeCount = 1;
 std::uint64_t samples;
-// Guards the four above. A thread takes it only with the signal blocked.
-std::atomic_flag busy;
-
-struct Code {
-  std::uintptr_t start;
-  std::size_t size;
-};
-
-// Code that rewrites or switches the stack: unwinding through it could follow a wild pointer.
-Code unsafeCode[3];
+std::uint64_t periodNs;
+// Less than a period, which the next sample gets.
+std::uint64_t leftOverNs;
 bool wantsWholeStacks;
-
-void lock() {
-  while (busy.test_and_set(std::memory_order_acquire))
-    sched_yield();
-}
-
-void unlock() { busy.clear(std::memory_order_release); }
 
 // Zero if the tree is full.
 std::uint32_t calleeOf(std::uint32_t caller, Place address) {
@@ -64,168 +43,56 @@ std::uint32_t calleeOf(std::uint32_t caller, Place address) {
   return bucket = nodeCount++;
 }
 
-void record(std::span<Place> stack, std::uint64_t periods) {
-  lock();
+void take(const weft_sample *sample, void * /*unused*/) {
+  static Place places[MaxDepth + 1];
+  const std::size_t depth = std::min(sample->depth, wantsWholeStacks ? MaxDepth : 1);
+  const bool isCut = wantsWholeStacks && (!sample->is_whole || depth < sample->depth);
+  *std::copy_n(sample->addresses, depth, places) = MissingFrames;
+  const std::span stack(places, depth + isCut);
   findPlaces(stack);
+
   std::uint32_t node = 0;
   for (auto address = stack.rbegin(); address != stack.rend(); ++address)
     if (node = calleeOf(node, *address); node == 0)
       break;
-  nodes[node].periods += periods;
+  leftOverNs += sample->cpu_ns;
+  nodes[node].periods += leftOverNs / periodNs;
+  leftOverNs %= periodNs;
   ++samples;
-  unlock();
 }
 
-void clear() {
+void forgetParentsSamples(void * /*unused*/) {
   std::ranges::fill(buckets, 0);
-  nodes[0].periods = 0;
+  nodes[0].periods = samples = leftOverNs = 0;
   nodeCount = 1;
-}
-
-struct Walk {
-  std::uintptr_t interrupted = 0;
-  std::size_t depth = 0;
-  Place addresses[MaxDepth + 1];
-};
-
-_Unwind_Reason_Code addFrame(_Unwind_Context *context, void *data) {
-  Walk &walk = *static_cast<Walk *>(data);
-  int wasInterrupted = 0;
-  const std::uintptr_t resumeAt = _Unwind_GetIPInfo(context, &wasInterrupted);
-  // Where the address is known, that is surer than the unwinder's flag.
-  if (walk.depth == 0 && walk.interrupted != 0)
-    wasInterrupted = resumeAt == walk.interrupted;
-  const bool isHandlersOwn = walk.depth == 0 && !wasInterrupted;
-  if (isHandlersOwn || resumeAt == 0)
-    return _URC_NO_REASON;
-  const std::uintptr_t address = wasInterrupted ? resumeAt : resumeAt - 1;
-  walk.addresses[walk.depth++] = address;
-  const auto holdsAddress = [&](const Code &code) { return address - code.start < code.size; };
-  if (walk.depth < MaxDepth && std::ranges::none_of(unsafeCode, holdsAddress))
-    return _URC_NO_REASON;
-  walk.addresses[walk.depth++] = MissingFrames;
-  return _URC_END_OF_STACK;
-}
-
-// Zero where only the unwinder can tell.
-std::uintptr_t interruptedAddress([[maybe_unused]] const ucontext_t &context) {
-#if defined(__x86_64__)
-  return context.uc_mcontext.gregs[REG_RIP];
-#elif defined(__aarch64__)
-  return context.uc_mcontext.pc;
-#else
-  return 0;
-#endif
-}
-
-// Not inlined, so that a sample of one address needs little of the thread's stack.
-[[gnu::noinline]] void recordWholeStack(std::uintptr_t innermost, std::uint64_t periods) {
-  Walk walk{.interrupted = innermost};
-  _Unwind_Backtrace(addFrame, &walk);
-  // The unwinder did not get past the signal's own frame.
-  if (walk.depth == 0) {
-    walk.addresses[walk.depth++] = innermost;
-    walk.addresses[walk.depth++] = MissingFrames;
-  }
-  record({walk.addresses, walk.depth}, periods);
-}
-
-void onSignal(int, siginfo_t *info, void *context) {
-  if (info->si_code != SI_TIMER)
-    return;
-  const int savedErrno = errno;
-  // The kernel checks CPU timers once a tick, and counts the periods that went by meanwhile.
-  const std::uint64_t periods = 1 + static_cast<std::uint64_t>(info->si_overrun);
-  Place address = interruptedAddress(*static_cast<ucontext_t *>(context));
-  if (wantsWholeStacks || address == 0)
-    recordWholeStack(address, periods);
-  else
-    record({&address, 1}, periods);
-  errno = savedErrno;
-}
-
-Code codeOfFunction(const char *name) {
-  Dl_info info;
-  void *entry = nullptr;
-  if (!dladdr1(dlsym(RTLD_DEFAULT, name), &info, &entry, RTLD_DL_SYMENT) || !entry)
-    return {};
-  return {reinterpret_cast<std::uintptr_t>(info.dli_saddr),
-          static_cast<ElfW(Sym) *>(entry)->st_size};
-}
-
-void prepareToUnwind() {
-  unsafeCode[0] = codeOfFunction("swapcontext");
-  unsafeCode[1] = codeOfFunction("setcontext");
-  if (dl_find_object unwinder;
-      _dl_find_object(reinterpret_cast<void *>(_Unwind_RaiseException), &unwinder) == 0 &&
-      *unwinder.dlfo_link_map->l_name) {
-    const auto start = reinterpret_cast<std::uintptr_t>(unwinder.dlfo_map_start);
-    unsafeCode[2] = {start, reinterpret_cast<std::uintptr_t>(unwinder.dlfo_map_end) - start};
-  }
-  // The first walk sets the unwinder up, which a handler could not do safely.
-  Walk walk;
-  _Unwind_Backtrace(addFrame, &walk);
-}
-
-struct sigaction currentAction() {
-  struct sigaction action{};
-  sigaction(SampleSignal, nullptr, &action);
-  return action;
 }
 
 } // namespace
 
-bool installHandler(bool wholeStacks) {
-  if (const auto handler = currentAction().sa_handler; handler != SIG_DFL && handler != SIG_IGN)
-    return false;
+bool startSampling(std::uint64_t period, bool wholeStacks, weft_error *error) {
+  periodNs = period;
   wantsWholeStacks = wholeStacks;
-  prepareToUnwind();
   keepLoadedFiles();
-  struct sigaction action{};
-  action.sa_sigaction = onSignal;
-  action.sa_flags = SA_SIGINFO | SA_RESTART;
-  // Another handler must not jump out of ours while it holds the lock.
-  sigfillset(&action.sa_mask);
-  return sigaction(SampleSignal, &action, nullptr) == 0;
+  const weft_sample_listener listener{.period_ns = period,
+                                      .depth = wholeStacks ? MaxDepth : 1,
+                                      .take = take,
+                                      .forked = forgetParentsSamples,
+                                      .data = nodes};
+  return weft_start_sampling(&listener, error);
 }
 
-bool ownsSignal() { return currentAction().sa_sigaction == onSignal; }
-
-void takeSamples(const std::function<void(Stack, std::uint64_t)> &receive) {
-  // Allocating under the lock could wait for a thread that is stuck in the handler.
-  std::vector<Node> taken;
-  sigset_t all, previous;
-  sigfillset(&all);
-  for (std::size_t needed = 1; taken.empty();) {
-    taken.reserve(2 * needed);
-    pthread_sigmask(SIG_SETMASK, &all, &previous);
-    lock();
-    needed = nodeCount;
-    if (needed <= taken.capacity()) {
-      taken.assign(nodes, nodes + needed);
-      clear();
-    }
-    unlock();
-    pthread_sigmask(SIG_SETMASK, &previous, nullptr);
-  }
-
+std::uint64_t finishSampling(const std::function<void(Stack, std::uint64_t)> &receive) {
+  weft_stop_sampling(nodes);
   std::vector<Place> stack;
-  for (const Node &innermost : taken) {
+  for (const Node &innermost : std::span(nodes, nodeCount)) {
     if (innermost.periods == 0)
       continue;
     stack.clear();
-    for (const Node *node = &innermost; node != taken.data(); node = &taken[node->caller])
+    for (const Node *node = &innermost; node != nodes; node = &nodes[node->caller])
       stack.push_back(node->address);
     receive(stack, innermost.periods);
   }
-}
-
-std::uint64_t sampleCount() { return std::atomic_ref(samples).load(); }
-
-void forgetParentsSamples() {
-  clear();
-  samples = 0;
-  unlock();
+  return samples;
 }
 
 } // namespace weft::sample

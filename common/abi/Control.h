@@ -20,7 +20,7 @@ constexpr int Signal = 32;
 inline constexpr std::string_view NamePrefix = "weft-ctl-";
 constexpr std::size_t MaxRequestBytes = 1 << 20;
 
-enum class Verb : char { On = '+', Off = '-', Snapshot = 's', Status = '?' };
+enum class Verb : char { On = '+', Off = '-', Snapshot = 's', Status = '?', Profile = 'p' };
 enum class Verdict : char { Done = 'y', Refused = 'n' };
 
 } // namespace weft::control

@@ -3,12 +3,12 @@
 #include "runtime/advice/Attach.h"
 #include "runtime/advice/DuplicateSites.h"
 #include "runtime/aspects/Aspects.h"
-#include "runtime/aspects/control/Control.h"
 #include "runtime/core/AnnouncedBinaries.h"
 #include "runtime/core/OnlyRuntime.h"
 #include "runtime/entry/Hooks.h"
 #include "runtime/platform/Loader.h"
 #include "runtime/platform/Process.h"
+#include "runtime/platform/Signals.h"
 #include "runtime/platform/WatchedCalls.h"
 #include "runtime/record/Recorder.h"
 #include "runtime/support/Fork.h"
@@ -83,7 +83,7 @@ void start() {
   platform::setWatchers({.beforeLongJump = beforeLongJump,
                          .afterRename = recorder::renameThread,
                          .beforeEnding = recorder::announceEnding,
-                         .afterCancel = reclaimControlSignal,
+                         .afterCancel = platform::reclaimLibrarySignal,
                          .switches = &unwovenSwitches});
   rememberFirstBinaries();
   if (const char *const setting = platform::trustedVariable("WEFT"); setting && *setting)

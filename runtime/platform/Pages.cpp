@@ -51,6 +51,16 @@ void *mapPagesWipedOnFork(std::size_t size) {
   return pages;
 }
 
+void *mapPagesNear(std::uintptr_t address, std::size_t size, std::size_t reach) {
+  const std::uintptr_t wanted = (address - std::min<std::uintptr_t>(address, size)) & -pageBytes();
+  char *const pages = map(reinterpret_cast<void *>(wanted), size, Private, -1, 0);
+  const auto got = reinterpret_cast<std::uintptr_t>(pages);
+  if (!pages || std::max(got + size, address) - std::min(got, address) <= reach)
+    return pages;
+  unmapPages(pages, size);
+  return nullptr;
+}
+
 void *remapPages(void *pages, std::size_t oldSize, std::size_t newSize) {
   return addressOrNull(systemCall(SYS_mremap, pages, oldSize, newSize, MREMAP_MAYMOVE));
 }

@@ -14,6 +14,8 @@ bool mayOvercommit();
 void *mapPages(std::size_t size);
 // Zero-filled, and zero again in a forked child, however it was forked.
 void *mapPagesWipedOnFork(std::size_t size);
+// Zero-filled, and just below `address` if that is free. Null if it would be further off than `reach`.
+void *mapPagesNear(std::uintptr_t address, std::size_t size, std::size_t reach);
 void *remapPages(void *pages, std::size_t oldSize, std::size_t newSize);
 void unmapPages(void *pages, std::size_t size);
 

@@ -37,12 +37,16 @@ struct KernelAction {
   std::uint64_t mask;
 };
 
-void (*queuedHandler)(void *);
+constinit std::atomic<int> librarySignal;
+constinit std::atomic<void (*)(void *)> queuedHandler;
+constinit std::atomic<void (*)(const void *)> timerHandler;
 constinit std::atomic<InfoHandler *> libraryHandler;
 
 void onLibrarySignal(int number, siginfo_t *info, void *context) {
-  if (info->si_code == SI_QUEUE)
-    queuedHandler(info->si_value.sival_ptr);
+  if (info->si_code == SI_QUEUE && queuedHandler)
+    queuedHandler.load()(info->si_value.sival_ptr);
+  else if (info->si_code == SI_TIMER && timerHandler)
+    timerHandler.load()(context);
   else if (InfoHandler *const handler = libraryHandler)
     handler(number, info, context);
 }
@@ -80,13 +84,27 @@ void handleSignal(int number, void (*handler)(int)) {
 }
 
 void handleQueuedSignal(int number, void (*handler)(void *)) {
+  queuedHandler = handler;
+  librarySignal = number;
+  reclaimLibrarySignal();
+}
+
+void handleTimerSignal(int number, void (*handler)(const void *)) {
+  timerHandler = handler;
+  librarySignal = number;
+  reclaimLibrarySignal();
+}
+
+void reclaimLibrarySignal() {
+  const int number = librarySignal;
+  if (number == 0)
+    return;
   KernelAction action{};
   systemCall(SYS_rt_sigaction, number, nullptr, &action, sizeof action.mask);
   if (action.handler == onLibrarySignal)
     return;
   if (action.flags & SA_SIGINFO)
     libraryHandler = action.handler;
-  queuedHandler = handler;
   action = {onLibrarySignal, SA_SIGINFO | SA_RESTART | SA_ONSTACK};
 #if defined(__x86_64__)
   constexpr unsigned long HasRestorer = 0x04000000;

@@ -9,7 +9,11 @@ int signalNamed(const char *name);
 // Interrupted system calls start again where the kernel allows it.
 void handleSignal(int number, void (*handler)(int));
 // The same for one of the C library's own signals, and only when it is queued with a value. Other
-// deliveries go on to the handler that was there. A process can have one such handler.
+// deliveries go on to the handler that was there. A process can have one such signal.
 void handleQueuedSignal(int number, void (*handler)(void *value));
+// The same signal, when a timer sends it. `context` is the ucontext_t of what was interrupted.
+void handleTimerSignal(int number, void (*handler)(const void *context));
+// The first pthread_cancel puts the C library's handler in the place of those two.
+void reclaimLibrarySignal();
 
 } // namespace weft::platform

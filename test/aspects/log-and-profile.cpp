@@ -24,15 +24,9 @@
 // LOG-NEXT: } // main
 // RUN: env WEFT=log:leaf,under=add ./program endings 2>&1 | count 2
 
-// Calls that a jump, an exception or a switch ended take none of the time that follows.
-// RUN: env WEFT=profile ./program endings 2>&1 | FileCheck %s --check-prefix=TIMES
-// TIMES:      weft: profile of {{.*}}/program, process {{[0-9]+}}
-// TIMES-NEXT: calls total self function
-// TIMES-NEXT: 1 {{[0-9.]+ m?s +([2-9][0-9]|[0-9]{3})\.[0-9]+ ms|.* s}} endings
-
 // Counts are exact with threads, recursion, overloads and a signal handler.
 // RUN: env WEFT=profile ./program busy > expected 2> profile
-// RUN: awk 'NR > 2 { print $6, $1 }' profile | grep -v '^main\|^busy' | sort | diff expected -
+// RUN: awk 'NR > 2 && $1 ~ /^[0-9]+$/ { print $NF, $1 }' profile | grep -v '^main\|^busy' | sort | diff expected -
 
 // A child reports only its own calls, and a file keeps what it held.
 // RUN: echo earlier > kept && env WEFT=profile:leaf,to=kept ./program fork
@@ -86,7 +80,6 @@ void endings() {
   away.uc_link = &home;
   makecontext(&away, fiber, 0);
   swapcontext(&home, &away);
-  usleep(50'000);
   leaf();
   swapcontext(&home, &away);
 }

@@ -41,7 +41,7 @@
 #include <time.h>
 #include <unistd.h>
 
-enum { Rounds = 1000000, Turn = CLOCKS_PER_SEC / 8 };
+enum { Rounds = 10000000, Turn = CLOCKS_PER_SEC / 8 };
 
 static volatile unsigned sink;
 

@@ -6,6 +6,7 @@
 namespace weft {
 
 cli::Command runCommand();
+cli::Command profileCommand();
 cli::Command sitesCommand();
 cli::Command ctlCommand();
 cli::Command mapCommand();

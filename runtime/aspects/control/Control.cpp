@@ -1,9 +1,10 @@
+// The `control` aspect: lets the same user steer the process, by `weft ctl` or a signal.
+//
 // Requests are carried out in signal handlers. That is safe at any instant: the runtime never calls
 // malloc or the loader, and blocks signals while it holds a lock.
-#include "runtime/aspects/control/Control.h"
-
 #include "common/abi/Control.h"
 #include "runtime/aspects/BuiltIn.h"
+#include "runtime/aspects/profile/Profile.h"
 #include "runtime/aspects/trace/Tracing.h"
 #include "runtime/platform/RawThreads.h"
 #include "runtime/platform/Signals.h"
@@ -37,6 +38,8 @@ bool carryOut(Verb verb, const char *options, Message &answer) {
     break;
   case Verb::Snapshot:
     return recorder::snapshot(recorder::Wait::UntilCopied, answer);
+  case Verb::Profile:
+    return startProfileOnRequest(options, answer);
   case Verb::Status:
     break;
   default:
@@ -109,11 +112,6 @@ bool readSignal(const weft_option *option, int &number, weft_error *error) {
 
 } // namespace
 
-void reclaimControlSignal() {
-  if (isStarted)
-    platform::handleQueuedSignal(control::Signal, onRequest);
-}
-
 bool initControl(weft_aspect *aspect, weft_error *error) {
   if (isStarted)
     return weft_fail(error, "it is named twice; give all its options to one `control`");
@@ -132,7 +130,7 @@ bool initControl(weft_aspect *aspect, weft_error *error) {
     if (number)
       platform::handleSignal(number, onSignal);
   isStarted = true;
-  reclaimControlSignal();
+  platform::handleQueuedSignal(control::Signal, onRequest);
   const RuntimeScope scope;
   const Lock lock(registryMutex());
   platform::watchLibraryCalls();
