@@ -34,7 +34,7 @@
 // REFUSED:      rate= is in samples a second
 // REFUSED-NEXT: format= is report or folded
 // REFUSED-NEXT: cannot write to 'no/where'
-// REFUSED-NEXT: needs base classes or tags
+// REFUSED-NEXT: needs base classes, tags or declarations
 #include <dlfcn.h>
 #include <pthread.h>
 #include <sys/wait.h>
