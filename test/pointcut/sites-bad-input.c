@@ -11,13 +11,13 @@
 // RUN: not weft sites woven 'jv_parse*' 2>> errors
 // RUN: FileCheck %s < errors
 
-// CHECK:      weft: cannot open missing: No such file
-// CHECK-NEXT: weft: . is not an ELF executable
-// CHECK-NEXT: .c is not an ELF executable
-// CHECK-NEXT: weft: script is a script; give the binary that it runs
-// CHECK-NEXT: weft: object.o is not linked yet
+// CHECK:      weft: cannot read missing: No such file
+// CHECK-NEXT: weft: . is not a regular file
+// CHECK-NEXT: .c is not an ELF file
+// CHECK-NEXT: weft: script is a script; give the program that it runs
+// CHECK-NEXT: weft: object.o is an object file
 // CHECK-NEXT: weft: plain is not woven; build it with weft-cc
-// CHECK-NEXT: weft: short is cut short or damaged
+// CHECK-NEXT: weft: short is a damaged ELF file
 // CHECK-NEXT: weft: debug holds only debug information
 // CHECK-NEXT: weft: 'main(', column 5: expected a ')'
 // CHECK-NEXT: weft: the pointcut leaves none of the functions selected

@@ -1,13 +1,12 @@
 // Reads the sites of an executable or a shared library from its file, stripped or not.
 #pragma once
 
+#include "codemap/ElfFile.h"
 #include "common/abi/FunctionFacts.h"
 
 #include <memory>
 #include <string>
 #include <vector>
-
-struct Elf;
 
 namespace weft {
 
@@ -23,12 +22,11 @@ public:
 
   // The texts live as long as this object.
   const std::vector<StoredSite> &sites() const { return sites_; }
-  bool isProgram() const { return isProgram_; }
+  bool isProgram() const;
 
 private:
-  std::unique_ptr<Elf, int (*)(Elf *)> elf_;
+  std::unique_ptr<codemap::ElfFile> file_;
   std::vector<StoredSite> sites_;
-  bool isProgram_ = false;
 };
 
 } // namespace weft
