@@ -6,6 +6,9 @@ set(WEFT_SOVERSION 1)
 
 list(APPEND CMAKE_MODULE_PATH "${PROJECT_SOURCE_DIR}/cmake")
 include(WeftBuildSettings)
+if(NOT WEFT_RUNTIME_ONLY)
+  include(WeftLlvm)
+endif()
 
 add_subdirectory(common)
 add_subdirectory(runtime)

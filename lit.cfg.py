@@ -1,6 +1,9 @@
 """Configures lit for the tests in test/.
 
 lit --param prefix=BUILD_OR_INSTALL_DIR --param llvm=22 [--param features=long,downloads] test
+
+--param llvm_bin=DIR takes that LLVM's programs from another folder than Debian's, and
+--param downloads=DIR is where scripts/test has put its downloads, if not in the prefix.
 """
 
 import os
@@ -17,6 +20,8 @@ lit_config: Any
 root = Path(__file__).resolve().parent
 prefix = Path(lit_config.params.get("prefix", root / "build")).resolve()
 llvm = lit_config.params.get("llvm", "22")
+llvm_bin = Path(lit_config.params.get("llvm_bin", f"/usr/lib/llvm-{llvm}/bin")).absolute()
+downloads = Path(lit_config.params.get("downloads", prefix / "downloads")).absolute()
 features = set(lit_config.params.get("features", "").split(",")) - {""}
 
 # lit puts these into commands unquoted.
@@ -33,16 +38,18 @@ config.test_exec_root = str(prefix / f"lit-{llvm}")
 config.available_features |= {f"llvm{llvm}", platform.machine(), *features}
 if (prefix / "CPackConfig.cmake").exists():
     config.available_features.add("build-tree")
+if (llvm_bin / "clang-scan-deps").exists():
+    config.available_features.add("scan-deps")
 if not lit_config.maxIndividualTestTime:
     lit_config.maxIndividualTestTime = 1800 if "long" in features else 300
 
 config.environment["WEFT_CLANG"] = f"clang-{llvm}"
 config.environment["PATH"] = os.pathsep.join(
-    [str(prefix / "bin"), f"/usr/lib/llvm-{llvm}/bin", os.environ["PATH"]]
+    [str(prefix / "bin"), str(llvm_bin), os.environ["PATH"]]
 )
 
 # scripts/test unpacks these libraries. Without that copy, the tests take the system's.
-libcxx = prefix / "downloads/libcxx/usr/lib"
+libcxx = downloads / "libcxx/usr/lib"
 libcxx_headers = libcxx / "llvm-22/include/c++/v1"
 libcxx_flags = "-stdlib=libc++"
 if libcxx.exists():
@@ -63,6 +70,7 @@ substitutions = {
     "%clang": f"clang-{llvm}",
     "%clangxx": f"clang++-{llvm}",
     "%runtime": f"-I{prefix}/include -L{prefix}/lib -lweft -Wl,-rpath,{prefix}/lib",
+    "%cmake_with_modules": f"{downloads}/cmake/bin/cmake",
     "%libcxx": libcxx_flags,
     # An empty folder to work in: `RUN: %fresh`, then later lines run there.
     "%fresh": "rm -rf %t.dir && mkdir -p %t.dir && cd %t.dir",

@@ -26,13 +26,20 @@ write_basic_package_version_file("${version_file}" COMPATIBILITY SameMinorVersio
 install(FILES "${version_file}" DESTINATION ${package_folder})
 
 install(FILES LICENSE DESTINATION share/doc/weft RENAME copyright)
+# The programs hold code of these libraries.
+foreach(library cli11 fmt protozero xxhash)
+  install(FILES /usr/share/doc/lib${library}-dev/copyright DESTINATION share/doc/weft
+    RENAME ${library}-copyright OPTIONAL)
+endforeach()
+install(FILES /usr/share/doc/nlohmann-json3-dev/copyright DESTINATION share/doc/weft
+  RENAME json-copyright OPTIONAL)
 install(DIRECTORY docs/ DESTINATION share/doc/weft)
 
 if(NOT PROJECT_IS_TOP_LEVEL)
   # What a woven target waits for.
   add_custom_target(weft_products)
-  add_dependencies(weft_products weft_plugin weft weft_static weft_start weft_reader weft_cc
-    trace-dump)
+  add_dependencies(weft_products weft_plugin weft weft_static weft_start weft_public_reader
+    weft_cc trace-dump)
   include("${PROJECT_BINARY_DIR}/${package_folder}/WeftConfig.cmake")
   return()
 endif()
@@ -49,7 +56,5 @@ string(CONCAT CPACK_DEBIAN_PACKAGE_DESCRIPTION
 set(CPACK_DEBIAN_PACKAGE_SHLIBDEPS ON)
 list(JOIN WEFT_BUILT_LLVM_VERSIONS " | clang-" alternatives)
 set(CPACK_DEBIAN_PACKAGE_DEPENDS "clang-${alternatives}")
-# For programs that link the reader library.
-set(CPACK_DEBIAN_PACKAGE_SUGGESTS "libfmt-dev, libzstd-dev")
 set(CPACK_SOURCE_GENERATOR "")
 include(CPack)

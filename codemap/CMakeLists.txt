@@ -1,21 +1,11 @@
 # LLVM's readers are linked statically: they start in a fraction of the time that all of libLLVM
 # takes, and hidden, they cannot clash with an LLVM in the user's program.
-list(GET WEFT_BUILT_LLVM_VERSIONS 0 version)
-function(weft_ask_llvm variable)
-  execute_process(COMMAND "${WEFT_LLVM_CONFIG_${version}}" ${ARGN} OUTPUT_VARIABLE answer
-    OUTPUT_STRIP_TRAILING_WHITESPACE COMMAND_ERROR_IS_FATAL ANY)
-  set(${variable} "${answer}" PARENT_SCOPE)
-endfunction()
-weft_ask_llvm(llvm_headers --includedir)
-weft_ask_llvm(llvm_folder --libdir)
-weft_ask_llvm(llvm_libraries --link-static --libnames debuginfodwarf)
-separate_arguments(llvm_libraries)
-list(TRANSFORM llvm_libraries PREPEND "${llvm_folder}/")
+weft_llvm_libraries(llvm_libraries debuginfodwarf)
 find_package(ZLIB REQUIRED)
 
 weft_sources(sources .)
 add_library(weft_codemap STATIC ${sources})
-target_include_directories(weft_codemap SYSTEM PRIVATE "${llvm_headers}")
+target_include_directories(weft_codemap SYSTEM PRIVATE "${WEFT_LLVM_HEADERS}")
 target_compile_options(weft_codemap PRIVATE -fno-exceptions -fno-rtti)
 target_link_libraries(weft_codemap PUBLIC weft_common
   PRIVATE weft_symbols ${llvm_libraries} ZLIB::ZLIB PkgConfig::WeftZstd)

@@ -10,17 +10,9 @@ endif()
 weft_sources(sources abi/hosted support/hosted)
 add_library(weft_common STATIC ${sources} $<TARGET_OBJECTS:weft_common_objects>)
 
-# For the tools, where any LLVM's demangler will do. Each plugin compiles its own copy. Without
-# LLVM, pass/ says what to install.
-list(TRANSFORM WEFT_LLVM_VERSIONS PREPEND "llvm-config-" OUTPUT_VARIABLE config_names)
-find_program(WEFT_DEMANGLER_LLVM_CONFIG NAMES ${config_names} llvm-config)
-if(WEFT_DEMANGLER_LLVM_CONFIG)
-  foreach(folder includedir libdir)
-    execute_process(COMMAND "${WEFT_DEMANGLER_LLVM_CONFIG}" --${folder}
-      OUTPUT_VARIABLE llvm_${folder} OUTPUT_STRIP_TRAILING_WHITESPACE)
-  endforeach()
-  weft_sources(sources abi/symbols)
-  add_library(weft_symbols STATIC ${sources})
-  target_include_directories(weft_symbols SYSTEM PRIVATE "${llvm_includedir}")
-  target_link_libraries(weft_symbols PUBLIC weft_common PRIVATE "${llvm_libdir}/libLLVMDemangle.a")
-endif()
+# For the tools, where any LLVM's demangler will do. Each plugin compiles its own copy.
+weft_sources(sources abi/symbols)
+add_library(weft_symbols STATIC ${sources})
+target_include_directories(weft_symbols SYSTEM PRIVATE "${WEFT_LLVM_HEADERS}")
+weft_llvm_libraries(demangler demangle)
+target_link_libraries(weft_symbols PUBLIC weft_common PRIVATE ${demangler})

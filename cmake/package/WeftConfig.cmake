@@ -21,6 +21,7 @@ endfunction()
 
 _weft_import(weft SHARED lib/libweft.so.@WEFT_SOVERSION@)
 set_property(TARGET Weft::weft PROPERTY IMPORTED_SONAME libweft.so.@WEFT_SOVERSION@)
-_weft_import(weft_static STATIC lib/libweft.a)
-_weft_import(reader STATIC lib/libweft_reader.a zstd fmt pthread)
+# Flags, since a plain name would mean the project's own target of that name.
+_weft_import(weft_static STATIC lib/libweft.a -lpthread -ldl)
+_weft_import(reader STATIC lib/libweft_reader.a -lpthread)
 _weft_import(trace-dump EXECUTABLE bin/trace-dump)

@@ -46,11 +46,6 @@ function(_weft_check_compiler target language suffixes)
     "Install clang-${newest} and configure a new folder with CC=clang-${newest} CXX=clang++-${newest}.")
 endfunction()
 
-function(_weft_check_compilers target)
-  _weft_check_compiler(${target} C "c")
-  _weft_check_compiler(${target} CXX "C|cc|cpp|cxx|c\\+\\+|cppm")
-endfunction()
-
 # Compilers run in the build tree, so a rules file is given by its full path.
 function(_weft_join_terms result terms)
   list(JOIN terms "," text)
@@ -69,6 +64,7 @@ endfunction()
 
 # The launcher adds what is known only at build time: a digest of the rules files and the plugin
 # for a compiler cache, the plugin as a dependency, and the flags that this kind of link needs.
+# It goes in front of any launcher of the project's, such as ccache.
 function(_weft_add_launcher target prefix kind)
   foreach(step C_${kind} CXX_${kind})
     get_property(launcher TARGET ${target} PROPERTY ${step}_LAUNCHER)
@@ -77,6 +73,37 @@ function(_weft_add_launcher target prefix kind)
         "${prefix}/bin/weft-cc" --weft-launch ${launcher})
     endif()
   endforeach()
+endfunction()
+
+# Sets `result` to the RULE_LAUNCH_COMPILE that applies to the target.
+function(_weft_compile_rule result target)
+  get_target_property(folder ${target} SOURCE_DIR)
+  get_property(rule TARGET ${target} PROPERTY RULE_LAUNCH_COMPILE)
+  while(NOT rule AND folder)
+    get_property(rule DIRECTORY "${folder}" PROPERTY RULE_LAUNCH_COMPILE)
+    get_directory_property(folder DIRECTORY "${folder}" PARENT_DIRECTORY)
+  endwhile()
+  if(NOT rule)
+    get_property(rule GLOBAL PROPERTY RULE_LAUNCH_COMPILE)
+  endif()
+  set(${result} "${rule}" PARENT_SCOPE)
+endfunction()
+
+# Runs once the project has set the target's sources and launchers.
+function(_weft_finish_target target weaves)
+  _weft_check_compiler(${target} C "c")
+  _weft_check_compiler(${target} CXX "C|cc|cpp|cxx|c\\+\\+|cppm")
+  _weft_prefix(prefix)
+  _weft_compile_rule(rule ${target})
+  if(NOT rule)
+    _weft_add_launcher(${target} "${prefix}" COMPILER)
+  elseif(NOT rule MATCHES "--weft-launch")
+    set_property(TARGET ${target} PROPERTY RULE_LAUNCH_COMPILE
+      "\"${prefix}/bin/weft-cc\" --weft-launch ${rule}")
+  endif()
+  if(weaves OR weaves STREQUAL "")
+    _weft_add_launcher(${target} "${prefix}" LINKER)
+  endif()
 endfunction()
 
 # Flags rather than Weft::weft: the linker then takes the static runtime under -static, an installed
@@ -134,9 +161,6 @@ function(weft_weave target)
     message(FATAL_ERROR " weft_weave: '${given_UNPARSED_ARGUMENTS}' has no keyword. "
       "Put SCOPE, LIGHT or CALLS before the terms.")
   endif()
-  # The target may not have its sources yet.
-  cmake_language(EVAL CODE [[cmake_language(DEFER DIRECTORY "${CMAKE_SOURCE_DIR}"]]
-    " CALL _weft_check_compilers ${target})")
 
   _weft_prefix(prefix)
   _weft_add_compile_flag(${target} "-fplugin=${prefix}/lib/weft/weft.so")
@@ -157,10 +181,8 @@ function(weft_weave target)
     endif()
   endforeach()
 
-  _weft_add_launcher(${target} "${prefix}" COMPILER)
-  if(given_WEAVE OR given_WEAVE STREQUAL "")
-    _weft_add_launcher(${target} "${prefix}" LINKER)
-  endif()
+  cmake_language(EVAL CODE [[cmake_language(DEFER DIRECTORY "${CMAKE_SOURCE_DIR}"]]
+    " CALL _weft_finish_target ${target} \"${given_WEAVE}\")")
   _weft_link_runtime(${target} "${prefix}")
   _weft_build_first(${target})
   set_property(TARGET ${target} PROPERTY WEFT_WOVEN TRUE)

@@ -1,6 +1,7 @@
 #include "tools/cli/Command.h"
 
 #include "tools/cli/Completion.h"
+#include "tools/cli/ManPage.h"
 #include "tools/cli/Output.h"
 #include "tools/cli/Text.h"
 
@@ -24,11 +25,8 @@ void addOption(CLI::App &parser, const Option &option) {
   // Otherwise a repeatable option would swallow the positional arguments after it.
   if (option.names.starts_with('-'))
     added->allow_extra_args(false);
-  std::string valueName = option.names.substr(std::min(names.size() + 1, option.names.size()));
-  for (const std::string &choice : option.choices)
-    valueName += (valueName.empty() ? "" : "|") + choice;
-  if (!valueName.empty() || !names.starts_with('-'))
-    added->option_text(valueName + (option.required ? " (required)" : " "));
+  if (const std::string value = valueName(option); !value.empty() || !names.starts_with('-'))
+    added->option_text(value + (option.required ? " (required)" : " "));
   if (!option.choices.empty())
     added->check(CLI::IsMember(option.choices));
 }
@@ -95,6 +93,10 @@ int dispatch(const Program &program, std::span<char *> arguments) {
   }
   if (first == "--completion") {
     fmt::print("{}", bashCompletion(program));
+    return 0;
+  }
+  if (first == "--man") {
+    fmt::print("{}", manPage(program));
     return 0;
   }
   if (const Command *command = findCommand(program, first))

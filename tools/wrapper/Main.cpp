@@ -3,6 +3,8 @@
 #include "tools/cli/Text.h"
 #include "tools/wrapper/Arguments.h"
 #include "tools/wrapper/Compiler.h"
+#include "tools/wrapper/Help.h"
+#include "tools/wrapper/Linking.h"
 #include "tools/wrapper/Options.h"
 
 #include <algorithm>
@@ -16,7 +18,6 @@ namespace weft::wrapper {
 namespace {
 
 namespace fs = std::filesystem;
-using Words = std::vector<std::string>;
 
 void append(Words &words, const Words &more) {
   words.insert(words.end(), more.begin(), more.end());
@@ -70,51 +71,26 @@ Words freshnessFlags(const fs::path &prefix, const Mode &mode, const Options &op
   return flags;
 }
 
-Words compileFlags(const fs::path &prefix, const Arguments &arguments) {
+// The prefix may hold other packages' headers, which must not hide those the program would get.
+// Bazel lets a dependency file name only what lies in the compiler's own include folders, and the
+// plugin is a dependency, so its folder is one too.
+Words includeFlags(const fs::path &prefix) {
+  return {"-idirafter", prefix / "include", "-idirafter", prefix / "lib/weft"};
+}
+
+Words pluginFlags(const fs::path &prefix, const Arguments &arguments) {
   const std::string plugin = prefix / "lib/weft/weft.so";
-  // The prefix may hold other packages' headers, which must not hide those the program would get.
-  Words flags = {"-fplugin=" + plugin, "-fpass-plugin=" + plugin, "-idirafter", prefix / "include"};
+  Words flags = {"-fplugin=" + plugin, "-fpass-plugin=" + plugin};
   for (const std::string &option : arguments.options)
     flags.push_back("-fplugin-arg-weft-" + option);
   return flags;
 }
 
-// The prefix's lib/ may hold other packages' libraries, which must not hide those the program would
-// get. So searches name lib/weft, which has links to Weft's alone.
-Words runtimeFlags(const fs::path &prefix, const Mode &mode, const Options &options) {
-  Words flags = {"-L" + (prefix / "lib/weft").native(), "-Wl,--push-state,--as-needed"};
-  // Woven code starts the runtime. A program that has none must still obey WEFT, or say why not.
-  if (mode.isOrdinaryProgram && !options.weavingIsOff())
-    append(flags, {"-Wl,--whole-archive", "-lweft_start", "-Wl,--no-whole-archive"});
-  if (!mode.isStatic)
-    flags.emplace_back("-Wl,-Bdynamic");
-  append(flags, {"-lweft", "-Wl,--pop-state"});
-  // Plugins then use the program's runtime, and not a second one.
-  if (mode.namesStaticRuntime && mode.isOrdinaryProgram && !mode.isStatic)
-    flags.emplace_back("-Wl,--export-dynamic-symbol=weft_*,--export-dynamic-symbol=__weft_*");
-  // LLVM's module splitting drops the constructor that announces the sites, and crashes on gates.
-  if (mode.partitionsModule && !options.weavingIsOff())
-    flags.emplace_back("-Wl,-plugin-opt=lto-partitions=1");
-  return flags;
+std::string driverMode(std::string_view name) {
+  return name.find("++") != std::string_view::npos ? "--driver-mode=g++" : "--driver-mode=gcc";
 }
 
-// It goes first. After a path that CMake removes as it installs, it would leave an empty entry,
-// which means the current folder.
-Words searchPathFlags(const fs::path &prefix, const Mode &mode) {
-  // The loader searches /usr/lib anyway.
-  if (mode.isStatic || prefix == "/usr")
-    return {};
-  return {"-Xlinker", "-rpath", "-Xlinker", prefix / "lib/weft"};
-}
-
-// A program's own linker script may lack the place where ours inserts the sites.
-Words deadSiteFlags(const fs::path &prefix, const Mode &mode, const std::string &compiler) {
-  if (!mode.collectsSections || mode.hasLinkerScript || !usesGnuLd(compiler, mode.linkerChoice))
-    return {};
-  return {"-T", prefix / "lib/weft/sites.ld"};
-}
-
-Words clangCommand(bool isCxx, std::span<char *> words) {
+Words clangCommand(std::string_view name, std::span<char *> words) {
   const fs::path compiler = chooseCompiler();
   Words command = {compiler};
   // The driver's own jobs already have every flag.
@@ -126,21 +102,21 @@ Words clangCommand(bool isCxx, std::span<char *> words) {
   const Arguments arguments = readArguments(words);
   const Options options(arguments.options);
   const Mode &mode = arguments.mode;
-  command.emplace_back(isCxx ? "--driver-mode=g++" : "--driver-mode=gcc");
-  if (mode.links)
-    append(command, searchPathFlags(prefix, mode));
+  const LinkFlags link = mode.links && !mode.isIncomplete
+                             ? linkFlags(prefix, compiler, mode, !options.weavingIsOff())
+                             : LinkFlags();
+  command.push_back(driverMode(name));
+  append(command, link.first);
   append(command, arguments.forClang);
   // Clang must be left to complain of a last option that lacks its value.
   if (mode.isIncomplete)
     return command;
   command.emplace_back("--start-no-unused-arguments");
-  append(command, compileFlags(prefix, arguments));
+  append(command, includeFlags(prefix));
+  append(command, pluginFlags(prefix, arguments));
   append(command, freshnessFlags(prefix, mode, options, compiler));
   command.emplace_back("--end-no-unused-arguments");
-  if (mode.links) {
-    append(command, runtimeFlags(prefix, mode, options));
-    append(command, deadSiteFlags(prefix, mode, compiler));
-  }
+  append(command, link.last);
   options.putInEnvironment();
   return command;
 }
@@ -152,8 +128,14 @@ Words launchedCommand(std::span<char *> words) {
   const Arguments arguments = readArguments(words);
   const Options options(arguments.options);
   if (arguments.mode.links) {
-    append(command, runtimeFlags(prefix, arguments.mode, options));
-    append(command, deadSiteFlags(prefix, arguments.mode, command[0]));
+    const LinkFlags link = linkFlags(prefix, command[0], arguments.mode, !options.weavingIsOff());
+    // CMake has named the folder of this machine's runtime, whatever the target.
+    const std::string native = prefix / "lib/weft", wanted = link.runtimeFolder;
+    if (!wanted.empty()) {
+      std::ranges::replace(command, native, wanted);
+      std::ranges::replace(command, "-L" + native, "-L" + wanted);
+    }
+    append(command, link.last);
   } else {
     append(command, freshnessFlags(prefix, arguments.mode, options, {}));
   }
@@ -161,10 +143,31 @@ Words launchedCommand(std::span<char *> words) {
   return command;
 }
 
+// The scanner takes a compiler's command line after "--", and reads it as Clang's without running it.
+Words scannerCommand(std::span<char *> words) {
+  const fs::path compiler = chooseCompiler();
+  const auto dashes = std::ranges::find(words, std::string_view("--"));
+  Words command = {findTool(compiler, "clang-scan-deps")};
+  command.insert(command.end(), words.begin(), dashes);
+  if (words.end() - dashes < 2)
+    return command;
+  append(command, {"--", compiler, driverMode(fs::path(dashes[1]).filename().native())});
+  append(command, readArguments({dashes + 2, words.end()}).forClang);
+  append(command, includeFlags(installationPrefix()));
+  return command;
+}
+
 Words commandFor(std::string_view name, std::span<char *> words) {
+  if (name == "weft-clang-scan-deps")
+    return scannerCommand(words);
+  if (name.starts_with("weft-llvm-")) {
+    Words command = {findTool(chooseCompiler(), std::string(name.substr(std::strlen("weft-"))))};
+    command.insert(command.end(), words.begin(), words.end());
+    return command;
+  }
   if (words.size() > 1 && std::string_view(words[0]) == "--weft-launch")
     return launchedCommand(words.subspan(1));
-  return clangCommand(name.find("++") != std::string_view::npos, words);
+  return clangCommand(name, words);
 }
 
 [[noreturn]] void execute(Words command) {
@@ -181,6 +184,11 @@ Words commandFor(std::string_view name, std::span<char *> words) {
 
 int main(int count, char **words) {
   const std::string name = std::filesystem::path(words[0]).filename();
+  if (const std::string_view first = count > 1 ? words[1] : "";
+      first == "--weft-help" || first == "--weft-man") {
+    fmt::print("{}", first == "--weft-help" ? weft::wrapper::helpText() : weft::wrapper::manPage());
+    return 0;
+  }
   try {
     weft::wrapper::execute(weft::wrapper::commandFor(name, {words + 1, words + count}));
   } catch (const std::exception &error) {
