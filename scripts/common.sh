@@ -3,6 +3,7 @@
 cd "$(dirname "${BASH_SOURCE[0]}")/.."
 build=${WEFT_BUILD_DIR:-build}
 jobs=$(nproc)
+llvm_versions=(22 21 20 19 18)
 
 fail() {
   echo "${0##*/}: $1" >&2
@@ -79,6 +80,17 @@ unpack_packages() {
     rm "$archive"
   done
   mv "$folder.part" "$folder"
+}
+
+# download FOLDER PACKAGE...: installs packages of conda-forge in $build/downloads/FOLDER, once.
+download() {
+  local folder=$build/downloads/$1
+  [[ -f $folder/.downloaded && $(<"$folder/.downloaded") == "${*:2}" ]] && return
+  command -v micromamba >/dev/null || fail "this needs micromamba on the PATH, to download $1"
+  rm -rf "$folder"
+  micromamba create --yes --quiet --prefix "$(realpath -m "$folder")" --override-channels \
+    --channel conda-forge "${@:2}"
+  echo "${*:2}" >"$folder/.downloaded"
 }
 
 # build_weft CMAKE_OPTION...: a folder that is configured already keeps its compiler.
