@@ -51,8 +51,8 @@ public:
     function.length += length;
     unsettledNs_ += costNs;
   }
-  // For time that no function is to blame for.
-  void chargeUpkeep(double costNs) { unsettledNs_ += costNs; }
+  // For the time that dropping and restoring take. It puts the next trial off.
+  void chargeUpkeep(double costNs) { debtNs_ += costNs; }
 
   // `ranNs` is the CPU time in which the calls that were charged since last time were made.
   const Verdict &settle(double ranNs, std::uint64_t nowNs);

@@ -126,7 +126,8 @@ public:
   }
 
   void addDrops(const std::vector<format::DropRecord> &drops) {
-    builder_.addDrops(drops);
+    builder_.addDrops({reinterpret_cast<const std::uint8_t *>(drops.data()),
+                       drops.size() * sizeof(format::DropRecord)});
     take();
   }
 
