@@ -1,17 +1,19 @@
 #include "runtime/core/StackRoom.h"
 
+#include "runtime/platform/AsanStack.h"
 #include "runtime/platform/Stacks.h"
 #include "runtime/support/ThreadRecords.h"
 
 #include <algorithm>
-
-extern "C" [[gnu::weak, gnu::visibility("default")]] void __asan_init();
+#include <utility>
 
 namespace weft {
 
 // It is kept for the next detour, until another thread finds that this one has ended.
 struct SpareStack {
   std::span<char> pages;
+  platform::AsanDetour asan;
+  std::uintptr_t ownMark = 0; // while `asan` is open
 };
 
 namespace {
@@ -73,6 +75,8 @@ void extend(StackWatch &stack, Address place) {
       return;
     }
     stack.bottom = wanted;
+    if (platform::usesAsan())
+      platform::lowerAsanStackBottom(reinterpret_cast<void *>(wanted));
   }
   stack.mark = markForBottom();
   stack.floor = stack.bottom;
@@ -92,11 +96,12 @@ void startWatching(StackWatch &stack) {
 // Below the thread's own, since debuggers, longjmp and advice/ThreadMarks.h take lower for deeper.
 bool mapSpare(StackWatch &stack) {
   const RuntimeScope scope;
-  // AddressSanitizer would report errors that are none after a jump from there.
-  SpareStack *const spare = __asan_init ? nullptr : spares.claim();
+  SpareStack *const spare = spares.claim();
   if (spare) {
+    if (platform::usesAsan())
+      platform::clearRedZones(spare->pages);
     platform::unmapStack(spare->pages);
-    spare->pages = {};
+    *spare = {};
     const Address size = stack.top - stack.bottom;
     for (Address room = growthFor(size); spare->pages.empty() && room > size / 2; room /= 2)
       spare->pages = platform::mapStackBelow(stack.bottom, room);
@@ -109,10 +114,35 @@ bool mapSpare(StackWatch &stack) {
   return true;
 }
 
+// A long jump may come back unseen. With the mark at the top, the next armed call notices.
+void openAsanDetour(StackWatch &stack, const void *place) {
+  const RuntimeScope scope;
+  stack.spare->asan.open(stack.spare->pages, place);
+  stack.spare->ownMark = std::exchange(stack.mark, stack.top);
+}
+
+bool hasAsanDetour(const StackWatch &stack) { return stack.spare && stack.spare->asan.isOpen(); }
+
+void closeAsanDetour(StackWatch &stack) {
+  const RuntimeScope scope;
+  if (!hasAsanDetour(stack))
+    return;
+  stack.spare->asan.close();
+  stack.mark = stack.spare->ownMark;
+}
+
+// Whether the place is on the thread's own stack, and outside any call that took a detour.
+bool isBackAt(const StackWatch &stack, const void *place) {
+  const auto address = reinterpret_cast<Address>(place);
+  return address > std::max(stack.detourFrom, stack.bottom) && address < stack.top;
+}
+
 } // namespace
 
 void makeStackRoom(const void *place) {
   StackWatch &stack = thisThread.stack;
+  if (hasAsanDetour(stack) && isBackAt(stack, place))
+    closeAsanDetour(stack);
   if (stack.growth == Growth::Over)
     return;
   const RuntimeScope scope;
@@ -134,19 +164,32 @@ void *beginDetour(const void *place) {
   // A signal handler that comes before this store has ended its own detour when it returns.
   stack.detourFrom = reinterpret_cast<Address>(place);
   std::atomic_signal_fence(std::memory_order_seq_cst);
-  return std::to_address(stack.spare->pages.end());
+  if (platform::usesAsan())
+    openAsanDetour(stack, place);
+  return std::to_address(stack.spare->pages.end()) - platform::AsanDetour::ReservedBytes;
 }
 
 void endDetour(const void *place) {
-  if (thisThread.stack.detourFrom == reinterpret_cast<Address>(place))
-    thisThread.stack.detourFrom = 0;
+  StackWatch &stack = thisThread.stack;
+  if (stack.detourFrom != reinterpret_cast<Address>(place))
+    return;
+  if (hasAsanDetour(stack))
+    closeAsanDetour(stack);
+  stack.detourFrom = 0;
 }
 
 void endDetourBelow(const void *landing) {
   StackWatch &stack = thisThread.stack;
-  if (const auto address = reinterpret_cast<Address>(landing);
-      stack.detourFrom != 0 && address > stack.detourFrom && address < stack.top)
-    stack.detourFrom = 0;
+  if (!isBackAt(stack, landing))
+    return;
+  if (hasAsanDetour(stack)) {
+    const RuntimeScope scope;
+    if (isBackAt(stack, &scope))
+      closeAsanDetour(stack);
+    else
+      stack.spare->asan.prepareJump();
+  }
+  stack.detourFrom = 0;
 }
 
 } // namespace weft

@@ -22,7 +22,7 @@ void makeStackRoom(const void *place);
 // The top of the spare stack, if the stack runs low and the spare one is free. Otherwise null.
 void *beginDetour(const void *place);
 void endDetour(const void *place);
-// For a long jump that arrives there.
+// For a long jump that is about to arrive there, or has.
 void endDetourBelow(const void *landing);
 
 } // namespace weft
