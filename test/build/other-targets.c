@@ -17,8 +17,11 @@
 // RUN: %{same}
 // REDEFINE: %{target} = --target=arm64-apple-macos
 // RUN: %{same}
+// REDEFINE: %{target} = --target=x86_64-linux-gnu -mx32
+// RUN: %{same}
 
 // The wrappers link no runtime for it.
+// RUN: %weft_cc %{target} -fuse-ld=lld -nostdlib -Wl,-e,twice %s -o %t.x32
 // RUN: %weft_cc --target=wasm32 -nostdlib -Wl,--no-entry %s -o %t.wasm
 
 // The pass leaves such IR alone too.

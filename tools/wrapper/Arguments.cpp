@@ -174,7 +174,8 @@ Mode modeOf(const ArgList &list) {
   mode.linker = chosenLinker(list);
   mode.programFolders = list.getAllArgValues(OPT_B);
   mode.libraryFolders = list.getAllArgValues(OPT_L);
-  mode.links = hasLinkerInput(list) && !stopsBeforeLinking(list) && !isUnservedTarget(mode.triple);
+  mode.links = hasLinkerInput(list) && !stopsBeforeLinking(list) &&
+               !isUnservedTarget(mode.triple) && !isUnservedTarget(mode.platform.name());
   mode.isStatic = list.hasArg(OPT_static, OPT_static_pie);
   mode.isOrdinaryProgram =
       !list.hasArg(OPT_shared, OPT_nostdlib, OPT_nostartfiles, OPT_nodefaultlibs, OPT_nolibc);

@@ -15,6 +15,8 @@ inline bool isUnservedTarget(std::string_view triple) {
                                                                      "amdgcn", "r600", "spir",
                                                                      "dxil"},
                              startsWith) ||
+         // 32-bit pointers on a 64-bit CPU.
+         triple.ends_with("x32") || triple.ends_with("ilp32") ||
          std::ranges::any_of(std::initializer_list<std::string_view>{"-windows", "-win32", "-mingw",
                                                                      "-cygwin", "-uefi", "-apple",
                                                                      "-darwin", "-macos", "-aix",
