@@ -64,8 +64,9 @@ void compareWithBoth(GlobalValue &callee, Function &forwarder) {
 
 class CalleeSelector {
 public:
-  CalleeSelector(Module &module, const Compilation &compilation, Selection &selection)
-      : module_(module), compilation_(compilation), selection_(selection),
+  CalleeSelector(Module &module, const Compilation &compilation, const Immediates &immediates,
+                 Selection &selection)
+      : module_(module), compilation_(compilation), immediates_(immediates), selection_(selection),
         isSweeping_(compilation.options.callsIsSweeping()) {
     for (const Target &target : selection.definitions)
       woven_.insert(target.function);
@@ -75,7 +76,7 @@ public:
     const auto *function = dyn_cast<Function>(&callee);
     // A sweeping list is for the functions that are defined elsewhere.
     if (!callee.getValueType()->isFunctionTy() || callee.use_empty() || woven_.contains(&callee) ||
-        (function && function->isIntrinsic()) ||
+        (function && (function->isIntrinsic() || immediates_.copies.contains(function))) ||
         (isSweeping_ && !callee.isDeclaration() && !(function && isLibraryWrapper(*function))))
       return;
     StringRef symbol = callee.getName();
@@ -90,7 +91,8 @@ public:
       return;
     const char *obstacle = traits.exclusion;
     if (!obstacle && function)
-      obstacle = findCalleeObstacle(*function);
+      obstacle = immediates_.needInlining.contains(function) ? NeedsInlining
+                                                             : findCalleeObstacle(*function);
     hook(callee, *declared, std::move(target), obstacle);
   }
 
@@ -110,7 +112,8 @@ private:
     Function *standIn = makeStandIn(callee);
     for (Use &use : make_early_inc_range(callee.uses())) {
       auto *call = dyn_cast<CallBase>(use.getUser());
-      if (!isCallee(use) || isLibraryWrapper(*call->getFunction()))
+      if (!isCallee(use) || isLibraryWrapper(*call->getFunction()) ||
+          immediates_.copies.contains(call->getFunction()))
         continue;
       if (obstacle)
         warn(*call->getFunction(), name, obstacle);
@@ -127,6 +130,7 @@ private:
       return;
 
     target.function = standIn;
+    target.callee = &callee;
     target.info.flags |= CallJoinPoint;
     addFrame(compilation_, declared, target);
     remarkWoven(*standIn, name, "calls");
@@ -211,6 +215,7 @@ private:
 
   Module &module_;
   const Compilation &compilation_;
+  const Immediates &immediates_;
   Selection &selection_;
   const bool isSweeping_;
   SmallPtrSet<const GlobalValue *, 32> woven_;
@@ -218,11 +223,12 @@ private:
 
 } // namespace
 
-StandIns selectCallees(Module &module, const Compilation &compilation, Selection &selection) {
+StandIns selectCallees(Module &module, const Compilation &compilation, const Immediates &immediates,
+                       Selection &selection) {
   const Options &options = compilation.options;
   if (options.calls.empty())
     return {};
-  CalleeSelector selector(module, compilation, selection);
+  CalleeSelector selector(module, compilation, immediates, selection);
   for (GlobalValue *callee : SmallVector<GlobalValue *>(make_pointer_range(module.global_values())))
     selector.consider(*callee);
 

@@ -18,7 +18,8 @@ struct StandIn {
 using StandIns = std::vector<StandIn>;
 
 // Adds the stand-ins to `selection.callees`. They must be removed once their calls have gates.
-StandIns selectCallees(llvm::Module &module, const Compilation &compilation, Selection &selection);
+StandIns selectCallees(llvm::Module &module, const Compilation &compilation,
+                       const Immediates &immediates, Selection &selection);
 void removeStandIns(const StandIns &standIns);
 
 inline std::string cannotHook(llvm::StringRef name, const llvm::Twine &reason) {

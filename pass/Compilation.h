@@ -1,6 +1,7 @@
 // What the plugin knows about the translation unit in hand.
 #pragma once
 
+#include "pass/Immediates.h"
 #include "pass/Options.h"
 #include "pass/Selection.h"
 
@@ -22,6 +23,8 @@ inline constexpr std::string_view TagAnnotation = "weft.tag:";
 // Reasons that both the source and the IR can give for leaving a function alone.
 inline constexpr const char *MarkedSkip = "it is marked WEFT_SKIP";
 inline constexpr const char *MadeByCompiler = "the compiler made it";
+inline constexpr const char *NeedsInlining =
+    "its assembly needs a constant that only inlining supplies";
 
 // What the source says of a function, beyond its facts.
 struct SourceTraits {
@@ -62,7 +65,8 @@ char destructorVariant(std::string_view symbol);
 // Gives the target its signature, if the source has one for `declared`, and a frame.
 void addFrame(const Compilation &compilation, const llvm::GlobalValue &declared, Target &target);
 
-Selection selectFunctions(llvm::Module &module, const Compilation &compilation);
+Selection selectFunctions(llvm::Module &module, const Compilation &compilation,
+                          const Immediates &immediates);
 
 // False for the targets that have no runtime.
 bool isServed(const llvm::Triple &triple);

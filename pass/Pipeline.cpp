@@ -55,8 +55,10 @@ void selectAndWeave(llvm::Module &module, const Compilation &compilation,
     startControl(module, compilation);
   if (!weaves)
     return;
-  Selection selection = selectFunctions(module, compilation);
-  const StandIns standIns = selectCallees(module, compilation, selection);
+  const Immediates immediates =
+      options.weavesExactly() || !options.calls.empty() ? keepImmediates(module) : Immediates();
+  Selection selection = selectFunctions(module, compilation, immediates);
+  const StandIns standIns = selectCallees(module, compilation, immediates, selection);
   recordFiles(compilation, selection);
   weaveEarly(module, selection, options.patchGate);
   removeStandIns(standIns);

@@ -104,15 +104,16 @@ const Function *remarkPlace(const Function &function) {
 
 class Selector {
 public:
-  Selector(llvm::Module &module, const Compilation &compilation)
-      : compilation_(compilation), options_(compilation.options) {
+  Selector(llvm::Module &module, const Compilation &compilation, const Immediates &immediates)
+      : compilation_(compilation), options_(compilation.options), immediates_(immediates) {
     for (const llvm::GlobalIFunc &ifunc : module.ifuncs())
       resolvers_.insert(ifunc.getResolverFunction());
     findSkipMarks(module);
   }
 
   void consider(Function &function) {
-    if (function.isIntrinsic() || (function.isDeclaration() && function.use_empty()))
+    if (function.isIntrinsic() || (function.isDeclaration() && function.use_empty()) ||
+        immediates_.copies.contains(&function))
       return;
     // Only a remark would want its name, which the demangler may take exponential time to spell.
     if (isThunk(function) && !remarkPlace(function))
@@ -190,6 +191,8 @@ private:
                          (!options_.calls.matches(subject) || options_.callsIsSweeping());
     if (const char *obstacle = findObstacle(function, isLight))
       return remarkSkipped(function, target.info.name, obstacle);
+    if (!isLight && immediates_.needInlining.contains(&function))
+      return remarkSkipped(function, target.info.name, NeedsInlining);
     if (isLight)
       target.info.flags |= Light;
     else
@@ -209,6 +212,7 @@ private:
 
   const Compilation &compilation_;
   const Options &options_;
+  const Immediates &immediates_;
   llvm::SmallPtrSet<const llvm::Value *, 4> resolvers_, skipped_;
 };
 
@@ -257,8 +261,9 @@ FunctionInfo Compilation::describe(const llvm::GlobalValue &function, SourceTrai
   return info;
 }
 
-Selection selectFunctions(llvm::Module &module, const Compilation &compilation) {
-  Selector selector(module, compilation);
+Selection selectFunctions(llvm::Module &module, const Compilation &compilation,
+                          const Immediates &immediates) {
+  Selector selector(module, compilation, immediates);
   for (Function &function : module)
     selector.consider(function);
   return std::move(selector.selection);

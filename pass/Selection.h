@@ -7,6 +7,7 @@
 
 namespace llvm {
 class Function;
+class GlobalValue;
 } // namespace llvm
 
 namespace weft {
@@ -26,6 +27,8 @@ struct Target {
   FrameLayout frame;
   // If the result needs one, and the module has it.
   llvm::Function *resultDestructor = nullptr;
+  // If `function` is a stand-in, what it stands for.
+  llvm::GlobalValue *callee = nullptr;
 };
 
 struct Selection {

@@ -19,7 +19,7 @@ using namespace clang;
 
 // The language needs these at compile time, or never evaluates them.
 bool makesNoCalls(const Stmt &statement) {
-  if (isa<ConstantExpr, UnaryExprOrTypeTraitExpr, CXXNoexceptExpr, AsmStmt>(statement))
+  if (isa<ConstantExpr, UnaryExprOrTypeTraitExpr, CXXNoexceptExpr>(statement))
     return true;
   if (const auto *call = dyn_cast<CallExpr>(&statement))
     return call->getDirectCallee() &&

@@ -28,6 +28,8 @@ public:
         addDecl(*pair);
       module.eraseNamedMetadata(pairs);
     }
+    if (!options_.calls.empty())
+      addWeakReferences(*compiler_.getASTContext().getTranslationUnitDecl(), module);
     removeThrowMarks(module);
     restoreBuiltins(module, compiler_);
     // Locals point at their declarations too, and addresses would make the output vary.
@@ -100,10 +102,29 @@ private:
     const auto *destructor = dyn_cast<CXXDestructorDecl>(decl);
     if (auto *function = dyn_cast<llvm::Function>(symbol); function && destructor)
       addDestructor(*destructor->getParent(), *function);
-    decl = decl->getDefinition() ? decl->getDefinition() : decl->getMostRecentDecl();
-    const FunctionDecl *&known = decls_[symbol->getName()];
-    if (!known || rankOf(*decl, *symbol) > rankOf(*known, *symbol))
+    addName(*decl, *symbol);
+  }
+
+  void addName(const FunctionDecl &any, const llvm::GlobalValue &symbol) {
+    const FunctionDecl *decl = any.getDefinition() ? any.getDefinition() : any.getMostRecentDecl();
+    const FunctionDecl *&known = decls_[symbol.getName()];
+    if (!known || rankOf(*decl, symbol) > rankOf(*known, symbol))
       known = decl;
+  }
+
+  // Clang notes a weakref under its own name, which the module does not have.
+  void addWeakReferences(const DeclContext &scope, const llvm::Module &module) {
+    for (const Decl *decl : scope.decls()) {
+      if (isa<NamespaceDecl, LinkageSpecDecl>(decl))
+        addWeakReferences(*cast<DeclContext>(decl), module);
+      const auto *alias = decl->hasAttr<WeakRefAttr>() ? decl->getAttr<AliasAttr>() : nullptr;
+      const llvm::Function *symbol = alias ? module.getFunction(alias->getAliasee()) : nullptr;
+      if (!symbol || !isa<FunctionDecl>(decl) || !decl->isUsed(/*CheckUsedAttr=*/false))
+        continue;
+      if (const auto *target = findLibraryFunction(compiler_.getASTContext(), symbol->getName()))
+        addName(*target, *symbol);
+      addName(*cast<FunctionDecl>(decl), *symbol);
+    }
   }
 
   // Two declarations can share a symbol, by an asm label or extern "C" in two namespaces. A

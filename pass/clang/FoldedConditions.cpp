@@ -6,10 +6,22 @@
 #include <clang/AST/Attr.h>
 #include <clang/AST/ExprCXX.h>
 #include <clang/Basic/Builtins.h>
+#include <clang/Basic/TargetInfo.h>
 
 namespace weft {
 
 using namespace clang;
+
+namespace {
+
+const FunctionDecl *calleeOf(const Stmt &statement) {
+  if (const auto *call = dyn_cast<CallExpr>(&statement))
+    return call->getDirectCallee();
+  const auto *construction = dyn_cast<CXXConstructExpr>(&statement);
+  return construction ? construction->getConstructor() : nullptr;
+}
+
+} // namespace
 
 void FoldedConditions::inspect(Stmt &statement) {
   if (auto *branch = dyn_cast<IfStmt>(&statement); branch && !branch->isConstexpr()) {
@@ -20,9 +32,11 @@ void FoldedConditions::inspect(Stmt &statement) {
     inspectCondition(statement, ternary->getCond());
   } else if (auto *logic = dyn_cast<BinaryOperator>(&statement); logic && logic->isLogicalOp()) {
     inspectCondition(statement, logic->getLHS());
-    inspectCondition(statement, logic->getRHS());
+    inspectCondition(statement, logic->getRHS(), /*isAlwaysFolded=*/false);
   } else if (auto *member = dyn_cast<MemberExpr>(&statement)) {
     inspectMember(*member);
+  } else if (auto *assembly = dyn_cast<GCCAsmStmt>(&statement)) {
+    inspectOperands(*assembly);
   } else if (auto *call = dyn_cast<CallExpr>(&statement); call && call->getNumArgs() != 0) {
     // As __builtin_expect and abs, which Clang folds when their argument is known.
     const unsigned builtin = call->getBuiltinCallee();
@@ -33,11 +47,16 @@ void FoldedConditions::inspect(Stmt &statement) {
   }
 }
 
-void FoldedConditions::inspectCondition(Stmt &parent, const Expr *condition) {
+void FoldedConditions::inspectCondition(Stmt &parent, const Expr *condition, bool isAlwaysFolded) {
   if (!condition || !condition->isPRValue() || condition->isValueDependent() ||
       !condition->getType()->isIntegralOrEnumerationType() ||
       context_.getIntWidth(condition->getType()) > 64)
     return;
+  if (asksWhatIsKnown(*condition)) {
+    if (isAlwaysFolded)
+      pin(parent, *condition);
+    return;
+  }
   // The operands of these are conditions of their own, and coverage tools count them so.
   const Expr *core = condition->IgnoreParenImpCasts();
   while (isa<UnaryOperator>(core) && cast<UnaryOperator>(core)->getOpcode() == UO_LNot)
@@ -53,27 +72,73 @@ void FoldedConditions::inspectCondition(Stmt &parent, const Expr *condition) {
       conditions_.insert({&child, folded.Val.getInt().extOrTrunc(64).getRawData()[0]});
 }
 
+void FoldedConditions::inspectOperands(GCCAsmStmt &assembly) {
+  for (unsigned index = 0; index < assembly.getNumInputs(); ++index) {
+    TargetInfo::ConstraintInfo constraint(assembly.getInputConstraint(index), "");
+    if (context_.getTargetInfo().validateInputConstraint({}, constraint) &&
+        !constraint.allowsRegister() && !constraint.allowsMemory())
+      pin(assembly, *assembly.getInputExpr(index));
+  }
+}
+
+// Otherwise Clang could not work it out once a function that it calls has been edited.
+void FoldedConditions::pin(Stmt &parent, const Expr &value) {
+  Expr::EvalResult folded;
+  if (isa<ConstantExpr>(value) || value.isValueDependent() ||
+      !value.EvaluateAsInt(folded, context_))
+    return;
+  for (Stmt *&child : parent.children())
+    if (child == &value)
+      child = ConstantExpr::Create(context_, cast<Expr>(child), folded.Val);
+}
+
+bool FoldedConditions::asksWhatIsKnown(const Stmt &statement) {
+  if (isa<ConstantExpr, UnaryExprOrTypeTraitExpr, CXXNoexceptExpr>(statement))
+    return false;
+  if (const auto *argument = dyn_cast<CXXDefaultArgExpr>(&statement))
+    return asksWhatIsKnown(*argument->getExpr());
+  const FunctionDecl *callee = calleeOf(statement);
+  return (callee && asksWhatIsKnown(*callee)) ||
+         llvm::any_of(statement.children(),
+                      [&](const Stmt *child) { return child && asksWhatIsKnown(*child); });
+}
+
+bool FoldedConditions::asksWhatIsKnown(const FunctionDecl &function) {
+  if (const unsigned builtin = function.getBuiltinID())
+    return builtin == Builtin::BI__builtin_constant_p ||
+           builtin == Builtin::BI__builtin_object_size ||
+           builtin == Builtin::BI__builtin_dynamic_object_size;
+  const FunctionDecl *definition = nullptr;
+  const Stmt *body = function.isConstexpr() ? function.getBody(definition) : nullptr;
+  if (!body)
+    return false;
+  // A recursive call adds nothing.
+  if (const auto [entry, isNew] = asking_.try_emplace(definition, false); !isNew)
+    return entry->second;
+  bool asks = asksWhatIsKnown(*body);
+  if (const auto *constructor = dyn_cast<CXXConstructorDecl>(definition))
+    for (const CXXCtorInitializer *initializer : constructor->inits())
+      asks = asks || asksWhatIsKnown(*initializer->getInit());
+  return asking_[definition] = asks;
+}
+
 // For `settings().level`, Clang makes the call, but takes the field from what it has worked out.
 void FoldedConditions::inspectMember(MemberExpr &member) {
   const Expr *base = member.getBase();
   Expr::EvalResult folded;
   if (isa<FieldDecl>(member.getMemberDecl()) && member.getType()->isIntegralOrEnumerationType() &&
       (member.isArrow() || base->isGLValue()) && callsHookedFunction(*base) &&
-      member.EvaluateAsInt(folded, context_, Expr::SE_AllowSideEffects))
+      !asksWhatIsKnown(*base) && member.EvaluateAsInt(folded, context_, Expr::SE_AllowSideEffects))
     members_.push_back(&member);
 }
 
 bool FoldedConditions::callsHookedFunction(const Stmt &statement) const {
   if (isa<ConstantExpr, UnaryExprOrTypeTraitExpr, CXXNoexceptExpr, LambdaExpr>(statement))
     return false;
-  const FunctionDecl *callee = nullptr;
-  if (const auto *call = dyn_cast<CallExpr>(&statement)) {
-    if (call->isUnevaluatedBuiltinCall(context_))
-      return false;
-    callee = call->getDirectCallee();
-  } else if (const auto *construction = dyn_cast<CXXConstructExpr>(&statement)) {
-    callee = construction->getConstructor();
-  }
+  if (const auto *call = dyn_cast<CallExpr>(&statement);
+      call && call->isUnevaluatedBuiltinCall(context_))
+    return false;
+  const FunctionDecl *callee = calleeOf(statement);
   return (callee && !callee->isTrivial() && isHooked_(*callee)) ||
          llvm::any_of(statement.children(),
                       [&](const Stmt *child) { return child && callsHookedFunction(*child); });

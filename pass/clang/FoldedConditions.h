@@ -9,6 +9,9 @@
 //   }
 //
 // pass/DeadReferences.h reads `folded`, and takes the calls out of the IR again.
+//
+// Some values must stay as Clang works them out: an immediate operand of assembly, and a condition
+// that asks what the compiler knows, as with __builtin_constant_p. Those are pinned to that value.
 #pragma once
 
 #include <clang/AST/ASTContext.h>
@@ -30,7 +33,13 @@ public:
   void apply();
 
 private:
-  void inspectCondition(clang::Stmt &parent, const clang::Expr *condition);
+  // `isAlwaysFolded` is false where plain Clang may emit the calls after all.
+  void inspectCondition(clang::Stmt &parent, const clang::Expr *condition,
+                        bool isAlwaysFolded = true);
+  void inspectOperands(clang::GCCAsmStmt &assembly);
+  void pin(clang::Stmt &parent, const clang::Expr &value);
+  bool asksWhatIsKnown(const clang::Stmt &statement);
+  bool asksWhatIsKnown(const clang::FunctionDecl &function);
   void inspectMember(clang::MemberExpr &member);
   bool callsHookedFunction(const clang::Stmt &statement) const;
   clang::Expr *unfolded(clang::Expr &value, std::int64_t folded);
@@ -41,6 +50,7 @@ private:
   IsHooked isHooked_;
   llvm::MapVector<clang::Stmt **, std::int64_t> conditions_;
   llvm::SmallVector<clang::MemberExpr *> members_;
+  llvm::DenseMap<const clang::FunctionDecl *, bool> asking_;
   clang::FunctionDecl *mark_ = nullptr;
 };
 

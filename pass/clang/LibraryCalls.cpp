@@ -71,7 +71,7 @@ private:
 // Libraries need not define the others.
 bool hasDefinition(const Builtin::Context &builtins, unsigned id, StringRef name) {
   return builtins.isPredefinedLibFunction(id) && !builtins.isInStdNamespace(id) &&
-         !builtins.isReturnsTwice(id) && !name.starts_with("_") && !name.starts_with("va_") &&
+         !builtins.isReturnsTwice(id) && !name.starts_with("__") && !name.starts_with("va_") &&
          name != "alloca";
 }
 

@@ -11,6 +11,7 @@
 #include <llvm/Analysis/LoopInfo.h>
 #include <llvm/IR/InlineAsm.h>
 #include <llvm/IR/InstIterator.h>
+#include <llvm/IR/ProfDataUtils.h>
 #include <llvm/Support/Regex.h>
 #include <llvm/Transforms/Utils/Cloning.h>
 #include <llvm/Transforms/Utils/Local.h>
@@ -214,15 +215,53 @@ void shrinkArmedCopy(Function &function, const States &states) {
   openGatesIn(function, states, [](const BasicBlock &) { return true; });
 }
 
-// Code that runs only after an exception, or on the way to one or to the program's end.
-void shrinkErrorPaths(Function &function, const States &states) {
-  SmallPtrSet<const BasicBlock *, 32> doomed;
-  for (const BasicBlock *block : post_order(&function))
+// As __builtin_expect marks it, or a gate.
+bool isUnlikely(const BasicBlock &from, const BasicBlock &to) {
+  constexpr std::uint64_t Odds = 1000;
+  const auto *branch = dyn_cast<BranchInst>(from.getTerminator());
+  std::uint64_t taken = 0, other = 0;
+  if (!branch || !branch->isConditional() || !extractBranchWeights(*branch, taken, other))
+    return false;
+  if (branch->getSuccessor(0) != &to)
+    std::swap(taken, other);
+  return taken * Odds < other;
+}
+
+using Blocks = SmallPtrSet<const BasicBlock *, 32>;
+
+// Those that only unlikely branches lead to. If the function cannot return without one, it is a
+// long loop's exit, and what follows is not rare. `blocks` ends with the entry.
+Blocks unlikelyBlocks(ArrayRef<const BasicBlock *> blocks) {
+  Blocks usual{blocks.back()};
+  SmallVector<const BasicBlock *> pending{blocks.back()};
+  while (!pending.empty()) {
+    const BasicBlock *block = pending.pop_back_val();
+    for (const BasicBlock *next : successors(block))
+      if (!isUnlikely(*block, *next) && usual.insert(next).second)
+        pending.push_back(next);
+  }
+  Blocks unlikely;
+  if (any_of(usual,
+             [](const BasicBlock *block) { return isa<ReturnInst>(block->getTerminator()); }))
+    for (const BasicBlock *block : blocks)
+      if (!usual.contains(block))
+        unlikely.insert(block);
+  return unlikely;
+}
+
+// Code that runs only after an exception, on the way to one or to the program's end, or seldom.
+void shrinkColdPaths(Function &function, const States &states) {
+  const SmallVector<const BasicBlock *> blocks(post_order(&function));
+  Blocks doomed;
+  for (const BasicBlock *block : blocks)
     if (!isa<ReturnInst>(block->getTerminator()) &&
         all_of(successors(block),
                [&](const BasicBlock *next) { return next->isEHPad() || doomed.contains(next); }))
       doomed.insert(block);
-  openGatesIn(function, states, [&](const BasicBlock &block) { return doomed.contains(&block); });
+  const Blocks unlikely = unlikelyBlocks(blocks);
+  openGatesIn(function, states, [&](const BasicBlock &block) {
+    return doomed.contains(&block) || unlikely.contains(&block);
+  });
 }
 
 // Replaces `twin(arguments..., site, function)` with `function(arguments...)`.
@@ -360,7 +399,7 @@ void finishGates(Module &module) {
     if (servesOnlyArmedCalls(*gate.function))
       shrinkArmedCopy(*gate.function, states);
     else
-      shrinkErrorPaths(*gate.function, states);
+      shrinkColdPaths(*gate.function, states);
   }
 
   for (Function &twin : module)

@@ -1,7 +1,6 @@
 #include "pass/weave/Survey.h"
 
 #include <llvm/ADT/SmallPtrSet.h>
-#include <llvm/IR/InlineAsm.h>
 #include <llvm/IR/InstIterator.h>
 #include <llvm/IR/Instructions.h>
 
@@ -41,23 +40,6 @@ bool hasVariableArgument(const CallBase &call) {
   return any_of(call.args(), [](const Use &argument) { return !isa<Constant>(argument); });
 }
 
-// These letters ask for a constant on every CPU. Some CPUs have more.
-bool isImmediateCode(const std::string &code) {
-  return code.size() == 1 && StringRef("insIJKLMNOPeZ").contains(code[0]);
-}
-
-bool wantsImmediateForVariable(const CallBase &call) {
-  const auto *assembly = dyn_cast<InlineAsm>(call.getCalledOperand());
-  if (!assembly)
-    return false;
-  unsigned index = 0;
-  for (const InlineAsm::ConstraintInfo &operand : assembly->ParseConstraints())
-    if (operand.hasArg() && !isa<Constant>(call.getArgOperand(index++)) &&
-        all_of(operand.Codes, isImmediateCode))
-      return true;
-  return false;
-}
-
 bool asksAboutItsCaller(const CallBase &call) {
   return call.getIntrinsicID() == Intrinsic::is_constant ||
          call.getIntrinsicID() == Intrinsic::objectsize || call.hasFnAttr("dontcall-error") ||
@@ -93,8 +75,6 @@ const char *findExactObstacle(const Function &function) {
     return "its arguments or result have no fixed size; weave it light";
   // A twin needs a copy that is not inlined.
   const bool isInlined = isAlwaysInlined(function);
-  if (anyCall(function, wantsImmediateForVariable, isInlined ? hasVariableArgument : never))
-    return "its assembly needs a constant that only inlining supplies";
   if (isInlined && anyCall(function, asksAboutItsCaller, hasVariableArgument))
     return "it is always_inline and depends on what the compiler knows of its arguments";
   if (isInlined && looksAtItsFrame(function))
@@ -127,9 +107,7 @@ const char *findCalleeObstacle(const Function &function) {
   if (function.getReturnType()->isScalableTy() || any_of(function.args(), fitsNoFrame))
     return "its arguments or result have no fixed size";
   // An armed call is not inlined.
-  if (isAlwaysInlined(function) &&
-      (anyCall(function, wantsImmediateForVariable, hasVariableArgument) ||
-       looksAtItsFrame(function)))
+  if (isAlwaysInlined(function) && looksAtItsFrame(function))
     return "it works only when it is inlined";
   return nullptr;
 }

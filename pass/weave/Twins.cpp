@@ -152,17 +152,46 @@ CallInst *callTwin(IRBuilderBase &builder, Type *result, SmallVector<Value *> ar
   return call;
 }
 
-// Variadic arguments lie after everything that the signature describes.
-Shape shapeOf(const CallBase &call, const FrameLayout &declared) {
+// Further arguments, such as variadic ones, lie after everything that the signature describes.
+Shape shapeOf(const CallBase &call, ArrayRef<Value *> arguments, const FrameLayout &declared) {
   Shape shape{.layout = declared, .isForCallJoinPoint = true};
-  if (!call.getFunctionType()->isVarArg())
-    return shape;
-  shape.namedParameters = call.getFunctionType()->getNumParams();
-  for (const Use &argument : drop_begin(call.args(), declared.argumentOffsets.size())) {
+  if (call.getFunctionType()->isVarArg())
+    shape.namedParameters = call.getFunctionType()->getNumParams();
+  for (const Value *argument : arguments.drop_front(declared.argumentOffsets.size())) {
     shape.layout.argumentOffsets.push_back(shape.layout.size);
     shape.layout.size += call.getModule()->getDataLayout().getTypeAllocSize(argument->getType());
   }
   return shape;
+}
+
+// On the CPUs that have stubs, an int, a long and a pointer travel alike, in a whole register or
+// word of stack. Where the frame has room, a twin moves the whole word, so far fewer are needed.
+FunctionType *withWholeWords(const Function &twin, const FrameLayout &layout) {
+  const DataLayout &dataLayout = twin.getParent()->getDataLayout();
+  const AttributeList attributes = twin.getAttributes();
+  SmallVector<Type *> types(twin.getFunctionType()->params().drop_back(ExtraParameters));
+  SmallVector<std::uint32_t> offsets(layout.argumentOffsets.begin(), layout.argumentOffsets.end());
+  types.push_back(twin.getReturnType());
+  offsets.push_back(layout.resultOffset);
+
+  const auto hasRoom = [&](std::size_t index) {
+    const std::uint32_t begin = offsets[index], end = begin + sizeof(std::uint64_t);
+    for (std::size_t other = 0; other < types.size(); ++other)
+      if (other != index && !types[other]->isVoidTy() && offsets[other] < end &&
+          offsets[other] + dataLayout.getTypeAllocSize(types[other]).getFixedValue() > begin)
+        return false;
+    return end <= layout.size;
+  };
+  Type *word = PointerType::getUnqual(twin.getContext());
+  for (std::size_t index = 0; index < types.size(); ++index) {
+    const AttributeSet own =
+        index + 1 < types.size() ? attributes.getParamAttrs(index) : attributes.getRetAttrs();
+    Type *&type = types[index];
+    if ((type->isIntegerTy(32) || type->isIntegerTy(64)) && !own.hasAttributes() && hasRoom(index))
+      type = word;
+  }
+  Type *result = std::exchange(types.back(), word); // the link follows the arguments
+  return FunctionType::get(result, types, false);
 }
 
 // Writes the two functions of runtime/entry/Hooks.h for one shape.
@@ -283,14 +312,15 @@ bool isTwinOfFunctions(const Function &function) {
 Function *twinForStubs(Function &twin, unsigned bodyDistance) {
   Shape shape = shapeOf(twin).value_or(Shape());
   shape.bodyDistance = bodyDistance;
-  const ArrayRef<Type *> parameters = twin.getFunctionType()->params().drop_back();
-  return declareTwin(*twin.getParent(), FunctionType::get(twin.getReturnType(), parameters, false),
-                     twin.getAttributes().addParamAttribute(twin.getContext(),
-                                                            parameters.size() - 1, Attribute::Nest),
+  FunctionType *type = withWholeWords(twin, shape.layout);
+  return declareTwin(*twin.getParent(), type,
+                     twin.getAttributes().addParamAttribute(
+                         twin.getContext(), type->getNumParams() - 1, Attribute::Nest),
                      twin.getCallingConv(), shape);
 }
 
-void addGateAtCall(CallBase &call, const SiteGlobals &site, const FrameLayout &layout) {
+void addGateAtCall(CallBase &call, const SiteGlobals &site, const FrameLayout &layout,
+                   const ObjectSizes &sizes) {
   LLVMContext &context = call.getContext();
   auto *invoke = dyn_cast<InvokeInst>(&call);
   BasicBlock *gate = call.getParent();
@@ -304,9 +334,10 @@ void addGateAtCall(CallBase &call, const SiteGlobals &site, const FrameLayout &l
   builder.CreateCondBr(isOpen(builder, site.state), armed, direct, rarelyTrue(context));
 
   builder.SetInsertPoint(armed);
-  CallInst *advised = callTwin(builder, call.getType(), SmallVector<Value *>(call.args()),
-                               call.getAttributes(), call.getCallingConv(), shapeOf(call, layout),
-                               site.site, cast<Constant>(call.getCalledOperand()));
+  const SmallVector<Value *> arguments = sizes.argumentsFor(call, builder);
+  CallInst *advised =
+      callTwin(builder, call.getType(), arguments, call.getAttributes(), call.getCallingConv(),
+               shapeOf(call, arguments, layout), site.site, sizes.body());
   if (call.doesNotThrow())
     advised->setDoesNotThrow();
   builder.CreateBr(after);

@@ -5,6 +5,7 @@
 // One twin serves every function of a signature. The optimiser sees only its declaration.
 #pragma once
 
+#include "pass/weave/ObjectSizes.h"
 #include "pass/weave/Sites.h"
 
 #include <llvm/IR/IRBuilder.h>
@@ -21,7 +22,8 @@ bool isTwinOfFunctions(const llvm::Function &function);
 llvm::Function *twinForStubs(llvm::Function &twin, unsigned bodyDistance);
 
 // Puts a gate before one direct call. `layout` is for the callee's declared parameters.
-void addGateAtCall(llvm::CallBase &call, const SiteGlobals &site, const FrameLayout &layout);
+void addGateAtCall(llvm::CallBase &call, const SiteGlobals &site, const FrameLayout &layout,
+                   const ObjectSizes &sizes);
 
 // Gives the twins that are still used their bodies.
 void defineTwins(llvm::Module &module);

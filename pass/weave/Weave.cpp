@@ -6,6 +6,7 @@
 #include "pass/weave/InPlace.h"
 #include "pass/weave/Jumps.h"
 #include "pass/weave/MachineGate.h"
+#include "pass/weave/SavedRegisters.h"
 #include "pass/weave/Sites.h"
 #include "pass/weave/Survey.h"
 #include "pass/weave/Twins.h"
@@ -111,8 +112,9 @@ void weaveCallsTo(const Target &target, SiteWriter &sites) {
   if (callee.use_empty())
     return;
   const SiteGlobals site = sites.addForInlinedGates(callee, target.info, target.resultDestructor);
+  const ObjectSizes sizes(*target.callee);
   for (User *call : SmallVector<User *>(callee.users()))
-    addGateAtCall(*cast<CallBase>(call), site, target.frame);
+    addGateAtCall(*cast<CallBase>(call), site, target.frame, sizes);
 }
 
 FunctionInfo withLinkage(const Target &target) {
@@ -226,6 +228,7 @@ void weaveLate(Module &module) {
   addJumpHooks(module);
   addUnwindHooksInPlace(module);
   defineTwins(module);
+  limitSavedRegisters(module);
   sites.registerBinary();
   takeNote(module, HasGroupsNote);
 }
