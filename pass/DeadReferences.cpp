@@ -117,15 +117,25 @@ void weaken(GlobalValue &symbol) {
   }
 }
 
-SmallVector<GlobalValue *> findDeadReferences(Module &module) {
+SmallVector<GlobalValue *> findDeadReferences(Module &module, bool isOptimised) {
   const DenseSet<const GlobalValue *> live = findLiveSymbols(module);
   const TargetLibraryInfoImpl library{Triple(module.getTargetTriple())};
+  std::optional<DenseSet<const GlobalValue *>> guessed;
   std::unique_ptr<Module> optimised;
+  // Few files have such a symbol, and each would fail to build.
+  const auto isWorthAsking = [&](const GlobalValue &symbol) {
+    if (isForbidden(symbol))
+      return isCalledFromWovenCode(symbol);
+    if (!isOptimised || isFromLanguageLibrary(symbol, library))
+      return false;
+    if (!guessed)
+      guessed = guessLiveSymbols(module);
+    return !guessed->contains(&symbol);
+  };
   const auto isDead = [&](const GlobalValue &symbol) {
     if (!live.contains(&symbol))
       return !isFromLanguageLibrary(symbol, library);
-    // Few files call such a function, and each would fail to compile.
-    if (!isForbidden(symbol) || !isCalledFromWovenCode(symbol))
+    if (!isWorthAsking(symbol))
       return false;
     if (!optimised)
       optimised = optimisedCopy(module);
@@ -147,7 +157,7 @@ void weakenDeadReferences(Module &module, bool weavesExactly) {
   });
   SmallVector<GlobalValue *> dead;
   if ((weavesExactly && isOptimised) || module.getFunction(UnfoldedMark))
-    dead = findDeadReferences(module);
+    dead = findDeadReferences(module, isOptimised);
   removeMarks(module, 0);
   for (GlobalValue *symbol : dead)
     weaken(*symbol);

@@ -2,6 +2,7 @@
 
 #include "pass/Compat.h"
 #include "pass/DeadReferences.h"
+#include "pass/GuessedMemory.h"
 
 #include <llvm/ADT/BitVector.h>
 #include <llvm/ADT/PostOrderIterator.h>
@@ -25,13 +26,15 @@ using Arguments = SmallVector<Constant *, 4>;
 
 // Past this many instructions, a function's further calls all share one visit.
 constexpr std::size_t BudgetPerFunction = 2000;
+// The optimiser would hardly inline a larger function, and so not see into its caller's objects.
+constexpr std::size_t MaxSizeForObjects = 150;
 constexpr unsigned MaxDepth = 64;
 
 // What holds of a function whatever its arguments are.
 struct Outline {
   explicit Outline(Function &function) {
     append_range(blocks, ReversePostOrderTraversal<Function *>(&function));
-    bool repeats = function.callsFunctionThatReturnsTwice();
+    repeats = function.callsFunctionThatReturnsTwice();
     for (const auto [index, block] : enumerate(blocks)) {
       position[block] = index;
       size += block->size();
@@ -50,6 +53,8 @@ struct Outline {
   SmallDenseMap<const BasicBlock *, std::size_t, 4> position;
   SmallPtrSet<const Value *, 4> variables;
   std::size_t size = 0;
+  bool repeats = false;
+  std::size_t visits = 0;
   std::map<Arguments, Constant *> results;
 };
 
@@ -64,7 +69,7 @@ bool isIgnored(const Argument &parameter) {
 
 class Liveness {
 public:
-  explicit Liveness(Module &module) {
+  Liveness(Module &module, GuessedMemory *memory) : memory(memory) {
     for (GlobalValue &symbol : module.global_values())
       if (!symbol.isDeclaration() && !symbol.isDiscardableIfUnused())
         use(symbol);
@@ -78,6 +83,8 @@ public:
   }
 
   DenseSet<const GlobalValue *> symbols;
+  // Null unless it is guessing.
+  GuessedMemory *const memory;
 
   // In any way, so a function may be called with any arguments.
   void use(Value &value) {
@@ -127,19 +134,21 @@ private:
 class Visit {
 public:
   Visit(Liveness &liveness, Function &function, const Outline &outline, unsigned depth)
-      : liveness_(liveness), function_(function), outline_(outline), depth_(depth),
-        isReached_(outline.blocks.size()) {}
+      : liveness_(liveness), memory_(liveness.memory), function_(function), outline_(outline),
+        depth_(depth), isReached_(outline.blocks.size()) {}
 
   Constant *run(const Arguments &arguments) {
     for (auto [parameter, argument] : zip(function_.args(), arguments))
       values_[&parameter] = argument;
     liveness_.useOperands(function_);
     isReached_[0] = true;
+    const std::size_t changesBefore = memory_ ? memory_->lateChanges() : 0;
     for (; current_ < outline_.blocks.size(); ++current_)
       if (isReached_[current_])
         for (Instruction &instruction : *outline_.blocks[current_])
           if (Constant *value = step(instruction); value && !isa<UndefValue>(value))
             values_[&instruction] = value;
+    hasMissedBlock_ |= memory_ && outline_.repeats && memory_->lateChanges() != changesBefore;
     if (!hasMissedBlock_)
       return values_.lookup(&function_);
     for (Instruction &instruction : instructions(function_))
@@ -151,7 +160,7 @@ private:
   Constant *valueOf(Value *value) const {
     if (auto *constant = dyn_cast<Constant>(value))
       return isa<UndefValue>(constant) ? nullptr : constant;
-    return isa<AllocaInst>(value) ? nullptr : values_.lookup(value);
+    return outline_.variables.contains(value) ? nullptr : values_.lookup(value);
   }
 
   // `holder` is a variable, or the function for its result.
@@ -173,21 +182,48 @@ private:
     if (auto *store = dyn_cast<StoreInst>(&instruction)) {
       if (outline_.variables.contains(store->getPointerOperand()))
         assign(store->getPointerOperand(), valueOf(store->getValueOperand()));
+      else if (memory_)
+        memory_->store(valueOf(store->getPointerOperand()), valueOf(store->getValueOperand()),
+                       *store->getValueOperand()->getType());
+    } else if (auto *local = dyn_cast<AllocaInst>(&instruction)) {
+      return memory_ && !isAllocaPromotable(local) ? memory_->allocate(*local) : nullptr;
     } else if (auto *load = dyn_cast<LoadInst>(&instruction)) {
       if (outline_.variables.contains(load->getPointerOperand()))
         return values_.lookup(load->getPointerOperand());
       if (Constant *address = valueOf(load->getPointerOperand()); address && load->isSimple())
-        return liveness_.load(*address, *load->getType(), layout);
+        return memory_ && memory_->holds(address)
+                   ? memory_->load(address, *load->getType())
+                   : liveness_.load(*address, *load->getType(), layout);
     } else if (auto *exit = dyn_cast<ReturnInst>(&instruction); exit && exit->getReturnValue()) {
       assign(&function_, valueOf(exit->getReturnValue()));
     } else if (isa<BinaryOperator, CastInst, CmpInst, SelectInst, GetElementPtrInst>(instruction)) {
       Arguments operands;
       for (Value *operand : instruction.operands())
-        if (!operands.emplace_back(valueOf(operand)))
-          return nullptr;
-      return ConstantFoldInstOperands(&instruction, operands, layout);
+        operands.push_back(valueOf(operand));
+      if (!is_contained(operands, nullptr))
+        return ConstantFoldInstOperands(&instruction, operands, layout);
+      if (!isa<CmpInst>(instruction))
+        forgetOperands(instruction);
+    } else if (instruction.mayWriteToMemory()) {
+      forgetOperands(instruction);
     }
     return nullptr;
+  }
+
+  void forgetOperands(Instruction &instruction) {
+    if (memory_)
+      for (Value *operand : instruction.operands())
+        memory_->forget(valueOf(operand));
+  }
+
+  void guessEffectOf(CallBase &call) {
+    if (isa<MemIntrinsic>(call))
+      memory_->copy(valueOf(call.getArgOperand(0)), valueOf(call.getArgOperand(1)),
+                    valueOf(call.getArgOperand(2)));
+    else if (call.getIntrinsicID() == Intrinsic::lifetime_start)
+      memory_->renew(valueOf(call.getArgOperand(call.arg_size() - 1)));
+    else if (!call.isLifetimeStartOrEnd())
+      forgetOperands(call);
   }
 
   void follow(Instruction &end) {
@@ -201,6 +237,8 @@ private:
     }
     if (only)
       onlySuccessor_[end.getParent()] = only;
+    else if (memory_ && end.getNumSuccessors() > 1 && !isa<InvokeInst>(end))
+      memory_->noteUnknownBranch();
     for (BasicBlock *next : successors(&end)) {
       if (only && next != only)
         continue;
@@ -234,6 +272,8 @@ private:
     if (!callee || callee->isDeclaration() || callee->isInterposable() || callee->isVarArg() ||
         callee->hasFnAttribute(Attribute::Naked) || depth_ == MaxDepth) {
       liveness_.useOperands(call);
+      if (memory_)
+        guessEffectOf(call);
       const bool isHint = call.getIntrinsicID() == Intrinsic::expect ||
                           call.getIntrinsicID() == Intrinsic::expect_with_probability;
       return isHint ? valueOf(call.getArgOperand(0)) : nullptr;
@@ -243,7 +283,7 @@ private:
       if (isa<Constant>(argument) && !isIgnored(parameter))
         liveness_.use(*argument);
       // A record passed by value is a copy, which the callee may change.
-      arguments.push_back(parameter.hasByValAttr() ? nullptr : valueOf(argument));
+      arguments.push_back(parameter.hasByValAttr() && !memory_ ? nullptr : valueOf(argument));
     }
     Constant *result = liveness_.call(*callee, std::move(arguments), depth_ + 1);
     // Unoptimised code uses the result that it gets, and so keeps the references behind it.
@@ -253,6 +293,7 @@ private:
   }
 
   Liveness &liveness_;
+  GuessedMemory *const memory_;
   Function &function_;
   const Outline &outline_;
   const unsigned depth_;
@@ -268,11 +309,22 @@ Constant *Liveness::call(Function &function, Arguments arguments, unsigned depth
   if (!known)
     known = std::make_unique<Outline>(function);
   Outline &outline = *known;
-  if (outline.results.size() > 1 && outline.results.size() * outline.size > BudgetPerFunction &&
-      !outline.results.contains(arguments))
+  const bool isSpent = outline.visits > 1 && outline.visits * outline.size > BudgetPerFunction;
+  // What such a call does depends on more than its arguments.
+  if (memory && any_of(arguments, [&](Constant *value) { return memory->holds(value); })) {
+    if (!isSpent && outline.size <= MaxSizeForObjects) {
+      ++outline.visits;
+      return Visit(*this, function, outline, depth).run(arguments);
+    }
+    for (Constant *&value : arguments)
+      if (memory->holds(value))
+        memory->forget(std::exchange(value, nullptr));
+  }
+  if (isSpent && !outline.results.contains(arguments))
     std::ranges::fill(arguments, nullptr);
   // A recursive call finds the result still unknown.
   const auto [entry, isNew] = outline.results.try_emplace(arguments, nullptr);
+  outline.visits += isNew;
   if (isNew)
     entry->second = Visit(*this, function, outline, depth).run(arguments);
   return entry->second;
@@ -281,7 +333,12 @@ Constant *Liveness::call(Function &function, Arguments arguments, unsigned depth
 } // namespace
 
 DenseSet<const GlobalValue *> findLiveSymbols(Module &module) {
-  return std::move(Liveness(module).symbols);
+  return std::move(Liveness(module, nullptr).symbols);
+}
+
+DenseSet<const GlobalValue *> guessLiveSymbols(Module &module) {
+  GuessedMemory memory(module.getDataLayout());
+  return std::move(Liveness(module, &memory).symbols);
 }
 
 } // namespace weft

@@ -16,4 +16,7 @@ namespace weft {
 
 llvm::DenseSet<const llvm::GlobalValue *> findLiveSymbols(llvm::Module &module);
 
+// It also follows constants through local objects, but may leave out a symbol that is used.
+llvm::DenseSet<const llvm::GlobalValue *> guessLiveSymbols(llvm::Module &module);
+
 } // namespace weft
