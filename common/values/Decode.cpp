@@ -2,6 +2,7 @@
 
 #include "common/support/Varint.h"
 #include "common/values/Payload.h"
+#include "common/values/TimeText.h"
 
 #include <cstdio>
 #include <limits>
@@ -169,12 +170,29 @@ private:
     case TypeKind::Owner:
     case TypeKind::Optional:
     case TypeKind::Wrapper:
+    case TypeKind::Category:
       return value(plan_.target(type), nesting + 1);
+    case TypeKind::Time:
+      return time(type);
     default:
       if (plan_.isText(type))
         return text(Kind::Text, plan_.target(type).size);
       return parts(type, tag, nesting + 1);
     }
+  }
+
+  void time(const Type &type) {
+    const Type &count = plan_.target(type);
+    Payload bytes;
+    if (!count.isScalar || count.size > sizeof(std::uint64_t) || !take(count.size, bytes))
+      return giveUp();
+    Leaf leaf = integer(count, littleEndian(bytes));
+    std::array<char, 64> text;
+    if (spellTime(type, leaf.isNegative, static_cast<std::uint64_t>(leaf.magnitude), text)) {
+      leaf.kind = Kind::Time;
+      leaf.text = text.data();
+    }
+    visitor_.leaf(leaf);
   }
 
   void alternative(const Type &type, unsigned nesting) {
@@ -264,7 +282,7 @@ private:
       return visitor_.leaf(
           {.kind = Kind::Character, .magnitude = bits, .text = narrow(bytes, type.size)});
     default:
-      return integer(type, bits);
+      return visitor_.leaf(integer(type, bits));
     }
   }
 
@@ -275,7 +293,7 @@ private:
     visitor_.leaf({.kind = Kind::Float, .real = decodeFloat(bits, digits), .precision = digits});
   }
 
-  void integer(const Type &type, UInt128 bits) {
+  Leaf integer(const Type &type, UInt128 bits) const {
     const bool isEnum = type.kind == TypeKind::Enum;
     const std::uint64_t width =
         isEnum || type.details[0] == 0 ? type.size * 8 : std::min(type.details[0], type.size * 8);
@@ -289,7 +307,7 @@ private:
     const auto found = std::ranges::find(enumerators, number, &Member::number);
     if (found != enumerators.end() && leaf.magnitude >> 64 == 0)
       leaf.text = found->name;
-    visitor_.leaf(leaf);
+    return leaf;
   }
 
   const ValuePlan &plan_;

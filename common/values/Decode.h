@@ -28,6 +28,7 @@ struct Leaf {
     Empty,      // an optional with no value
     Unreadable, // `magnitude` is the address
     Omitted,    // opaque, or past a limit
+    Time,       // `text` spells it, and `magnitude` is its ticks
   };
 
   Kind kind = Kind::Omitted;

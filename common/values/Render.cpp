@@ -117,6 +117,7 @@ public:
       return add(isJson_ ? "null" : "nullopt");
     case Kind::Text:
     case Kind::Formatted:
+    case Kind::Time:
       return addEscaped(value.text, isJson_ || value.kind == Kind::Text ? '"' : '\0', value.isCut);
     case Kind::Omitted:
       return addWord("{...}");

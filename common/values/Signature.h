@@ -67,7 +67,16 @@ enum class TypeKind : char {
   CountedDeque = 'Q',
   // Target, offsets of the begin and end pointers, offset and size of a count of bits past the end.
   Bits = 'B',
+  // As Wrapper, of an integer's ticks. Then an Epoch, and a tick's length in seconds as a number of
+  // units and the decimals of one: 25 and 2 for a quarter.
+  Time = 'm',
+  // A polymorphic object that shows as the name of its class. Failing that, it shows as its address,
+  // whose type is the target.
+  Category = 'C',
 };
+
+enum class Epoch : std::uint8_t { Unknown, Utc, Local };
+constexpr unsigned MaxTimeDecimals = 18;
 
 // A field, an enumerator or a base.
 struct Member {

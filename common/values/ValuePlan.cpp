@@ -71,6 +71,8 @@ bool ValuePlan::isSound(const Type &type) const {
   case TypeKind::Reference:
   case TypeKind::Array:
   case TypeKind::Wrapper:
+  case TypeKind::Time:
+  case TypeKind::Category:
   case TypeKind::Counted:
   case TypeKind::Bounded:
   case TypeKind::FixedSpan:

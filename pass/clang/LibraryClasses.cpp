@@ -4,6 +4,7 @@
 #include "pass/clang/TypeShapes.h"
 
 #include <clang/AST/RecordLayout.h>
+#include <llvm/ADT/StringSwitch.h>
 
 namespace weft {
 namespace {
@@ -31,10 +32,15 @@ public:
       return wrapper(findPart(whole_, {"_M_pathname", "__pn_"}));
     if (name == "error_code" || name == "error_condition")
       return errorCode();
+    if (name == "error_category")
+      return set(TypeKind::Category, context_.VoidPtrTy, {});
     const auto *instance = dyn_cast<ClassTemplateSpecializationDecl>(&record_);
     if (!instance)
       return std::nullopt;
     arguments_ = instance->getTemplateArgs().asArray();
+    // Other time points are their ticks, as any class of one value is.
+    if (name == "time_point")
+      return timePoint() ? std::optional(true) : std::nullopt;
     if (name == "basic_string")
       return shortString() || counted({"_M_p"}, {"_M_string_length"}) || sharedString();
     if (name == "basic_string_view")
@@ -283,14 +289,46 @@ private:
     return set(TypeKind::Variant, {}, {flag.offset(), sizeOf(flag.type), 1});
   }
 
-  // A category's name is behind a virtual call, which a capture must not make.
+  // Of whole ticks, each a decimal fraction of a second or a multiple of one.
+  bool timePoint() {
+    const Part ticks = findPart(findPart(whole_, {"__d", "__d_"}), {"__r", "__rep_"});
+    const auto *duration = dyn_cast_or_null<ClassTemplateSpecializationDecl>(
+        arguments_[1].getAsType()->getAsCXXRecordDecl());
+    if (!ticks || !duration || !ticks.type->isIntegerType() || sizeOf(ticks.type) > 8)
+      return false;
+    const auto *period = dyn_cast_or_null<ClassTemplateSpecializationDecl>(
+        duration->getTemplateArgs()[1].getAsType()->getAsCXXRecordDecl());
+    if (!period || period->getName() != "ratio")
+      return false;
+    std::uint64_t units = period->getTemplateArgs()[0].getAsIntegral().getZExtValue();
+    const std::uint64_t divisor = period->getTemplateArgs()[1].getAsIntegral().getZExtValue();
+    unsigned decimals = 0;
+    for (; units % divisor != 0; ++decimals)
+      if (decimals == MaxTimeDecimals || __builtin_mul_overflow(units, 10, &units))
+        return false;
+    return set(TypeKind::Time, ticks.type,
+               {ticks.offset(), static_cast<std::uint64_t>(epoch()), units / divisor, decimals});
+  }
+
+  Epoch epoch() const {
+    const CXXRecordDecl *clock = arguments_[0].getAsType()->getAsCXXRecordDecl();
+    if (!clock || !StringRef(clock->getQualifiedNameAsString()).starts_with("std::"))
+      return Epoch::Unknown;
+    return llvm::StringSwitch<Epoch>(clock->getName())
+        .Case("system_clock", Epoch::Utc)
+        .Case("local_t", Epoch::Local)
+        .Default(Epoch::Unknown);
+  }
+
   bool errorCode() {
     const Part value = findPart(whole_, {"_M_value", "__val_"});
     const Part category = pointer({"_M_cat", "__cat_"});
     if (!value || !category)
       return false;
     shape_.fields = {{value.bitOffset, 0, value.type, "value"},
-                     {category.bitOffset, 0, category.type, "category"}};
+                     {category.bitOffset, 0,
+                      context_.getLValueReferenceType(category.type->getPointeeType()),
+                      "category"}};
     return set(TypeKind::Struct, {}, {0});
   }
 

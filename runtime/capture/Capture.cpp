@@ -5,6 +5,7 @@
 #include "runtime/capture/Sequence.h"
 
 #include <bit>
+#include <charconv>
 
 namespace weft {
 namespace {
@@ -22,6 +23,26 @@ std::size_t fixedBytes(const ValuePlan &plan, const ValueSlot &slot) {
   if (type.kind == TypeKind::This)
     return type.size + MaxVarintBytes;
   return type.isScalar && slot.passing == Passing::InFrame ? type.size : 0;
+}
+
+// A class's name without its namespaces, its template arguments or libc++'s leading underscores.
+// Empty for a mangled name that is anything more.
+std::string_view ownNameIn(std::string_view mangled) {
+  for (const std::string_view prefix : {"*", "N", "St"})
+    mangled.remove_prefix(mangled.starts_with(prefix) ? prefix.size() : 0);
+  std::string_view name;
+  while (!mangled.empty() && mangled[0] >= '1' && mangled[0] <= '9') {
+    std::size_t size = 0;
+    const char *const start =
+        std::from_chars(mangled.data(), mangled.data() + mangled.size(), size).ptr;
+    mangled.remove_prefix(start - mangled.data());
+    name = {start, std::min(size, mangled.size())};
+    mangled.remove_prefix(name.size());
+  }
+  if (mangled.empty() || (mangled[0] != 'E' && mangled[0] != 'I' && mangled[0] != '\0'))
+    return {};
+  name.remove_prefix(name.starts_with("__") ? 2 : 0);
+  return name;
 }
 
 // Each function that writes a value returns false if it could not, and its caller takes back
@@ -153,7 +174,10 @@ private:
         return put(Tag::Empty);
       [[fallthrough]];
     case TypeKind::Wrapper:
+    case TypeKind::Time:
       return put(Tag::Value) && addValue(plan_.target(type), address + details[1], depth);
+    case TypeKind::Category:
+      return addCategory(address);
     case TypeKind::Variant:
       return addVariant(type, address, depth);
     case TypeKind::Void:
@@ -186,6 +210,20 @@ private:
     setCount(next_ - sizeof(Count), std::min(whole, limit), whole > limit);
     next_ += std::min(whole, limit);
     return true;
+  }
+
+  // Its name() is virtual, and a capture runs none of the program's code. Without RTTI, its address.
+  bool addCategory(Address object) {
+    Address vtable = 0, info = 0, name = 0;
+    std::array<char, 128> mangled;
+    const bool isNamed = memory_.read(vtable, object) && memory_.read(info, vtable - sizeof info) &&
+                         memory_.read(name, info + sizeof name);
+    const std::string_view own = ownNameIn(
+        {mangled.data(), isNamed ? memory_.read(mangled.data(), name, mangled.size()) : 0});
+    if (own.empty())
+      return put(Tag::Value) && put(object);
+    return put(Tag::Formatted) && put(static_cast<Count>(own.size() * 2)) &&
+           std::ranges::all_of(own, [&](char character) { return put(character); });
   }
 
   bool addVariant(const Type &type, Address address, unsigned depth) {

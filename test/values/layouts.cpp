@@ -4,6 +4,8 @@
 // RUN: %weft_cxx -g -D_GLIBCXX_USE_CXX11_ABI=0 -D_GLIBCXX_DEQUE_BUF_SIZE=8 %{check}
 // RUN: %weft_cxx -D_GLIBCXX_DEBUG %{check}
 // RUN: %weft_cxx %libcxx -static-libstdc++ %{check}
+// RUN: %replay --bare --where 'early<1970-01-01 && early==-1 && steady>-1.6s && steady<-1.4s' | grep 'times('
+// RUN: %replay --bare --where 'steady<-10s' | not grep 'times('
 // LINT-FLAGS: -std=c++23
 #include <chrono>
 #include <deque>
@@ -52,6 +54,10 @@ void nodes(const std::map<char, std::string> &map, const std::set<int, Decoy> &s
 void outcomes(std::expected<int, std::string> good, std::expected<int, std::string> bad,
               std::expected<void, int> done, std::error_code code, std::chrono::sys_seconds when) {}
 
+void times(std::chrono::sys_time<std::chrono::milliseconds> early, std::chrono::local_days day,
+           std::chrono::steady_clock::time_point steady, std::chrono::sys_seconds last,
+           std::chrono::sys_time<std::chrono::duration<int, std::ratio<1, 3>>> thirds) {}
+
 int main() {
   texts(std::string("a\0b", 3), L"wide", "/etc/hosts");
   // CHECK: texts(text="a\x00b", wide="wide", path="/etc/hosts")
@@ -68,5 +74,10 @@ int main() {
   // CHECK: nodes(map=[{first='a', second="one"}, {first='b', second="two"}], set=[1, 2, 3], hashed=[4])
   outcomes(1, std::unexpected("no"), {}, std::make_error_code(std::errc::no_such_file_or_directory),
            std::chrono::sys_seconds(std::chrono::seconds(86400)));
-  // CHECK: outcomes(good=1, bad={error="no"}, done={}, code={value=2, category=0x{{.*}}}, when=86400)
+  // CHECK: outcomes(good=1, bad={error="no"}, done={}, code={value=2, category=generic_error_category}, when=1970-01-02T00:00:00Z)
+  using namespace std::chrono;
+  times(sys_time<milliseconds>(-1ms), local_days(year(2024) / 2 / 29),
+        steady_clock::time_point(-1500000001ns), sys_seconds::max(),
+        sys_time<duration<int, std::ratio<1, 3>>>(duration<int, std::ratio<1, 3>>(7)));
+  // CHECK: times(early=1969-12-31T23:59:59.999Z, day=2024-02-29T00:00:00, steady=-1.500000001s, last=9223372036854775807, thirds=7)
 }

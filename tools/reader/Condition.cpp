@@ -118,6 +118,17 @@ int compareText(const Leaf &value, std::string_view literal) {
   return order(value.text, literal) | contains;
 }
 
+// A bare number counts ticks. Dates sort as their texts do, and seconds do not.
+int compareTime(const Leaf &value, std::string_view literal) {
+  const int contains = value.text.find(literal) != None ? Contains : Unknown;
+  if (value.text.ends_with('s') && literal.ends_with('s'))
+    return contains | compareReal(std::strtold(value.text.data(), nullptr), 64,
+                                  literal.substr(0, literal.size() - 1));
+  if (!value.text.ends_with('s') && literal.find('-', 1) != None)
+    return compareText(value, literal);
+  return contains | compareInteger(value, literal);
+}
+
 bool namesEnumerator(std::string_view literal, std::string_view name) {
   const std::size_t scope = literal.rfind("::");
   literal.remove_prefix(scope == None ? 0 : scope + 2);
@@ -147,6 +158,8 @@ int compare(const Leaf &value, std::string_view literal) {
   case Kind::Text:
   case Kind::Formatted:
     return compareText(value, literal);
+  case Kind::Time:
+    return compareTime(value, literal);
   case Kind::Empty:
     return isNothing ? Equal : Different;
   case Kind::Omitted:

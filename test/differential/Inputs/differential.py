@@ -1,12 +1,13 @@
 """Checks that generated programs compute the same with Weft as without.
 
-Each batch is built plain, exact and light, with an optimisation level and flags that its seed
-chooses. Each woven build runs dormant, traced and under advice that passes every call through.
+Each batch is built exact and light, with an optimisation level and flags that its seed chooses, and
+compared with the plain build. Each runs dormant, traced and under advice that passes every call through.
 The wrappers and trace-dump must be on PATH. The same seed gives the same batch, and the files of a
 batch that fails stay in the work folder.
 """
 
 import argparse
+import functools
 import json
 import os
 import platform
@@ -32,22 +33,37 @@ CPU_FLAGS = {
     "x86_64": [["-fcf-protection=full"], ["-mno-red-zone"], ["-mavx2", "-mavx512f"]],
     "aarch64": [["-mbranch-protection=standard", "-mbranch-protection=bti"], ["-march=armv8.2-a+sve+fp16"]],
 }
-# Csmith's programs are kept small, and those that run for longer than this are left out.
+# Csmith's programs are kept small. Starting Clang and reading their header costs more than one of them.
+CSMITH_PROGRAMS_IN_FILE = 5
 CSMITH_OPTIONS = ["--max-funcs", "4", "--max-block-depth", "3", "--max-block-size", "3",
                   "--max-expr-complexity", "5", "--max-array-dim", "2", "--max-array-len-per-dim", "4",
                   "--no-argc", "--concise"]
-CSMITH_SECONDS = 0.3
+# With --try, it gives up on a program after 50 ms of CPU time, and prints nothing.
+CSMITH_MAIN = """
+#include <signal.h>
+#include <stdlib.h>
+#include <sys/time.h>
+static void give_up(int number) { _Exit(0); }
+int main(int count, char **words) {
+  if (words[1][0] == '-') {
+    signal(SIGVTALRM, give_up);
+    setitimer(ITIMER_VIRTUAL, &(struct itimerval){.it_value.tv_usec = 50000}, NULL);
+    ++words;
+  }
+  while (*++words)
+    programs[atoi(*words)]();
+}
+"""
 
 
 class Wrong(Exception):
     pass
 
 
-def run(command: list[str], folder: Path, setting: str = "",
-        seconds: float = 120) -> subprocess.CompletedProcess[str]:
+def run(command: list[str], folder: Path, setting: str = "") -> subprocess.CompletedProcess[str]:
     environment = {name: value for name, value in os.environ.items() if name != "WEFT"}
     done = subprocess.run(command, cwd=folder, env=environment | ({"WEFT": setting} if setting else {}),
-                          capture_output=True, text=True, timeout=seconds)
+                          capture_output=True, text=True, timeout=600)
     if done.returncode != 0:
         raise Wrong(f"status {done.returncode} from WEFT={setting} {shlex.join(command)}\n"
                     f"{done.stderr[:1000]}")
@@ -123,47 +139,68 @@ def check_signatures(batch: Batch, seed: int, count: int) -> str:
     if batch.cpu.name == "x86_64" and chance.random() < 0.2:
         flags.append(f"-mstack-alignment={chance.choice([32, 64])}")
 
-    def try_plain(conventions: bool) -> tuple[list[signatures.Signature], set[str]]:
+    light = light_flags(chance)
+
+    def write(conventions: bool) -> list[signatures.Signature]:
         text, made = signatures.write_program(seed, count, conventions)
         batch.add("signatures", text, flags)
-        return made, set(run(batch.build("plain", [CLANG]), batch.folder).stdout.splitlines())
+        return made
+
+    @functools.cache
+    def plain_lines(conventions: bool) -> set[str]:
+        return set(run(batch.build("plain", [CLANG]), batch.folder).stdout.splitlines())
+
+    # The program checks itself, so the plain build is needed only to excuse a fault.
+    def check(conventions: bool) -> str:
+        made, wrong = write(conventions), set[str]()
+
+        def problem(output: str) -> str:
+            if "done" not in output:
+                return "it stopped early"
+            wrong.update(set(output.splitlines()) - {"done"})
+            return ", ".join(sorted(wrong - plain_lines(conventions))) if wrong else ""
+
+        batch.check("exact", [], problem, [f"f{each.number}" for each in made])
+        batch.check("light", light, problem,
+                    [f"f{each.number}" for each in made if each.style != "inlined"])
+        return (f"{count} signatures{'' if conventions else ' (default convention only)'}, "
+                f"{len(wrong)} wrong without Weft too, {' '.join(flags)}")
 
     # Clang itself passes a few signatures wrongly, or crashes on them, and those prove nothing.
     try:
-        (made, plain), remark = try_plain(True), ""
-    except Wrong:
-        (made, plain), remark = try_plain(False), " (default convention only)"
+        return check(True)
+    except Wrong as fault:
+        try:
+            plain_lines(True)
+        except Wrong:
+            return check(False)
+        raise fault
 
-    def problem(output: str) -> str:
-        lines = set(output.splitlines())
-        return ", ".join(sorted(lines - plain)) if "done" in lines else "it stopped early"
 
-    batch.check("exact", [], problem, [f"f{each.number}" for each in made])
-    batch.check("light", light_flags(chance), problem,
-                [f"f{each.number}" for each in made if each.style != "inlined"])
-    return f"{count} signatures{remark}, {len(plain) - 1} wrong without Weft, {' '.join(flags)}"
+def csmith_program(name: str, seed: int, folder: Path) -> str:
+    """Return a program whose names are its own, so that several can share a file."""
+    text = run(["csmith", "--seed", str(seed), *CSMITH_OPTIONS], folder).stdout
+    text = re.sub(r"\b(g_\d+|func_\d+|[SU]\d+|__undefined)\b", rf"{name}_\1", text)
+    text = text.replace("platform_main_begin();", "crc32_context = ~0u;")
+    return re.sub(r"\bmain\b", name, text)
 
 
 def check_csmith(batch: Batch, seed: int, count: int) -> str:
     chance = random.Random(f"csmith {seed}")
     names = [f"program{index}" for index in range(count)]
-    for name in names:
-        text = run(["csmith", "--seed", str(chance.getrandbits(31)), *CSMITH_OPTIONS], batch.folder).stdout
+    for first in range(0, count, CSMITH_PROGRAMS_IN_FILE):
+        text = "".join(csmith_program(name, chance.getrandbits(31), batch.folder)
+                       for name in names[first:first + CSMITH_PROGRAMS_IN_FILE])
         flags = batch.cpu.choose_flags(chance, chance.choice(LEVELS))
         # Some programs loop for ever, and what an optimiser makes of that is undefined.
-        flags.append("-fno-finite-loops")
-        batch.add(name, text, [*flags, "-isystem/usr/include/csmith", f"-Dmain={name}"])
+        batch.add(names[first], text, [*flags, "-fno-finite-loops", "-isystem/usr/include/csmith"])
     declarations = "".join(f"int {name}(void);\n" for name in names)
-    batch.add("main", f"{declarations}int (*programs[])(void) = {{{', '.join(names)}}};\n"
-              "int atoi(const char *);\n"
-              "int main(int count, char **words) { while (*++words) programs[atoi(*words)](); }\n", [])
+    batch.add("main", f"{declarations}int (*programs[])(void) = {{{', '.join(names)}}};\n{CSMITH_MAIN}", [])
     plain, expected = batch.build("plain", [CLANG]), ""
     for index in map(str, range(count)):
-        try:
-            expected += run([*plain, index], batch.folder, seconds=CSMITH_SECONDS).stdout
+        if output := run([*plain, "--try", index], batch.folder).stdout:
+            expected += output
             batch.arguments.append(index)
-        except subprocess.TimeoutExpired:
-            pass
     if len(re.findall("checksum", expected)) != len(batch.arguments) or not batch.arguments:
         raise Wrong(f"the plain programs printed: {expected}")
 
