@@ -80,6 +80,12 @@ if(CMAKE_SYSTEM_PROCESSOR STREQUAL "x86_64")
   endforeach()
 elseif(CMAKE_SYSTEM_PROCESSOR STREQUAL "aarch64")
   target_compile_options(weft_start PRIVATE -mbranch-protection=standard)
+  # Signing return addresses in every hook is left to the builder's own flags.
+  if(NOT CMAKE_CXX_FLAGS MATCHES "-mbranch-protection=")
+    foreach(target weft_runtime_objects weft_common_objects)
+      target_compile_options(${target} PRIVATE -mbranch-protection=bti)
+    endforeach()
+  endif()
 elseif(CMAKE_SYSTEM_PROCESSOR MATCHES "^i.86$")
   # SSE2 moves 64 bits at once, which the atomics need.
   foreach(target weft_runtime_objects weft_common_objects)
