@@ -1,5 +1,6 @@
 #include "codemap/sample/SampledFiles.h"
 
+#include "codemap/sample/LoadedObjects.h"
 #include "common/profile/BuildHash.h"
 
 #include <algorithm>
@@ -8,7 +9,6 @@
 #include <cstring>
 #include <utility>
 
-#include <dlfcn.h>
 #include <fcntl.h>
 #include <link.h>
 #include <sys/auxv.h>
@@ -34,9 +34,8 @@ std::atomic<std::size_t> fileCount;
 std::size_t roomForCopies; // none until sampling starts
 
 struct Loaded {
-  explicit Loaded(const dl_find_object &found)
-      : map(*found.dlfo_link_map), image(static_cast<const char *>(found.dlfo_map_start),
-                                         static_cast<const char *>(found.dlfo_map_end)),
+  explicit Loaded(const LoadedObject &found)
+      : map(*found.map), image(found.begin, found.end),
         segments(*map.l_name ? profile::segmentsIn(image)
                              : Segments(reinterpret_cast<const ElfW(Phdr) *>(getauxval(AT_PHDR)),
                                         getauxval(AT_PHNUM))),
@@ -125,7 +124,7 @@ void keep(SampledFile &file, const Loaded &loaded) {
 }
 
 // Counted from 1. Zero if there is no room.
-std::size_t numberOf(const dl_find_object &found) {
+std::size_t numberOf(const LoadedObject &found) {
   const Loaded loaded(found);
   const std::size_t key = profile::mixHash(loaded.build, loaded.map.l_name);
   const std::size_t count = fileCount;
@@ -155,10 +154,10 @@ const SampledFile *fileOf(Place place) {
 }
 
 void keepLoadedFiles() {
+  watchLoadedObjects();
   dl_iterate_phdr(
       [](dl_phdr_info *binary, std::size_t, void *) {
-        if (dl_find_object found;
-            _dl_find_object(const_cast<ElfW(Phdr) *>(binary->dlpi_phdr), &found) == 0)
+        if (LoadedObject found; findObject(binary->dlpi_phdr, found))
           numberOf(found);
         return 0;
       },
@@ -172,12 +171,12 @@ void findPlaces(std::span<Place> addresses) {
   for (Place &address : addresses) {
     if (address == 0)
       continue;
-    dl_find_object found;
-    if (_dl_find_object(reinterpret_cast<void *>(address), &found) != 0) {
+    LoadedObject found;
+    if (!findObject(reinterpret_cast<void *>(address), found)) {
       address = UnknownPlace;
       continue;
     }
-    if (std::exchange(latest, found.dlfo_link_map) != found.dlfo_link_map)
+    if (std::exchange(latest, found.map) != found.map)
       number = numberOf(found);
     address =
         number != 0 ? number << AddressBits | addressOf(address - latest->l_addr) : UnknownPlace;
