@@ -87,9 +87,12 @@ elseif(CMAKE_SYSTEM_PROCESSOR STREQUAL "aarch64")
     endforeach()
   endif()
 elseif(CMAKE_SYSTEM_PROCESSOR MATCHES "^i.86$")
-  # SSE2 moves 64 bits at once, which the atomics need.
+  if(NOT CMAKE_CXX_COMPILER_ID STREQUAL Clang)
+    message(FATAL_ERROR " On i686, Weft's runtime must be built with Clang, for its 128-bit integers")
+  endif()
+  # SSE2 moves 64 bits at once, which the atomics need. platform/cpu/I686.cpp serves the unaligned ones.
   foreach(target weft_runtime_objects weft_common_objects)
-    target_compile_options(${target} PRIVATE -msse2 -mfpmath=sse)
+    target_compile_options(${target} PRIVATE -msse2 -mfpmath=sse -Wno-atomic-alignment)
   endforeach()
 endif()
 

@@ -8,6 +8,8 @@
 #include "runtime/platform/Sanitizers.h"
 #include "runtime/support/Allocator.h"
 
+#include <dlfcn.h>
+
 namespace weft {
 namespace {
 

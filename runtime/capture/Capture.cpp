@@ -113,12 +113,14 @@ private:
     const Type &type = plan_.type(slot.type);
     const unsigned depth = std::min(context_.limits.depth, CaptureLimits::MaxDepth);
     if (slot.passing == Passing::InFrame) {
-      memory_.object = {place, place + type.size};
+      memory_.object = {place, place + static_cast<Address>(type.size)};
       return type.kind == TypeKind::This ? addThis(type, place) : addValue(type, place, depth);
     }
     const Address object = *reinterpret_cast<const Address *>(place);
     // What is passed by value exists, wherever it lies. A reference may dangle.
-    memory_.object = slot.isReference() ? AddressRange{} : AddressRange{object, object + type.size};
+    memory_.object = slot.isReference()
+                         ? AddressRange{}
+                         : AddressRange{object, object + static_cast<Address>(type.size)};
     return addTarget(type, object, depth);
   }
 

@@ -20,7 +20,11 @@ weft_passing passingOf(const ValueSlot &slot) {
 
 Value valueOf(const Signature &signature, const ValueSlot &slot) {
   const ValueType shape = signature.type(slot.type);
-  return {{nullptr, nullptr, shape.size, passingOf(slot), slot.refersToConst}, slot, shape, {}};
+  return {
+      {nullptr, nullptr, static_cast<std::size_t>(shape.size), passingOf(slot), slot.refersToConst},
+      slot,
+      shape,
+      {}};
 }
 
 void addClassParts(Description &description, std::string_view classes) {

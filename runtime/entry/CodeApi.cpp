@@ -6,6 +6,7 @@
 
 #include <atomic>
 #include <cerrno>
+#include <dlfcn.h>
 
 namespace weft {
 namespace {

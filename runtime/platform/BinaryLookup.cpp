@@ -191,6 +191,8 @@ const link_map *lastNeeded(const link_map *first, const link_map *last) {
       if (entry->d_tag != DT_NEEDED)
         continue;
       const char *const needed = names + entry->d_un.d_val;
+      if (std::strncmp(needed, "libc.", 5) == 0 && !LoaderLocksConstructors)
+        continue; // musl is its own loader, and is listed under that name
       const link_map *found = head;
       while (found != last && !isNamed(*found, needed))
         found = found->l_next;
@@ -210,8 +212,13 @@ const link_map *lastNeeded(const link_map *first, const link_map *last) {
 const link_map *lastWithProgram() {
   // Threads that race here store the same value.
   static constinit std::atomic<const link_map *> last;
-  if (const link_map *const first = last.load(std::memory_order_relaxed) ? nullptr : programMap())
-    last.store(lastNeeded(first, first), std::memory_order_relaxed);
+  if (const link_map *const first = last.load(std::memory_order_relaxed) ? nullptr : programMap()) {
+    const link_map *const musl =
+        LoaderLocksConstructors
+            ? nullptr
+            : searchList(first, reinterpret_cast<Address>(addressInCLibrary())).map;
+    last.store(lastNeeded(first, musl ? musl : first), std::memory_order_relaxed);
+  }
   return last.load(std::memory_order_relaxed);
 }
 

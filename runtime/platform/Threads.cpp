@@ -17,7 +17,30 @@ namespace weft::platform {
 
 std::uint32_t threadId() { return static_cast<std::uint32_t>(systemCall(SYS_gettid)); }
 
-bool threadExists(std::uint32_t id) { return systemCall(SYS_tgkill, processId(), id, 0) != -ESRCH; }
+namespace {
+
+// The directory has a link for each thread and two of its own. This needs no descriptor.
+std::uint32_t listedThreadCount() {
+  struct statx tasks{};
+  return systemCall(SYS_statx, AT_FDCWD, "/proc/self/task", 0, STATX_NLINK, &tasks) == 0
+             ? tasks.stx_nlink - 2
+             : 0;
+}
+
+// It is still listed and still takes signals, but no longer has an executable.
+bool mainThreadHasEnded() {
+  char unused;
+  return systemCall(SYS_readlinkat, AT_FDCWD, "/proc/self/exe", &unused, 1) == -ENOENT &&
+         listedThreadCount() > 1;
+}
+
+} // namespace
+
+bool threadExists(std::uint32_t id) {
+  const std::uint32_t process = processId();
+  return id == process ? id == threadId() || !mainThreadHasEnded()
+                       : systemCall(SYS_tgkill, process, id, 0) != -ESRCH;
+}
 
 void readThreadName(char (&name)[16]) { systemCall(SYS_prctl, PR_GET_NAME, name); }
 
@@ -30,17 +53,7 @@ unsigned countCores() {
   return count != 0 ? count : 1;
 }
 
-std::uint32_t liveThreadCount() {
-  // The directory has a link for each thread and two of its own. This needs no descriptor.
-  struct statx tasks{};
-  if (systemCall(SYS_statx, AT_FDCWD, "/proc/self/task", 0, STATX_NLINK, &tasks) != 0)
-    return 0;
-  // A main thread that has ended is still listed, but no longer has an executable.
-  char unused;
-  const bool mainEnded =
-      systemCall(SYS_readlinkat, AT_FDCWD, "/proc/self/exe", &unused, 1) == -ENOENT;
-  return tasks.stx_nlink - 2 - mainEnded;
-}
+std::uint32_t liveThreadCount() { return listedThreadCount() - mainThreadHasEnded(); }
 
 SignalMask blockSignals() {
   const SignalMask all = ~(SignalMask{1} << (ChangeUserSignal - 1));

@@ -66,6 +66,13 @@ bool loaderIsSettled() { return false; }
 // that was built for glibc, which calls this. Such a program has no other use for the name.
 #if defined(WEFT_BORROWED_UNWINDER)
 
+#include <pthread.h>
+
+// Its references to these are weak, and do not bring them into a static executable.
+[[gnu::used]] static constexpr auto UnwindersLock = pthread_mutex_lock;
+[[gnu::used]] static constexpr auto UnwindersUnlock = pthread_mutex_unlock;
+[[gnu::used]] static constexpr auto UnwindersOnce = pthread_once;
+
 struct FoundObject {
   std::uint64_t flags;
   std::uintptr_t begin, end;
