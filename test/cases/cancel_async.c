@@ -3,7 +3,9 @@
 // EXIT: 0
 // CALLS: worker 400
 // CALLS: on_cleanup 400
-// PARENT: on_cleanup worker
+// PARENT: on_cleanup worker if glibc
+// musl runs the handler without unwinding.
+// PARENT: on_cleanup on_timer unless glibc
 #include <pthread.h>
 #include <signal.h>
 #include <stdio.h>

@@ -2,7 +2,8 @@
 // FLAGS: -pthread
 // EXIT: 0
 // CALLS: busy_step 100000
-// PARENT: Guard::~Guard worker
+// PARENT: Guard::~Guard worker if glibc
+// CALLS: Guard::~Guard 0 unless glibc
 // ENDS: wait_forever jump 1
 // ENDS: worker jump 1
 #include <cstdio>

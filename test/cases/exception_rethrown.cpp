@@ -1,4 +1,5 @@
 // Exceptions are rethrown, thrown during unwinding, and caught by the C++ library's own code.
+// NEEDS: glibc the C++ library that stands in on musl has no streams there
 // EXIT: 0
 // CALLS: fail 30
 // PARENT: clean_up_and_swallow Guard::~Guard

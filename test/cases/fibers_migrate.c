@@ -1,5 +1,6 @@
 // A fiber is suspended inside a call on one thread and resumed on the next.
 // FLAGS: -pthread
+// NEEDS: glibc musl has no swapcontext
 // EXIT: 0
 // CALLS: fiber_main 1
 // CALLS: yield_fiber 50

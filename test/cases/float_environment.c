@@ -30,8 +30,8 @@ int main(void) {
   fesetround(FE_UPWARD);
   feraiseexcept(FE_DIVBYZERO);
   work("with a flag raised");
-  // Most other CPUs have no traps.
-#ifdef __x86_64__
+  // Most other CPUs have no traps, and musl cannot turn them on.
+#if (defined(__x86_64__) || defined(__i386__)) && defined(__GLIBC__)
   feclearexcept(FE_ALL_EXCEPT);
   feenableexcept(FE_ALL_EXCEPT);
   const pid_t child = fork();

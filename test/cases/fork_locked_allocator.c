@@ -1,6 +1,7 @@
 // The program's allocator holds its lock across fork, by handlers that it registers in main.
 // FLAGS: -pthread -fno-builtin
 // NEEDS: native qemu cannot start a thread in the child of a process that has threads
+// NEEDS: glibc it calls glibc's allocator by its inner names
 // EXIT: 0
 // CALLS: child_step 3
 // PARENT: child_step main

@@ -1,4 +1,5 @@
 // An ifunc resolver and its helper run while the dynamic loader is still relocating.
+// NEEDS: glibc musl has no indirect functions
 // EXIT: 0
 // CALLS: scale_fast 5
 // CALLS: scale_slow 0

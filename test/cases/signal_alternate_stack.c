@@ -48,7 +48,9 @@ __attribute__((noinline)) void exercise(char *stack, size_t size) {
 
 int main(void) {
   sigaction(SIGUSR1, &(struct sigaction){.sa_handler = on_signal, .sa_flags = SA_ONSTACK}, NULL);
-  const size_t page = getauxval(AT_PAGESZ), size = sysconf(_SC_MINSIGSTKSZ) + 8192;
+  // AT_MINSIGSTKSZ, which old headers lack and old kernels leave zero.
+  const size_t least = getauxval(51) ? getauxval(51) : 8192;
+  const size_t page = getauxval(AT_PAGESZ), size = least + 8192;
   char *guarded =
       mmap(NULL, page + size, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
   mprotect(guarded, page, PROT_NONE);

@@ -29,11 +29,12 @@ int main(void) {
   pthread_attr_t attributes;
   pthread_t thread;
   pthread_attr_init(&attributes);
+  // musl's minimum would not hold the slots.
+  const size_t size = PTHREAD_STACK_MIN > 16384 ? PTHREAD_STACK_MIN : 16384;
   const size_t guard = getpagesize();
-  char *memory =
-      mmap(NULL, guard + PTHREAD_STACK_MIN, PROT_NONE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
-  if (mprotect(memory + guard, PTHREAD_STACK_MIN, PROT_READ | PROT_WRITE) != 0 ||
-      pthread_attr_setstack(&attributes, memory + guard, PTHREAD_STACK_MIN) != 0)
+  char *memory = mmap(NULL, guard + size, PROT_NONE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
+  if (mprotect(memory + guard, size, PROT_READ | PROT_WRITE) != 0 ||
+      pthread_attr_setstack(&attributes, memory + guard, size) != 0)
     return 2;
   if (pthread_create(&thread, &attributes, worker, NULL) != 0)
     return 3;

@@ -1,5 +1,6 @@
 // Threads make calls from thread-local destructors and from the very last round of key destructors.
 // FLAGS: -pthread
+// NEEDS: glibc the C++ library that stands in on musl leaves thread_local destructors to glibc
 // EXIT: 0
 // CALLS: Local::~Local 21
 // CALLS: destroy_key 80

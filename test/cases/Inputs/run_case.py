@@ -12,7 +12,9 @@ and error output, both dormant and under each clock. Comment lines in the progra
   ENDS: FUNCTION HOW COUNT that many of its calls end in return, throw, jump or open
   THREAD: NAME             the trace has a thread of this name
   NEEDS: FEATURE REASON    a platform that lacks this feature cannot run it; the case is listed as
-                           unsupported there.
+                           unsupported there. test/platforms/lit.local.cfg has the features.
+
+A line that ends in `if FEATURE` or `unless FEATURE` counts only on such a platform.
 """
 
 import argparse
@@ -72,7 +74,12 @@ class Case:
         self.folder = options.work.resolve() / source.stem
         self.header = collections.defaultdict(list)
         for key, text in re.findall(r"^// ([A-Z]+): (.*)", source.read_text(), re.MULTILINE):
-            self.header[key].append(text.split())
+            words = text.split()
+            if key != "NEEDS" and words[-2:-1] in (["if"], ["unless"]):
+                *words, condition, feature = words
+                if (feature in options.lacks.split()) != (condition == "unless"):
+                    continue
+            self.header[key].append(words)
 
     def obstacle(self):
         """Why this platform cannot run the case, or nothing."""
