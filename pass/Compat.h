@@ -5,11 +5,13 @@
 #include <llvm/IR/BasicBlock.h>
 
 // The header of pass plugins moved in 22. Delete with LLVM 21.
+// NOLINTBEGIN(bugprone-macro-parentheses): it follows #include
 #if LLVM_VERSION_MAJOR >= 22
 #define WEFT_PASS_PLUGIN_HEADER <llvm/Plugins/PassPlugin.h>
 #else
 #define WEFT_PASS_PLUGIN_HEADER <llvm/Passes/PassPlugin.h>
 #endif
+// NOLINTEND(bugprone-macro-parentheses)
 
 // OptPassGate::shouldRunPass is const from 21 on. Delete with LLVM 20.
 #if LLVM_VERSION_MAJOR >= 21

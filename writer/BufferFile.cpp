@@ -149,7 +149,11 @@ void BufferFile::growToWanted() {
 }
 
 format::RawBuffer *BufferFile::addPlaceForChunks() {
-  return addBuffers(1, format::BufferContent::Chunks) == 0 ? buffers_.back() : nullptr;
+  if (addBuffers(1, format::BufferContent::Chunks) != 0)
+    return nullptr;
+  // The file may now be as large as a waiting process asked for, which must then ask again.
+  announceSupply();
+  return buffers_.back();
 }
 
 void BufferFile::addDrops(format::BlockBuilder &blocks) const {

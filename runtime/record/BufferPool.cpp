@@ -86,7 +86,7 @@ RawBuffer *BufferPool::take(std::size_t limit, bool isBusy) {
 
 RawBuffer *BufferPool::takeForGood() {
   ++takenForGood_;
-  return take(link_.channel()->buffers, /*isBusy=*/false);
+  return take(NoLimit, /*isBusy=*/false);
 }
 
 void BufferPool::announceFilled(const RawBuffer &buffer) {

@@ -8,12 +8,14 @@ namespace weft {
 
 class BufferPool {
 public:
+  static constexpr std::size_t NoLimit = SIZE_MAX / 2;
+
   explicit BufferPool(WriterLink &link) : link_(link) {}
 
   // Waits for the writer if it has fallen behind. The pool grows to `limit` buffers at most, and
   // ahead of need for a busy thread. Null if there will be none.
   format::RawBuffer *take(std::size_t limit, bool isBusy);
-  // One more than any limit allows, for something other than events.
+  // It counts towards no limit. For something other than events.
   format::RawBuffer *takeForGood();
   // It must have been wiped.
   void giveBack(format::RawBuffer &buffer);

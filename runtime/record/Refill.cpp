@@ -43,7 +43,7 @@ void countLoss(Recording &trace) {
 
 std::size_t poolLimit(const Recording &trace) {
   if (trace.isRing())
-    return SIZE_MAX / 2;
+    return BufferPool::NoLimit;
   const std::size_t affordable = trace.settings.maxBytes / 4 / format::BufferBytes;
   return trace.logs.count() + (trace.settings.maxBytes
                                    ? std::clamp<std::size_t>(affordable, 1, SpareBuffers)
