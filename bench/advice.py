@@ -23,7 +23,6 @@ def main() -> None:
             "advice": Job([exact, ROUNDS, "1", "advise"]),
             "advice, light": Job([light, ROUNDS, "1", "advise"]),
             "advice, two threads": Job([exact, ROUNDS, "2", "advise"]),
-            "profile": Job([exact, ROUNDS, "1"], {"WEFT": "profile"}),
         }, bench.repeats)
         added = {name: (cost.wall - costs["plain"].wall) / calls * 1e9 for name, cost in costs.items()}
         for name, nanoseconds in list(added.items())[1:]:

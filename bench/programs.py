@@ -25,7 +25,11 @@ class Program:
     def built(self, bench: Bench, weaving: str = "plain", flags: Words = ()) -> Path:
         """`weaving` names the flags, and any name but "plain" is built with Weft."""
         output = bench.scratch / f"{Path(self.name).stem}.{weaving}"
-        self.build(bench, output, flags, None if weaving == "plain" else bench.prefix)
+        if weaving == "plain":
+            # The code is the same, and perf can tell what was inlined.
+            self.build(bench, output, [*flags, "-g"], None)
+        else:
+            self.build(bench, output, flags, bench.prefix)
         return output
 
     def job(self, bench: Bench, name: str, command: Words, seconds: float,

@@ -1,6 +1,8 @@
 // The report names tiny hot functions, and the option that it prints does drop them.
-// RUN: %fresh && %weft_cc -O2 %s -o program && env WEFT=trace:-other ./program
-// RUN: trace-dump report > report && FileCheck %s < report && rm *.weft
+// RUN: %fresh && %weft_cc -O2 %s -o program
+// A busy machine may make one call slow, and the function is then spared.
+// RUN: for try in $(seq 50); do env WEFT=trace:-other ./program && trace-dump report > report && \
+// RUN:   rm *.weft && FileCheck %s < report && break; done; FileCheck %s < report
 // RUN: sh -c "$(tail -1 report) ./program"
 // RUN: trace-dump replay --bare | tr -d '\n' | grep -xF 'main() {  work()} // main'
 

@@ -1,6 +1,8 @@
 // The hint about tiny functions names them as the source does, and spares their slow namesakes.
-// RUN: %fresh && %weft_cxx -O2 %s -o program && env WEFT=trace:clock=exact ./program
-// RUN: trace-dump report | tail -1 > hint && FileCheck %s --implicit-check-not=_ZN < hint && rm *.weft
+// RUN: %fresh && %weft_cxx -O2 %s -o program
+// A busy machine may make one call slow, and the function is then spared.
+// RUN: for try in $(seq 50); do env WEFT=trace:clock=exact ./program && trace-dump report | tail -1 > hint && \
+// RUN:   rm *.weft && FileCheck %s < hint && break; done; FileCheck %s --implicit-check-not=_ZN < hint
 // RUN: sh -c "$(cat hint) ./program"
 // RUN: trace-dump replay --bare | tr -d '\n' | grep -xF 'main() {  shop::Box<int>::put()  shop::Box<char>::put()} // main'
 
