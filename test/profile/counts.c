@@ -12,6 +12,7 @@
 // So they are beside other advice, and another profile.
 // RUN: env 'WEFT=trace:ring=256K;profile:leaf,to=other' weft profile --format=json -o found ./program > alarms
 // RUN: %{expect} found %{exact} && test $(grep -c ' 1000 .* leaf$' other) = 3
+// LINT-FLAGS: -D_GNU_SOURCE
 #include "Inputs/burn.h"
 
 #include <dlfcn.h>

@@ -122,7 +122,7 @@ private:
 };
 
 // The same for every thread, since thisThread is in static thread-local storage.
-std::int64_t fromThreadPointer(const void *member) {
+template <class Member> std::int64_t fromThreadPointer(const Member *member) {
   std::intptr_t pointer;
   asm("mov %%fs:0, %0" : "=r"(pointer));
   return reinterpret_cast<std::intptr_t>(member) - pointer;
@@ -132,7 +132,7 @@ void writeCounter(char *place, const Site &site, std::uint32_t id, const char *e
   constexpr std::uint8_t IfEqual = 0x74, IfNotEqual = 0x75, IfNotAbove = 0x76;
   static_assert((SiteState::Seal & 0xff) == 0 && offsetof(SiteState, gate) == 0);
   static_assert(offsetof(ThreadState, scopes) == offsetof(ThreadState, seal) + 4);
-  const std::int64_t counter = sizeof(CountTable) + std::int64_t{id} * sizeof(std::uint64_t);
+  const auto counter = static_cast<std::int64_t>(sizeof(CountTable) + id * sizeof(std::uint64_t));
   Assembler code(place);
   // cmpb $Count, state(%rip)
   code.add({0x80, 0x3d}).addDistance(&stateOf(site), 1).add({static_cast<int>(Route::Count)});
