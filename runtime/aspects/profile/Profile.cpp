@@ -263,13 +263,13 @@ bool count(Profile &profile, Message &error) {
     return (failure != ECONNREFUSED || settings.isRequested) &&
            error.fail("cannot get memory for the profile: %s", platform::errorText(failure));
   const AdviceExtras inGates{.shortcut = Route::Count, .selected = countDirectly};
-  profile.advice =
-      attach({.pointcut = settings.pointcut,
-              .before = countCall,
-              .data = &profile,
-              .flags = WEFT_REENTRANT | (settings.isRequested ? 0U : WEFT_REPORT_UNMATCHED),
-              .under = settings.under},
-             indexOf(profile) == 0 ? inGates : AdviceExtras{}, error);
+  profile.advice = attach(
+      {.pointcut = settings.pointcut,
+       .before = countCall,
+       .data = &profile,
+       .flags = WEFT_REENTRANT | (settings.isRequested ? 0U : unsigned{WEFT_REPORT_UNMATCHED}),
+       .under = settings.under},
+      indexOf(profile) == 0 ? inGates : AdviceExtras{}, error);
   return profile.advice != nullptr;
 }
 
