@@ -34,10 +34,21 @@ Project::Project(std::string command, Paths folders, const Workspace &workspace,
 Candidates Project::everything() const { return numbersBelow(candidates_.size()); }
 Project::Units Project::allUnits() const { return numbersBelow(units_.size()); }
 
-void Project::discover() {
-  const Paths binaries = binariesIn(folders_);
+void Project::discover() { discover({}); }
+
+void Project::discoverWoven() {
+  weaves_ = true;
+  discover(leftovers());
+}
+
+void Project::discover(Staleness staleness) {
+  staleness.outputs.merge(binariesIn(folders_));
   inFirstBuild_ = true;
-  runBuild({.outputs = binaries});
+  const Units compiled = runBuild(staleness);
+  // Weaving can change what identifies a unit.
+  for (const std::size_t unit : without(allUnits(), compiled))
+    units_[unit].report.functions.clear();
+  candidates_.clear();
   if (units_.empty())
     throw cli::Failure(
         "the build compiled nothing with Weft's plugin; compile with weft-cc, weft-c++ or "
@@ -237,6 +248,10 @@ bool Project::Unit::isReusable() const {
   return force == Force::Objects && !inFocus && !plan.empty();
 }
 
+std::string Project::storeKeyOf(const Unit &unit) const {
+  return unit.report.unit + unit.plan + (weaves_ ? "woven" : "");
+}
+
 // Returns the units that now have the objects which an earlier build made from the same plan.
 Project::Units Project::reuseObjects(const Units &units) {
   Units reused = units;
@@ -246,7 +261,7 @@ Project::Units Project::reuseObjects(const Units &units) {
     timestamps_.waitForNextTick();
   std::erase_if(reused, [&](std::size_t number) {
     const Unit &unit = units_[number];
-    return !store_.putBack(unit.objects, unit.report.unit + unit.plan);
+    return !store_.putBack(unit.objects, storeKeyOf(unit));
   });
   return reused;
 }
@@ -256,7 +271,7 @@ Project::Units Project::runBuild(const Staleness &staleness, bool woven) {
   // A compiler cache knows nothing of the plans, and must neither answer nor learn from them.
   Variables variables = {{compileOption(CompileKey::Bisect).variable, workspace_.folder()},
                          {"CCACHE_DISABLE", "1"}};
-  if (!woven)
+  if (!woven && !weaves_)
     variables[compileOption(CompileKey::Weave).variable] = "off";
   timestamps_.makeStale(staleness);
   ++builds;
@@ -270,7 +285,7 @@ Project::Units Project::runBuild(const Staleness &staleness, bool woven) {
   checkBuild(outcome, "build.log");
   for (const std::size_t number : compiled)
     if (const Unit &unit = units_[number]; unit.isReusable() && !woven)
-      store_.keep(unit.objects, unit.report.unit + unit.plan);
+      store_.keep(unit.objects, storeKeyOf(unit));
   return compiled;
 }
 

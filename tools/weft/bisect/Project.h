@@ -36,6 +36,9 @@ public:
 
   // Compiles everything with nothing optimised, and so learns the candidates.
   void discover();
+  // Starts afresh, and from now on weaves as the user's own options say.
+  void discoverWoven();
+  bool weaves() const { return weaves_; }
   // The second build: everything optimised. It learns what it takes to get each unit compiled
   // again, and leaves out of the search any for which nothing does, such as a configuration's probe.
   void buildOptimised();
@@ -78,6 +81,8 @@ private:
   };
   using Units = std::vector<std::size_t>;
 
+  void discover(Staleness staleness);
+  std::string storeKeyOf(const Unit &unit) const;
   std::vector<Plan> plansFor(const Setup &setup) const;
   Units writePlans(const Setup &setup);
   void forgetPlans(const Units &units);
@@ -106,6 +111,7 @@ private:
   std::string leftOut_;
   // The binaries other than objects that the first build wrote, and the programs among them.
   Paths products_, programs_;
+  bool weaves_ = false;
   bool inFirstBuild_ = false;
   bool knowsForces_ = false;
   // Set while the programs cannot be trusted to follow their objects.

@@ -24,14 +24,29 @@ Trials::Trials(TestRules rules, Project &project, const Workspace &workspace, Sh
     : rules_(std::move(rules)), timeout_(rules_.timeout), project_(project), workspace_(workspace),
       shell_(shell) {}
 
+// Weaving changes what the optimiser sees, so it is on only for a test that needs it, as mocks do.
+bool Trials::passesWoven() {
+  say("Building woven, in case the test needs that");
+  try {
+    project_.discoverWoven();
+  } catch (const BuildFailure &) {
+    // A build that only loads the plugin does not link the runtime.
+    return false;
+  }
+  return judge("woven, with nothing optimised") == Verdict::Pass;
+}
+
 // The unoptimised build comes first: the other may loop for ever, and this one says how long to wait.
 void Trials::checkPremise() {
   say("Building with nothing optimised");
   project_.discover();
-  if (judge("nothing optimised") != Verdict::Pass)
-    throw cli::Failure(fmt::format(
-        "the test must pass with nothing optimised, but it {}; check it on an -O0 build",
-        lastRun()));
+  if (judge("nothing optimised") != Verdict::Pass) {
+    const std::string unwoven = lastRun();
+    if (!passesWoven())
+      throw cli::Failure(fmt::format(
+          "the test must pass with nothing optimised, but it {}; check it on an -O0 build",
+          unwoven));
+  }
   timeout_ = rules_.timeout.value_or(10 * last_.duration + Seconds(10));
 
   say("Building with everything optimised");
@@ -43,6 +58,9 @@ void Trials::checkPremise() {
     throw cli::Failure(fmt::format("the test passes with everything optimised, but the build did "
                                    "not compile {} again; give --build a command that cleans first",
                                    project_.leftOut()));
+  if (verdict == Verdict::Pass && project_.weaves())
+    throw cli::Failure("the test needs weaving, and then passes with everything optimised; it must "
+                       "exit with an error on the faulty build, woven as it is");
   if (verdict == Verdict::Pass)
     throw cli::Failure("the test passes with everything optimised; it must exit with an error on "
                        "the faulty build, and if it does so only at times, add --repeat");

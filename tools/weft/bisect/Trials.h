@@ -36,6 +36,7 @@ public:
   std::size_t runs = 0;
 
 private:
+  bool passesWoven();
   Verdict judge(const std::string &what);
   std::string lastRun() const;
 
