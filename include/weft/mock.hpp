@@ -148,11 +148,18 @@ struct MockFor<Fn, std::function<R(Call &, Parameters...)>> {
 
 // ---- Mocks of a function whose types are known
 
-// How a mock is called: with a Call &, the object, and the arguments as rvalues or as lvalues.
-template <bool TakesCall, bool TakesSelf, bool TakesArguments, bool Moves> struct Form {
+// How a mock gets its arguments: not at all, to move from, to leave as they are, or as the function's
+// own body would bind them.
+enum class Pass { Nothing, ToMove, ToKeep, AsDeclared };
+
+template <bool TakesCall, bool TakesSelf, Pass How> struct Form {
+  static constexpr bool TakesArguments = How != Pass::Nothing;
   static constexpr bool takesCall = TakesCall;
 
-  template <class A> using Passed = std::conditional_t<Moves || std::is_reference_v<A>, A &&, A &>;
+  template <class A>
+  using Passed =
+      std::conditional_t<How == Pass::ToMove || (How == Pass::AsDeclared && std::is_reference_v<A>),
+                         A &&, A &>;
 
   template <class Self, class... A> static auto parts(TypeList<A...> /*parameters*/) {
     using Arguments = std::conditional_t<TakesArguments, TypeList<Passed<A>...>, TypeList<>>;
@@ -204,10 +211,12 @@ template <class Target, class Fn, class First = void, class... Rest> auto firstF
 // A mock that may proceed leaves the arguments to the function.
 template <class Target, class Fn, bool Self = Target::isMethod>
 using FormOf =
-    decltype(firstForm<Target, Fn, Form<false, false, true, true>, Form<false, false, true, false>,
-                       Form<false, Self, true, true>, Form<false, Self, true, false>,
-                       Form<true, false, true, false>, Form<true, Self, true, false>,
-                       Form<false, false, false, false>, Form<true, false, false, false>>());
+    decltype(firstForm<Target, Fn, Form<false, false, Pass::ToMove>,
+                       Form<false, false, Pass::AsDeclared>, Form<false, Self, Pass::ToMove>,
+                       Form<false, Self, Pass::AsDeclared>, Form<true, false, Pass::ToKeep>,
+                       Form<true, false, Pass::AsDeclared>, Form<true, Self, Pass::ToKeep>,
+                       Form<true, Self, Pass::AsDeclared>, Form<false, false, Pass::Nothing>,
+                       Form<true, false, Pass::Nothing>>());
 
 // As in a `return`, but a reference to a temporary is refused. A void mock throws or proceeds.
 template <class Given, class R> constexpr bool canReturn() {

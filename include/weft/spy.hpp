@@ -9,7 +9,6 @@
 #include <weft/target.hpp>
 
 #include <atomic>
-#include <mutex>
 #include <tuple>
 
 namespace weft {
@@ -45,7 +44,8 @@ template <class A> using CopyOf = decltype(copyOf<A>(std::declval<std::remove_re
 
 } // namespace detail
 
-// Calls may come from any thread, while one thread at a time reads them. A reference to an object
+// Calls may come from any thread, while one thread at a time reads them. It holds no lock, so the
+// program may fork. A reference to an object
 // that cannot be copied is recorded as its address.
 template <class... Parameters> class [[nodiscard]] Spy {
 public:
@@ -63,13 +63,12 @@ public:
 
   // In the order in which they began. It changes only when calls() or clear() is called again.
   const std::vector<Arguments> &calls() const {
-    for (Arguments &arguments : takeUnread())
-      log_->read.push_back(std::move(arguments));
+    log_->readNewCalls();
     return log_->read;
   }
 
   void clear() {
-    log_->count -= log_->read.size() + takeUnread().size();
+    log_->count -= calls().size();
     log_->read.clear();
   }
 
@@ -77,10 +76,39 @@ public:
   void detach() { advice_.detach(); }
 
 private:
+  struct Entry {
+    Arguments arguments;
+    Entry *next = nullptr;
+  };
+
   struct Log {
-    std::mutex mutex; // guards `unread`
-    std::vector<Arguments> unread, read;
+    std::atomic<Entry *> newest = nullptr; // of the calls that are not in `read` yet
     std::atomic<size_t> count = 0;
+    std::vector<Arguments> read;
+
+    ~Log() {
+      for (Entry *entry = newest; entry;)
+        delete std::exchange(entry, entry->next);
+    }
+
+    void add(Entry *entry) {
+      ++count;
+      entry->next = newest;
+      while (!newest.compare_exchange_weak(entry->next, entry)) {
+      }
+    }
+
+    void readNewCalls() {
+      Entry *oldest = nullptr;
+      for (Entry *entry = newest.exchange(nullptr); entry;) {
+        Entry *const earlier = std::exchange(entry->next, oldest);
+        oldest = std::exchange(entry, earlier);
+      }
+      while (oldest) {
+        read.push_back(std::move(oldest->arguments));
+        delete std::exchange(oldest, oldest->next);
+      }
+    }
   };
 
   struct Recorder {
@@ -90,17 +118,10 @@ private:
 
     template <size_t... Index>
     void record([[maybe_unused]] Call &call, std::index_sequence<Index...> /*indices*/) {
-      Arguments copies{detail::copyOf<Parameters>(detail::argumentOf<Parameters>(call, Index))...};
-      const std::lock_guard<std::mutex> lock(log->mutex);
-      log->unread.push_back(std::move(copies));
-      ++log->count;
+      log->add(new Entry{
+          Arguments{detail::copyOf<Parameters>(detail::argumentOf<Parameters>(call, Index))...}});
     }
   };
-
-  std::vector<Arguments> takeUnread() const {
-    const std::lock_guard<std::mutex> lock(log_->mutex);
-    return std::exchange(log_->unread, {});
-  }
 
   std::shared_ptr<Log> log_ = std::make_shared<Log>();
   Advice advice_;

@@ -9,7 +9,9 @@
 
 #include <weft/weft.hpp>
 
+#include <sys/wait.h>
 #include <thread>
+#include <unistd.h>
 
 using namespace app;
 using weft::Call;
@@ -55,6 +57,10 @@ static void convertsResults() {
     return call.result<std::string>() + "!";
   });
   EXPECT(greet("you") == "a text that is too long to be inline!");
+  // NOLINTNEXTLINE(performance-unnecessary-value-param): it must be a copy, and not a move.
+  const auto copies = mock<&sink>([](Call &call, std::string) { call.proceed(); });
+  const auto refers = mock<&sink>([](Call &call, std::string &&) { call.proceed(); });
+  EXPECT(sink(std::string(40, 'a')) == 40);
   const auto pinned = mock<&pin>([](int value) { return Pinned(-value); });
   const auto moved = mock<&consume>([](std::unique_ptr<int> owner, auto &) { return -*owner; });
   std::vector<std::unique_ptr<int>> more;
@@ -149,6 +155,24 @@ static void spiesCopy() {
   EXPECT(owners.calls().at(0) == std::tuple(weft::NotCopied(), &more));
 }
 
+static void spiesSurviveFork() {
+  const auto seen = spy<&c_double>();
+  std::thread other([] {
+    for (int round = 0; round < 200000; ++round)
+      c_double(round);
+  });
+  for (int round = 0; round < 10; ++round) {
+    if (fork() == 0) {
+      alarm(100);
+      _exit(c_double(0));
+    }
+    int status = -1;
+    EXPECT(wait(&status) > 0 && status == 0);
+  }
+  other.join();
+  EXPECT(seen.count() == 200000);
+}
+
 int main() {
   takesEveryForm();
   convertsResults();
@@ -158,4 +182,5 @@ int main() {
   newestWinsAndAllIsSeen();
   parametersPickAmongOverloads();
   spiesCopy();
+  spiesSurviveFork();
 }

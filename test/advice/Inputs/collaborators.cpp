@@ -42,6 +42,7 @@ template struct Box<int>;
 template struct Box<std::string>;
 
 std::string greet(std::string name) { return name.insert(0, "hello "); }
+std::size_t sink(std::string &&text) { return text.size(); }
 Pinned pin(int value) { return Pinned(value); }
 int consume(std::unique_ptr<int> owner, std::vector<std::unique_ptr<int>> & /*more*/) {
   return *owner;

@@ -56,6 +56,7 @@ template <class T> struct Box {
 };
 
 std::string greet(std::string name);
+std::size_t sink(std::string &&text);
 Pinned pin(int value);
 int consume(std::unique_ptr<int> owner, std::vector<std::unique_ptr<int>> &more);
 int sum(int count, ...);
