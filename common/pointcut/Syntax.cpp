@@ -103,6 +103,11 @@ std::size_t skipBrackets(std::string_view text, std::size_t at) {
     case '\'':
       at += charAt(text, at + 2) == '\'' ? 2 : 0;
       break;
+    case '"':
+      if (const std::size_t end = skipQuotes(text, at);
+          end != NotFound && charAt(text, at - 1) != '\'')
+        at = end - 1;
+      break;
     case 'o':
       at = std::max(at, skipOperator(text, at) - 1);
       break;

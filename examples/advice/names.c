@@ -1,4 +1,4 @@
-// Builds a list of names. One of its allocations is not checked, which sweep.sh finds.
+// Builds a list of names. One of its allocations is not checked, which `weft sweep` finds.
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>

@@ -338,6 +338,9 @@ void addGateAtCall(CallBase &call, const SiteGlobals &site, const FrameLayout &l
   CallInst *advised =
       callTwin(builder, call.getType(), arguments, call.getAttributes(), call.getCallingConv(),
                shapeOf(call, arguments, layout), site.site, sizes.body());
+  // `weft sweep` tells call sites apart by their return addresses.
+  advised->setTailCallKind(CallInst::TCK_NoTail);
+  advised->addFnAttr(Attribute::NoMerge);
   if (call.doesNotThrow())
     advised->setDoesNotThrow();
   builder.CreateBr(after);

@@ -7,7 +7,6 @@
 #include "runtime/capture/ValueOptions.h"
 #include "runtime/core/Arming.h"
 #include "runtime/platform/Exports.h"
-#include "runtime/platform/Loader.h"
 #include "runtime/platform/Pages.h"
 
 namespace weft {
@@ -117,15 +116,7 @@ void appendMatches(Slot &slot, const Binary &binary) {
   }
 }
 
-bool isExported(const char *symbol) {
-  const platform::ExportName name(symbol);
-  bool found = false;
-  platform::forEachBinary([&](const dl_phdr_info &binary) {
-    found = platform::exportTableOf(binary).defines(name);
-    return !found;
-  });
-  return found;
-}
+bool isExported(const char *symbol) { return platform::findExport(symbol) != 0; }
 
 } // namespace
 

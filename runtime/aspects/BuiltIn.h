@@ -12,6 +12,7 @@ AspectInit initControl;
 AspectInit initLog;
 AspectInit initProfile;
 AspectInit initInject;
+AspectInit initFaultPoints;
 
 struct BuiltInAspect {
   const char *name;
@@ -20,7 +21,7 @@ struct BuiltInAspect {
 
 inline constexpr BuiltInAspect BuiltInAspects[] = {
     {"trace", initTrace},     {"control", initControl}, {"log", initLog},
-    {"profile", initProfile}, {"inject", initInject},
+    {"profile", initProfile}, {"inject", initInject},   {"fault-points", initFaultPoints},
 };
 
 } // namespace weft

@@ -65,6 +65,16 @@ ExportTable exportTableAt(const void *address) {
   return binary.dlpi_phnum != 0 ? exportTableOf(binary) : ExportTable{};
 }
 
+std::uintptr_t findExport(const char *symbol) {
+  const ExportName name(symbol);
+  std::uintptr_t found = 0;
+  forEachBinary([&](const dl_phdr_info &binary) {
+    found = exportTableOf(binary).find(name);
+    return found == 0;
+  });
+  return found;
+}
+
 void appendExportTables(std::size_t count, Array<ExportTable> &tables) {
   forEachBinary([&](const dl_phdr_info &binary) {
     return count-- > 0 && tables.push(exportTableOf(binary));

@@ -42,6 +42,9 @@ ExportTable exportTableOf(const dl_phdr_info &binary);
 // An empty one if no binary is there.
 ExportTable exportTableAt(const void *address);
 
+// The first definition in the binaries that can be listed, or zero.
+std::uintptr_t findExport(const char *symbol);
+
 // Those of the first binaries to be loaded. If they came with the program, that is the order of
 // search.
 void appendExportTables(std::size_t count, Array<ExportTable> &tables);

@@ -33,10 +33,9 @@ public:
         std::min<std::size_t>(table_.number(RelativeCountTag), eager.size());
     for (const auto list : {eager.subspan(relative), relocations(DT_JMPREL, DT_PLTRELSZ)})
       for (const Relocation &relocation : list)
-        if (const char *const name = importedBy(relocation))
+        if (const ElfW(Sym) *const symbol = symbolOfSlot(relocation))
           for (const Redirection &redirection : redirections)
-            if (name[0] == redirection.symbol[0] && redirection.original &&
-                std::strcmp(name, redirection.symbol) == 0)
+            if (isImportOf(*symbol, redirection))
               rewrite(relocation, redirection);
   }
 
@@ -46,14 +45,19 @@ private:
             table_.number(sizeTag) / sizeof(Relocation)};
   }
 
-  // A symbol with a value is defined here, or its slot stands for the function in the whole process.
-  const char *importedBy(const Relocation &relocation) const {
+  const ElfW(Sym) * symbolOfSlot(const Relocation &relocation) const {
     const std::size_t index = relocation.r_info >> SymbolShift;
     const std::size_t type = relocation.r_info - (index << SymbolShift);
     if (type != CallSlot && type != AddressSlot)
       return nullptr;
-    const auto &symbol = static_cast<const ElfW(Sym) *>(table_.symbols)[index];
-    return symbol.st_value == 0 ? table_.names + symbol.st_name : nullptr;
+    return static_cast<const ElfW(Sym) *>(table_.symbols) + index;
+  }
+
+  // A symbol with a value is defined here, or its slot stands for the function in the whole process.
+  bool isImportOf(const ElfW(Sym) & symbol, const Redirection &redirection) const {
+    const char *const name = table_.names + symbol.st_name;
+    return (symbol.st_value == 0 || redirection.includesOwn) && name[0] == redirection.symbol[0] &&
+           redirection.original && std::strcmp(name, redirection.symbol) == 0;
   }
 
   // The loader protects the whole pages of this segment.

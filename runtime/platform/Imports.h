@@ -12,6 +12,8 @@ struct Redirection {
   const char *symbol;
   std::uintptr_t original;
   std::uintptr_t replacement;
+  // Also where the binary defines the function itself, as the C library does malloc.
+  bool includesOwn = false;
 };
 
 // The loader fills this in. Any other way to the function may lead through a slot that we rewrite.

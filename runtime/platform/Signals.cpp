@@ -76,6 +76,20 @@ int signalNamed(const char *name) {
   return exists && std::ranges::count(Unusable, number) == 0 ? number : 0;
 }
 
+void beforeCrash(void (*handler)(int)) {
+  static constinit void (*lastWords)(int);
+  lastWords = handler;
+  struct sigaction action{};
+  action.sa_flags = static_cast<int>(SA_RESETHAND | SA_NODEFER | SA_ONSTACK);
+  action.sa_handler = [](int number) {
+    lastWords(number);
+    raise(number);
+  };
+  for (const int number : {SIGSEGV, SIGBUS, SIGABRT, SIGFPE, SIGILL, SIGTRAP})
+    if (struct sigaction old{}; sigaction(number, nullptr, &old) == 0 && old.sa_handler == SIG_DFL)
+      sigaction(number, &action, nullptr);
+}
+
 void handleSignal(int number, void (*handler)(int)) {
   struct sigaction action{};
   action.sa_handler = handler;

@@ -26,16 +26,7 @@ struct Arguments {
 TestRules testRules(const Arguments &arguments) {
   if (arguments.repeat < 1 || arguments.maxCulprits < 1)
     throw cli::Failure("--repeat and --max take a number from 1 up");
-  TestRules rules{arguments.test, arguments.repeat};
-  if (!arguments.timeout.empty()) {
-    char *unit = nullptr;
-    const double seconds = std::strtod(arguments.timeout.c_str(), &unit);
-    if (!(seconds > 0) || (*unit != '\0' && std::string_view(unit) != "s"))
-      throw cli::Failure(
-          fmt::format("--timeout takes seconds, such as 30 or 0.5, not '{}'", arguments.timeout));
-    rules.timeout = Seconds(seconds);
-  }
-  return rules;
+  return {arguments.test, arguments.repeat, parseTimeout(arguments.timeout)};
 }
 
 Paths outputFolders(const Arguments &arguments) {

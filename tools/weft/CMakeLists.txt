@@ -1,4 +1,4 @@
-weft_sources(sources . map bisect)
+weft_sources(sources . map bisect sweep)
 add_executable(weft_tool ${sources})
 set_target_properties(weft_tool PROPERTIES OUTPUT_NAME weft)
 weft_precompile(weft_tool ${WEFT_TOOL_HEADERS})

@@ -11,5 +11,6 @@ cli::Command sitesCommand();
 cli::Command ctlCommand();
 cli::Command mapCommand();
 cli::Command bisectCommand();
+cli::Command sweepCommand();
 
 } // namespace weft

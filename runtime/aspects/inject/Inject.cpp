@@ -1,11 +1,17 @@
 // The `inject` aspect: makes chosen calls fail or stall.
 #include "runtime/aspects/BuiltIn.h"
-#include "runtime/aspects/inject/ResultText.h"
+#include "runtime/aspects/Output.h"
+#include "runtime/aspects/inject/CallPath.h"
+#include "runtime/aspects/inject/CxxLibrary.h"
+#include "runtime/aspects/inject/ResultObject.h"
+#include "runtime/capture/Description.h"
 #include "runtime/platform/Clock.h"
 #include "runtime/platform/Names.h"
-#include "runtime/support/ByFunction.h"
+#include "runtime/platform/Signals.h"
+#include "runtime/support/Allocator.h"
 #include "runtime/support/Fork.h"
 #include "runtime/support/Report.h"
+#include "runtime/support/RuntimeScope.h"
 
 #include <cerrno>
 #include <cinttypes>
@@ -14,8 +20,8 @@
 namespace weft {
 namespace {
 
-constexpr const char *Keys[] = {"return", "errno", "delay", "nth",  "every",
-                                "chance", "seed",  "under", nullptr};
+constexpr const char *Keys[] = {"return", "throw", "errno", "delay", "nth", "every",
+                                "chance", "seed",  "under", "path",  "to",  nullptr};
 
 // Which calls get a fault. They are counted from 1, over all threads and functions.
 struct Schedule {
@@ -46,10 +52,15 @@ struct Injector {
   const char *pointcut = nullptr;
   Message effect; // " returns null"
   Schedule schedule;
+  // With `path=`, a process has faults only if its call `nth` came that way.
+  std::optional<std::uint64_t> path;
+  std::atomic<bool> isOnPath = false;
+  Output output;
+  bool writesToFile = false;
   std::uint64_t delayNs = 0;
   std::optional<int> errorNumber;
-  std::optional<ResultText> result;
-  ByFunction<const ResultBytes> results;
+  const ResultText *result = nullptr;
+  std::optional<StandardException> exception;
   std::atomic<std::uint64_t> calls = 0;
   std::atomic<std::uint64_t> faults = 0;
   Injector *older = nullptr;
@@ -59,55 +70,78 @@ struct Injector {
 
 constinit Injector *newest;
 
-weft_verdict prepareResult(const weft_function *function, void *data, weft_error *error) {
+bool canThrow(const Site &site, weft_error *error) {
+  if (adviceMayThrow(site))
+    return true;
+  return weft_fail(error, "%s; leave it out of the pointcut, or use return=",
+                   site.flags & NoThrow ? "its callers expect no exception"
+                                        : "it is woven light, so it cannot be made to throw");
+}
+
+weft_verdict vet(const weft_function *function, void *data, weft_error *error) {
   Injector &injector = *static_cast<Injector *>(data);
   const Site &site = siteOf(function);
-  if (!injector.result)
-    return WEFT_ACCEPT;
-  if (site.flags & NoReturn) {
-    weft_fail(error, "it never returns; leave it out of the pointcut, or use delay=");
-    return WEFT_REFUSE;
-  }
-  ResultBytes bytes;
-  if (!injector.result->encode(describe(site).result, bytes, error))
-    return WEFT_REFUSE;
-  // A library that is loaded again keeps its ids, and these bytes do not point into it.
-  if (injector.results.find(stateOf(site).id))
-    return WEFT_ACCEPT;
-  if (const auto *const kept = create<ResultBytes>(bytes);
-      kept && injector.results.add(stateOf(site).id, kept))
-    return WEFT_ACCEPT;
-  weft_fail(error, "out of memory");
-  return WEFT_REFUSE;
+  // The coroutine itself is another site.
+  if (injector.exception && (site.flags & Resumption))
+    return WEFT_PASS_OVER;
+  const bool fits = injector.exception
+                        ? canThrow(site, error) && injector.exception->prepare(error)
+                        : !injector.result || checkResult(*injector.result, site, error);
+  return fits ? WEFT_ACCEPT : WEFT_REFUSE;
 }
 
 void supplyResult(weft_call *call, const Injector &injector) {
   const Site &site = *frameOf(call).site;
-  const std::size_t size = describe(site).result.size;
-  if (size == 0)
+  if (describe(site).result.size == 0)
     return weft_skip(call);
-  void *const place = weft_call_begin_result(call, nullptr, nullptr);
-  std::memset(place, 0, size);
-  std::memcpy(place, injector.results.find(stateOf(site).id), std::min(size, sizeof(ResultBytes)));
+  constructResult(*injector.result, site, weft_call_begin_result(call, nullptr, nullptr));
   weft_call_end_result(call);
 }
 
+void tell(Injector &injector, const Message &message) {
+  if (!injector.writesToFile)
+    return report(message);
+  const RuntimeScope scope;
+  Array<char> line;
+  for (const std::string_view part : {"weft: ", message.text(), "\n"})
+    line.append(part);
+  injector.output.write(line.span());
+}
+
+// A shell or a parent process may hide how this one ended.
+void tellOfCrash(int signal) {
+  for (Injector *injector = newest; injector; injector = injector->older)
+    if (injector->writesToFile)
+      tell(*injector, Message().add("inject: a process died of signal %d after a fault", signal));
+}
+
+bool takesPath(Injector &injector, const Frame &frame, std::uint64_t number) {
+  if (injector.path && number == injector.schedule.nth) {
+    const RuntimeScope scope;
+    injector.isOnPath = CallPath(frame).hash() == *injector.path;
+  }
+  return !injector.path || injector.isOnPath;
+}
+
 // Before the fault, which the program may not survive.
-void announce(const Injector &injector, const Site &site, std::uint64_t call) {
+void announce(Injector &injector, const Site &site, std::uint64_t call) {
   Message message;
   message.add("inject: call %" PRIu64 ", to %s,%s", call, site.facts().name,
               injector.effect.text());
   weft_mark(message.text());
-  if (injector.schedule.picksOne())
-    report(message);
+  if (injector.schedule.picksOne() || injector.writesToFile)
+    tell(injector, message);
 }
 
 void maybeInject(weft_call *call, void *data) {
   Injector &injector = *static_cast<Injector *>(data);
   const std::uint64_t number = ++injector.calls;
-  if (!injector.schedule.picks(number))
+  if (!injector.schedule.picks(number) || !takesPath(injector, frameOf(call), number))
     return;
-  ++injector.faults;
+  if (++injector.faults == 1 && injector.writesToFile) {
+    const RuntimeScope scope;
+    platform::beforeCrash(tellOfCrash);
+  }
   announce(injector, *frameOf(call).site, number);
   if (injector.delayNs != 0)
     platform::sleepNs(injector.delayNs);
@@ -115,6 +149,8 @@ void maybeInject(weft_call *call, void *data) {
     supplyResult(call, injector);
   if (injector.errorNumber)
     errno = *injector.errorNumber;
+  if (injector.exception)
+    injector.exception->throwOne(injector.errorNumber.value_or(EIO));
 }
 
 void restartCounts() {
@@ -125,14 +161,14 @@ void restartCounts() {
 }
 
 void reportCounts(void *data) {
-  const Injector &injector = *static_cast<Injector *>(data);
+  Injector &injector = *static_cast<Injector *>(data);
   const std::uint64_t faults = injector.faults;
   const std::uint64_t calls = injector.calls - injector.inheritedCalls;
   Message message;
   message.add("inject: %" PRIu64 " %s injected in %" PRIu64 " %s to %s", faults,
               faults == 1 ? "fault" : "faults", calls, calls == 1 ? "call" : "calls",
               injector.pointcut);
-  report(message);
+  tell(injector, message);
 }
 
 bool readOrdinal(const weft_option *option, std::uint64_t &number, weft_error *error) {
@@ -172,6 +208,12 @@ bool readSchedule(const weft_aspect *aspect, Schedule &schedule, weft_error *err
   return true;
 }
 
+bool readPath(const weft_option *option, Injector &injector, weft_error *error) {
+  if (option && injector.schedule.nth == 0)
+    return weft_fail(error, "path= needs nth=; `weft sweep` gives both");
+  return !option || weft_option_count(option, &injector.path.emplace(), error);
+}
+
 bool readErrorNumber(const weft_option *option, std::optional<int> &number, weft_error *error) {
   if (!option)
     return true;
@@ -190,15 +232,22 @@ bool readFault(const weft_aspect *aspect, Injector &injector, weft_error *error)
   if (!readErrorNumber(weft_aspect_option(aspect, "errno"), injector.errorNumber, error) ||
       !weft_option_duration(delay, &injector.delayNs, error))
     return false;
+  const weft_option *const thrown = weft_aspect_option(aspect, "throw");
+  if (result && thrown)
+    return weft_fail(error, "a call cannot both return and throw; drop return= or throw=");
   if (delay)
-    injector.effect.add(" waits %s%s", delay->value, result ? " and" : "");
+    injector.effect.add(" waits %s%s", delay->value, result || thrown ? " and" : "");
+  if (thrown) {
+    injector.effect.add(" throws ").addText(thrown->value);
+    return injector.exception.emplace().choose(thrown->value, error);
+  }
   if (result) {
     injector.effect.add(" returns ").addText(result->quoted);
-    injector.result.emplace(*result);
-  } else if (injector.errorNumber) {
-    return weft_fail(error, "errno= needs return= too, as in return=-1");
+    return (injector.result = ResultText::parse(result->quoted, error)) != nullptr;
   }
-  return result || delay || weft_fail(error, "say what to inject, with return= or delay=");
+  if (injector.errorNumber)
+    return weft_fail(error, "errno= needs return= too, as in return=-1");
+  return delay || weft_fail(error, "say what to inject, with return=, throw= or delay=");
 }
 
 } // namespace
@@ -211,18 +260,22 @@ bool initInject(weft_aspect *aspect, weft_error *error) {
   Injector *const injector = create<Injector>(aspect->pointcut);
   if (!injector)
     return weft_fail(error, "out of memory");
-  if (!readFault(aspect, *injector, error) || !readSchedule(aspect, injector->schedule, error))
+  if (!readFault(aspect, *injector, error) || !readSchedule(aspect, injector->schedule, error) ||
+      !readPath(weft_aspect_option(aspect, "path"), *injector, error) ||
+      !injector->output.open(*aspect, error))
     return false;
+  injector->writesToFile = weft_aspect_option(aspect, "to") != nullptr;
 
   const unsigned flags = WEFT_REPORT_UNMATCHED | WEFT_REENTRANT |
-                         (injector->result ? unsigned{WEFT_NEEDS_VALUES} : 0U);
+                         (injector->result ? unsigned{WEFT_NEEDS_VALUES} : 0U) |
+                         (injector->path ? unsigned{WEFT_NEEDS_CALLER} : 0U);
   const weft_advice_spec spec{.pointcut = aspect->pointcut,
                               .before = maybeInject,
                               .data = injector,
                               .flags = flags,
                               .under = weft_aspect_pointcut(aspect, "under"),
-                              .vet = prepareResult};
-  if (!weft_attach(&spec, error))
+                              .vet = vet};
+  if (!weft_attach(&spec, error) || !deepenMain(error))
     return false;
   injector->older = std::exchange(newest, injector);
   if (!injector->older)

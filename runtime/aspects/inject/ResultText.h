@@ -1,32 +1,40 @@
-// Reads `return=` as a value of a function's own result type.
+// Reads the text of `return=`: one value, or values in braces.
 #pragma once
 
 #include "runtime/advice/CallValues.h"
-#include "runtime/capture/Description.h"
 
 #include <optional>
 
 namespace weft {
 
-// The first bytes of an object whose other bytes are zero.
-struct alignas(16) ResultBytes {
-  char bytes[16];
-};
-
 class ResultText {
 public:
-  // It must be made before the program can change the locale.
-  explicit ResultText(const weft_option &option);
+  // It must be called before the program can change the locale. The result is never freed. Null, with
+  // the reason, if the brackets or quotes are wrong.
+  static const ResultText *parse(std::string_view quoted, weft_error *error);
 
-  // False, with the reason, if the text is not a value of that type.
-  bool encode(const Value &result, ResultBytes &out, weft_error *error) const;
+  // Writes a value of a type that has no parts, over zeros. False if the text is not one.
+  bool writeScalar(const ValueType &type, char *place) const;
+
+  const char *text() const { return value_; }
+  bool isEmptyOptional() const;
+  bool isNull() const;
+  bool isErrorName() const;
+
+  // `{a=1, 2}` has two items, of which the first has a name. `unexpected(1)` is `{error=1}`.
+  bool hasBraces = false;
+  const ResultText *firstItem = nullptr;
+  const ResultText *nextItem = nullptr;
+  std::string_view name;
+
+  ResultText(const char *value, bool isQuoted);
 
 private:
-  bool fits(const ValueType &type, ResultBytes &out) const;
-  bool fitsFloat(const ValueType &type, ResultBytes &out) const;
-  bool fitsEnum(ValueType type, ResultBytes &out) const;
-  bool fitsPointer(const ValueType &type, ResultBytes &out) const;
-  bool isNull() const;
+  static ResultText *parseNested(std::string_view quoted, unsigned depth, weft_error *error);
+  bool parseItems(std::string_view items, unsigned depth, weft_error *error);
+  bool writeFloat(const ValueType &type, char *place) const;
+  bool writeEnum(ValueType type, char *place) const;
+  bool writePointer(const ValueType &type, char *place) const;
 
   const char *value_;
   std::string_view text_; // the same
@@ -37,5 +45,8 @@ private:
   double asDouble_ = 0;
   long double asLongDouble_ = 0;
 };
+
+// For a name such as ENOSPC. Zero if there is none.
+int errorNumberNamed(std::string_view name);
 
 } // namespace weft

@@ -1,5 +1,6 @@
 #include "tools/weft/bisect/Shell.h"
 
+#include "tools/cli/Command.h"
 #include "tools/weft/bisect/Files.h"
 
 #include <algorithm>
@@ -35,6 +36,16 @@ ssize_t readOutput(int pipe, std::string &output) {
 }
 
 } // namespace
+
+std::optional<Seconds> parseTimeout(const std::string &text) {
+  if (text.empty())
+    return std::nullopt;
+  char *unit = nullptr;
+  const double seconds = std::strtod(text.c_str(), &unit);
+  if (!(seconds > 0) || (*unit != '\0' && std::string_view(unit) != "s"))
+    throw cli::Failure(fmt::format("--timeout takes seconds, such as 30 or 0.5, not '{}'", text));
+  return Seconds(seconds);
+}
 
 std::string Outcome::ending() const {
   if (timedOut)

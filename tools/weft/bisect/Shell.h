@@ -15,6 +15,9 @@ using Seconds = std::chrono::duration<double>;
 // Changes to this process's environment.
 using Variables = std::map<std::string, std::string>;
 
+// The value of --timeout, or nothing if it is empty.
+std::optional<Seconds> parseTimeout(const std::string &text);
+
 struct Interrupted {
   int signal;
 };
