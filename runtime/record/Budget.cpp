@@ -16,6 +16,9 @@ constexpr double MostDebt = 16, MostRecentCost = 4, TolerableExcess = 2;
 constexpr double Aim = 0.7;
 // However much pinned functions take, the others keep this part, so that rare calls still show.
 constexpr double LeastForUnpinned = 0.1;
+// While hooks take most of the time, the program's own is hardly known. So one verdict leaves this
+// part of the cost, to be judged once the rest is gone.
+constexpr double LeastKept = 1.0 / 16;
 
 // The wait before a trial doubles with each failure, up to about a second.
 constexpr std::uint64_t FirstWaitNs = 16'000'000;
@@ -101,7 +104,8 @@ void Budget::dropBusiest(std::uint64_t nowNs) {
   }
 
   const double allowedNs = share_ * recentRanNs_;
-  const double aimNs = std::max(Aim * allowedNs - pinnedNs, LeastForUnpinned * allowedNs);
+  const double aimNs =
+      std::max({Aim * allowedNs - pinnedNs, LeastForUnpinned * allowedNs, LeastKept * unpinnedNs});
   std::ranges::sort(recent_, {}, [&](std::uint32_t index) { return -waste(functions_[index]); });
   for (const std::uint32_t index : recent_) {
     Function &function = functions_[index];

@@ -15,7 +15,7 @@ using Function = Budget::Function;
 
 // HookCost is measured with warm caches. Among a program's own work a hook takes longer, and slows
 // that work too. bench/production.py checks this.
-constexpr float CostInPractice = 3;
+constexpr float CostInPractice = 2;
 // The rest of the budget is for what is not counted: the gates, and starting and ending the trace.
 constexpr double SpentShare = 0.75;
 // Reviews and the writer are timed. Until they have seen this many slots, a guess counts for more.
