@@ -77,7 +77,7 @@ int signalNamed(const char *name) {
 }
 
 void beforeCrash(void (*handler)(int)) {
-  static constinit void (*lastWords)(int);
+  static constinit decltype(handler) lastWords;
   lastWords = handler;
   struct sigaction action{};
   action.sa_flags = static_cast<int>(SA_RESETHAND | SA_NODEFER | SA_ONSTACK);

@@ -11,7 +11,8 @@ constexpr const char *Allocators[] = {"malloc",        "calloc",   "realloc",
                                       "aligned_alloc", "memalign", "posix_memalign"};
 constexpr std::size_t Count = std::size(Allocators);
 
-constinit void (*watcher)();
+using Watcher = void();
+constinit Watcher *watcher;
 constinit platform::Redirection redirections[Count] = {};
 
 // Each allocator takes at most three words, and returns one.
