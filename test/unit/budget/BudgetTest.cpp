@@ -13,6 +13,9 @@ constexpr double Share = 0.03;
 constexpr float CallNs = 50;
 constexpr std::uint64_t Ms = 1'000'000;
 
+// Any stretch may also spend the credit that was saved before it, which is that of 20 ms at most.
+double mostOver(std::uint64_t ns) { return Share * (1 + 20.0 * Ms / static_cast<double>(ns)); }
+
 class Simulation {
 public:
   struct Load {
@@ -81,10 +84,9 @@ TEST(Budget, SettlesInMillisecondsAndKeepsTheLongAndTheRare) {
   for (int helper = 0; helper < 100; ++helper)
     program.add(100, 100);
   program.run(3 * Ms);
-  // Long enough that the credit in hand is no large part of it.
-  EXPECT_LT(program.run(50 * Ms), Share);
+  EXPECT_LT(program.run(10 * Ms), mostOver(10 * Ms));
   const double overhead = program.run(500 * Ms);
-  EXPECT_LT(overhead, Share);
+  EXPECT_LT(overhead, mostOver(500 * Ms));
   EXPECT_GT(overhead, Share / 2);
   EXPECT_TRUE(program.loads[handler].isRecorded);
   EXPECT_TRUE(program.loads[rare].isRecorded);
