@@ -12,8 +12,8 @@
 // RUN: not env WEFT_LIGHT=tag:io %{opt} 2>&1 | FileCheck %s --check-prefix=FACTS
 // FACTS: weft: {{scope: 'class:shop::Cart\+|light: 'tag:io}}' needs facts from the source, {{.*}} -fplugin=
 
-// Clang 22 loads the front end from -fpass-plugin= too, and Clang 19 does not.
-// RUN: %if llvm19 %{ not %} env WEFT_SCOPE=class:shop::Cart+ %clangxx -I%root/include \
+// Clang 22 loads the front end from -fpass-plugin= too, and earlier ones do not.
+// RUN: %if !llvm22 %{ not %} env WEFT_SCOPE=class:shop::Cart+ %clangxx -I%root/include \
 // RUN:   -fpass-plugin=%plugin -c %s -o %t.o
 #include <weft/annotations.h>
 
