@@ -44,7 +44,8 @@ Range extentOfBinaryAt(const void *address) {
 
 // The stack protector, errno, the runtime's flag and the kernel all use this thread's storage.
 Range threadStorage() {
-  const auto *const pointer = static_cast<const char *>(__builtin_thread_pointer());
+  const auto *pointer = static_cast<const char *>(__builtin_thread_pointer());
+  asm("" : "+r"(pointer)); // without a copy of the register, Clang 22 crashes for RISC-V
   const auto [first, last] = std::minmax({pointer, pointer + (&__rseq_offset ? __rseq_offset : 0),
                                           reinterpret_cast<const char *>(&thisThread),
                                           reinterpret_cast<const char *>(&errno)},

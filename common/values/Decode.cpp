@@ -21,6 +21,11 @@ UInt128 littleEndian(Payload bytes) {
   return value;
 }
 
+// By halves, since a 32-bit CPU's library cannot convert the whole.
+long double asReal(UInt128 value) {
+  return static_cast<std::uint64_t>(value >> 64) * 0x1p64L + static_cast<std::uint64_t>(value);
+}
+
 UInt128 lowBits(UInt128 value, std::uint64_t count) {
   return count >= 128 ? value : value & ((UInt128{1} << count) - 1);
 }
@@ -49,9 +54,8 @@ long double decodeFloat(UInt128 bits, unsigned precision) {
 
   long double value = std::numeric_limits<long double>::infinity();
   if (exponent != 2 * bias + 1)
-    value = timesPowerOfTwo(
-        static_cast<long double>(fraction | UInt128{exponent != 0} << (precision - 1)),
-        std::max(exponent, 1) - bias - static_cast<int>(precision - 1));
+    value = timesPowerOfTwo(asReal(fraction | UInt128{exponent != 0} << (precision - 1)),
+                            std::max(exponent, 1) - bias - static_cast<int>(precision - 1));
   else if (fraction != 0)
     value = std::numeric_limits<long double>::quiet_NaN();
   return (bits >> (storedBits + exponentBits) & 1) != 0 ? -value : value;

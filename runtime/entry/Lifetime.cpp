@@ -6,6 +6,7 @@
 #include "runtime/core/AnnouncedBinaries.h"
 #include "runtime/core/OnlyRuntime.h"
 #include "runtime/entry/Hooks.h"
+#include "runtime/platform/Exit.h"
 #include "runtime/platform/Loader.h"
 #include "runtime/platform/Process.h"
 #include "runtime/platform/Signals.h"
@@ -52,10 +53,12 @@ void finish(void * /*unused*/) {
 }
 
 // The program's destructors may run after this one, and their calls belong in the trace.
-[[gnu::destructor]] void finishLast() {
+void finishLast() {
   if (isAwake())
-    platform::runAtExit(finish);
+    platform::runAfterDestructors(finish);
 }
+// As a destructor with priority 0, which compilers reserve.
+[[gnu::used, gnu::section(".fini_array.00000")]] void (*lastDestructor)() = finishLast;
 
 void startAspectsOf(const char *setting) {
   const int savedErrno = errno;

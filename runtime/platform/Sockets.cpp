@@ -7,6 +7,7 @@
 #include <cstddef>
 #include <sys/random.h>
 #include <sys/socket.h>
+#include <sys/time.h>
 #include <sys/un.h>
 
 namespace weft::platform {

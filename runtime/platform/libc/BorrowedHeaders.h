@@ -5,6 +5,20 @@
 #define __GLIBC_PREREQ(major, minor) 0
 #define __locale_t locale_t
 
+// <chrono> brings the streams, which name glibc's classes of characters.
+enum {
+  _ISupper,
+  _ISlower,
+  _ISalpha,
+  _ISdigit,
+  _ISxdigit,
+  _ISspace,
+  _ISprint,
+  _IScntrl,
+  _ISpunct,
+  _ISblank
+};
+
 #include <bits/c++config.h>
 
 #undef _GLIBCXX_USE_PTHREAD_COND_CLOCKWAIT
