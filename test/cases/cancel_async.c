@@ -1,5 +1,6 @@
 // Threads are cancelled at arbitrary instructions of their calls, on a stack full of old data.
 // FLAGS: -pthread
+// NEEDS: trampoline a twin that is cancelled as it calls its first hook has no valid frame yet
 // EXIT: 0
 // CALLS: worker 400
 // CALLS: on_cleanup 400

@@ -1,5 +1,6 @@
 // The program replaces functions that the runtime uses too. Only its own calls are recorded.
 // FLAGS: -pthread -fno-builtin -rdynamic
+// NEEDS: libraries a static C library's own calls would be counted too
 // EXIT: 0
 // CALLS: memcpy 20000
 // CALLS: memmove 20000

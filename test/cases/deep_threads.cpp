@@ -1,6 +1,7 @@
 // Threads recurse nearly as deep as their stacks allow without Weft, whether they have the default
 // size or one of their own. Their other attributes stay as they were.
 // FLAGS: -pthread
+// NEEDS: trampoline a light function's frame holds room for its hooks, even when dormant
 // EXIT: 0
 // CALLS: descend 104000
 #include <cstdio>

@@ -1,5 +1,5 @@
 // An ifunc resolver and its helper run while the dynamic loader is still relocating.
-// NEEDS: glibc musl has no indirect functions
+// NEEDS: ifunc musl has none, and GNU ld cannot link this one for i686
 // EXIT: 0
 // CALLS: scale_fast 5
 // CALLS: scale_slow 0

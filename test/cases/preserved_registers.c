@@ -1,4 +1,5 @@
 // Callers keep values in the registers that an unusual calling convention promises to preserve.
+// NEEDS: preserve-all Clang has these conventions only for x86-64 and AArch64
 // EXIT: 0
 // CALLS: keep_most 20000
 // CALLS: keep_all 20000

@@ -1,5 +1,6 @@
 // Threads get their names after their first call, and end or are killed before a buffer fills.
 // FLAGS: -pthread
+// NEEDS: libraries renaming is seen at once only through an import
 // EXIT: 137
 // THREAD: by-itself
 // THREAD: by-prctl

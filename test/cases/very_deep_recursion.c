@@ -1,5 +1,6 @@
 // Recursion goes 100,000 frames deep, which fits in the usual 8 MiB of stack without Weft.
 // NEEDS: native an emulated stack cannot grow
+// NEEDS: trampoline a light function's frame holds room for its hooks, even when dormant
 // EXIT: 0
 // CALLS: descend 100000
 // PARENT: at_bottom descend
