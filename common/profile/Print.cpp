@@ -140,7 +140,7 @@ private:
       visit("memory for the profile ran out, so calls or samples are missing; narrow the pointcut");
     if (totals_.flags & LogHeader::WasAbandoned)
       visit("profiling ended early, because `weft profile` was stopped for too long");
-    if (totals_.unsampledNs > sampledNs / 5 + 100 * Millisecond)
+    if (totals_.unsampledNs > sampledNs / 5 + 25 * Millisecond)
       visit(Message()
                 .add("%s more of CPU time were not sampled, as in short threads on a busy machine",
                      sampledTime(totals_.unsampledNs).text)
@@ -161,9 +161,10 @@ private:
     if (totals_.processes > 1)
       addFormatted(" and %u more", totals_.processes - 1);
     if (totals_.cpuNs + totals_.weftNs == 0)
-      return add(": too little CPU time for a sample\n");
-    addFormatted(": %s of CPU time in %" PRIu64 " samples",
+      return add(": what was profiled took too little CPU time for a sample\n");
+    addFormatted(": %s of CPU time in %" PRIu64 " sample",
                  totals_.cpuNs != 0 ? sampledTime(totals_.cpuNs).text : "0 ms", totals_.samples);
+    add(totals_.samples != 1 ? "s" : "");
     if (totals_.weftNs != 0)
       addFormatted(", without %s in Weft's own code", sampledTime(totals_.weftNs).text);
     add("\n");

@@ -23,7 +23,8 @@
 // RUN: %{expect} found 'sorted(rows) == ["folded", "outer"]' 'abs(own("outer") - 50) < 10' \
 // RUN:   'unselected_ns > cpu_ns / 8'
 // RUN: env WEFT=profile:under=outer,format=json,to=under ./light
-// RUN: %{expect} under 'own("heavy") > 90' 'calls("heavy") == 2' '"descend" not in rows'
+// RUN: %{expect} under 'own("heavy") > 90' 'calls("heavy") == 2' '"descend" not in rows' \
+// RUN:   '"main" not in rows'
 
 // Woven functions have names with no symbols, and where the runtime cannot call on `weft`.
 // RUN: llvm-strip light -o stripped && weft profile --format=json -o found ./stripped

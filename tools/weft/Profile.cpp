@@ -162,9 +162,10 @@ int profileProgram(const Settings &settings, Clock::duration duration) {
   if (wasEndedEarly ? printedEarly.get() : print())
     return wasEndedEarly ? 0 : endLike(status);
   fmt::print(stderr,
-             "weft: {} gave no profile, nor did anything that it ran; build it with weft-cc or "
+             "weft: {} gave no profile, nor did anything that it ran; {}build it with weft-cc or "
              "weft-c++\n",
-             cli::terminalText(settings.command.front()));
+             cli::terminalText(settings.command.front()),
+             wasEndedEarly ? "give it time to start with a longer --for, or " : "");
   return status == 0 || wasEndedEarly ? 2 : endLike(status);
 }
 

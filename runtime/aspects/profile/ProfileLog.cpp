@@ -22,6 +22,15 @@ bool hasAdvice(const Site &site, const Slot &advice) {
   return plan && std::ranges::count(plan->all(), &advice) != 0;
 }
 
+// The frames out to the outermost function that `under` names, or zero if none is known.
+std::size_t depthUnder(const Sample &sample, const Slot &advice) {
+  std::size_t depth = advice.under ? sample.depth : 0;
+  while (depth > 0 &&
+         !(sample.sites[depth - 1] && hasAdvice(*sample.sites[depth - 1], *advice.under)))
+    --depth;
+  return depth;
+}
+
 } // namespace
 
 int ProfileLog::open(std::uint64_t collector, const char *pointcut) {
@@ -123,8 +132,10 @@ void ProfileLog::addSample(const Sample &sample, const Slot &advice) {
     return;
   }
   keptFrames_.clear();
+  const std::size_t under = depthUnder(sample, advice);
+  const std::size_t depth = under != 0 ? under : sample.depth;
   std::uint32_t next = 0;
-  for (; next < sample.depth && keptFrames_.size() < MaxDistinctFrames; ++next)
+  for (; next < depth && keptFrames_.size() < MaxDistinctFrames; ++next)
     if (std::ranges::none_of(keptFrames_, [&](std::uint32_t kept) {
           return sample.addresses[kept] == sample.addresses[next];
         }))
@@ -138,7 +149,7 @@ void ProfileLog::addSample(const Sample &sample, const Slot &advice) {
     if (!node)
       break;
   }
-  if (!node || !sample.is_whole || next < sample.depth)
+  if (!node || !(sample.is_whole || under != 0) || next < depth)
     header().cutStackNs += sample.cpu_ns;
   if (node || (node = calleeOf(0, sample.addresses[0], sample.sites[0], advice))) {
     ++node->record->samples;

@@ -63,6 +63,10 @@ void SampledThreads::add(std::uint32_t id, bool isNew) {
 
 void SampledThreads::addThisThread(bool isNew) { add(platform::threadId(), isNew); }
 
+bool SampledThreads::hasThisThread() const {
+  return std::ranges::binary_search(threads_, platform::threadId(), {}, &Thread::id);
+}
+
 void SampledThreads::addMissedThreads() {
   dropEnded();
   if (platform::liveThreadCount() <= threads_.size())

@@ -16,6 +16,7 @@ public:
   void setPeriod(std::uint64_t periodNs);
   // `isNew` says that it has only just started.
   void addThisThread(bool isNew);
+  bool hasThisThread() const;
   // Those that /proc lists. It costs little if there are none.
   void addMissedThreads();
   // The parent's threads and timers are gone.

@@ -238,7 +238,7 @@ void stopSampling(void *data) {
 
 void sampleThisThread() {
   const Lock lock(sampler->mutex);
-  sampler->threads.addThisThread(/*isNew=*/false);
+  sampler->threads.addThisThread(/*isNew=*/!sampler->threads.hasThisThread());
 }
 
 } // namespace weft
