@@ -138,6 +138,13 @@ weft_advice_spec watcherFor(Slot &slot) {
           .flags = slot.spec.flags & Inherited};
 }
 
+bool startPassingOver(std::int32_t calls) {
+  if (thisThread.marks && isInsideAny(*thisThread.marks))
+    return false;
+  thisThread.outsideCalls = calls;
+  return true;
+}
+
 bool isUnder(Slot &slot, ThreadMarks &thread, std::uint64_t call) {
   Mark &mark = thread.marks[slot.index];
   if (call != mark.under && provesAbandoned(thread, call, mark.under)) [[unlikely]]

@@ -29,6 +29,9 @@ inline bool tryPassOver() {
 // For a thread that is going inside.
 inline void stopPassingOver() { thisThread.outsideCalls = -std::abs(thisThread.outsideCalls); }
 
+// Lets the thread pass over this many more calls. False if it is inside, and so cannot.
+bool startPassingOver(std::int32_t calls);
+
 bool isUnder(Slot &slot, ThreadMarks &thread, std::uint64_t call);
 void leaveUnder(Slot &slot, Mark &mark);
 

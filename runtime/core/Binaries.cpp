@@ -159,6 +159,13 @@ const Binary *loadedBinaryAt(const Site *begin) {
   return found != registry->loaded.end() ? found : nullptr;
 }
 
+const Site *loadedSite(std::uint32_t id) {
+  for (const Binary &binary : loadedBinaries())
+    if (id - binary.firstId < binary.sites.size())
+      return &binary.sites[id - binary.firstId];
+  return nullptr;
+}
+
 const Binary *addBinary(std::span<const Site> sites, Message &error) {
   const char *const path = platform::pathOfBinaryAt(sites.data());
   Record *record = earlierLoadOf(sites, path);

@@ -37,6 +37,8 @@ void forEachFinishedBinary(void (*visit)(const Binary &, void *), void *argument
 // Ever, and not counting the notes of unwoven copies.
 bool hasLoadedWovenFunctions();
 
+// Null if its binary is not loaded.
+const Site *loadedSite(std::uint32_t id);
 const Binary *loadedBinaryAt(const Site *begin);
 // Null, with the reason, if there is no room for it. A library that is loaded again, from the same
 // path and unchanged, gets the ids that it had, so that reloading grows nothing.

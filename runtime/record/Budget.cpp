@@ -19,6 +19,8 @@ constexpr double LeastForUnpinned = 0.1;
 // While hooks take most of the time, the program's own is hardly known. So one verdict leaves this
 // part of the cost, to be judged once the rest is gone.
 constexpr double LeastKept = 1.0 / 16;
+// A lookout must be called often, and may take this part of the budget.
+constexpr double LeastLookoutCalls = 8, ForLookout = 0.5;
 
 // The wait before a trial doubles with each failure, up to about a second.
 constexpr std::uint64_t FirstWaitNs = 16'000'000;
@@ -39,9 +41,9 @@ float waste(const Function &function) {
 
 } // namespace
 
-Budget::Budget(double share, std::uint64_t nowNs)
-    : share_(share), fullNs_(std::max(share * SavingNs, LeastFullNs)), creditNs_(fullNs_),
-      changedNs_(nowNs), trialSize_(FirstTrialSize) {}
+Budget::Budget(double share, float passNs, std::uint64_t nowNs)
+    : share_(share), fullNs_(std::max(share * SavingNs, LeastFullNs)), passNs_(passNs),
+      creditNs_(fullNs_), changedNs_(nowNs), trialSize_(FirstTrialSize) {}
 
 bool Budget::add(std::uint32_t id, Function::State state) {
   Function function{.id = id, .state = state};
@@ -57,7 +59,7 @@ bool Budget::add(std::uint32_t id, Function::State state) {
 const Budget::Verdict &Budget::settle(double ranNs, std::uint64_t nowNs) {
   verdict_.drop.clear();
   verdict_.restore.clear();
-  verdict_.culprit = nullptr;
+  verdict_.culprit = verdict_.lookout = nullptr;
 
   // Costs are on the safe side, so they can seem to be more than all the time.
   const double costNs = std::exchange(unsettledNs_, 0), ownNs = std::max(ranNs - costNs, ranNs / 8);
@@ -96,7 +98,7 @@ void Budget::dropBusiest(std::uint64_t nowNs) {
   double pinnedNs = 0, unpinnedNs = 0;
   for (const std::uint32_t index : recent_) {
     const Function &function = functions_[index];
-    // These calls were mostly made before the drop, but a library may have been loaded again.
+    // These calls were mostly made before the drop, but it may be a lookout that has grown busy.
     if (function.state == Function::Dropped)
       verdict_.drop.push(index);
     else
@@ -121,6 +123,7 @@ void Budget::dropBusiest(std::uint64_t nowNs) {
     verdict_.drop.push(index);
   }
 
+  chooseLookout(allowedNs);
   pinnedExcessNs_ = std::max(pinnedExcessNs_ + pinnedNs - allowedNs, 0.0);
   if (pinnedExcessNs_ > TolerableExcess * fullNs_)
     blamePinned();
@@ -128,6 +131,14 @@ void Budget::dropBusiest(std::uint64_t nowNs) {
   debtNs_ = std::min(debtNs_ + Stake * fullNs_ - creditNs_, MostDebt * fullNs_);
   creditNs_ = Stake * fullNs_;
   fadeRecent(0);
+}
+
+void Budget::chooseLookout(double allowedNs) {
+  for (const std::uint32_t index : verdict_.drop)
+    if (const Function &function = functions_[index];
+        function.calls >= LeastLookoutCalls && function.calls * passNs_ <= ForLookout * allowedNs &&
+        (!verdict_.lookout || function.calls < verdict_.lookout->calls))
+      verdict_.lookout = &function;
 }
 
 void Budget::blamePinned() {

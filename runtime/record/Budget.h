@@ -32,10 +32,12 @@ public:
     Array<std::uint32_t> drop, restore;
     // The costliest pinned function, once those alone have been over the budget for a while.
     const Function *culprit = nullptr;
+    // With a drop: the dropped function that is called least, if passing over its calls is cheap.
+    const Function *lookout = nullptr;
   };
 
-  // 0.03 for 3%.
-  Budget(double share, std::uint64_t nowNs);
+  // `share` is 0.03 for 3%. `passNs` is what a lookout's call costs; see Lookout.h.
+  Budget(double share, float passNs, std::uint64_t nowNs);
 
   std::span<Function> functions() const { return functions_.span(); }
   // False if memory ran out.
@@ -50,6 +52,10 @@ public:
     function.costNs += costNs;
     function.length += length;
     unsettledNs_ += costNs;
+  }
+  void chargeUnrecorded(std::uint32_t index, std::uint32_t calls, float nsEach) {
+    charge(index, 0, static_cast<float>(calls) * nsEach, 0);
+    functions_[index].calls += static_cast<float>(calls);
   }
   // For the time that dropping and restoring take. It puts the next trial off.
   void chargeUpkeep(double costNs) { debtNs_ += costNs; }
@@ -66,11 +72,13 @@ private:
 
   void dropBusiest(std::uint64_t nowNs);
   void blamePinned();
+  void chooseLookout(double allowedNs);
   void beginTrial(std::uint64_t nowNs);
   void endTrial();
   void fadeRecent(float factor);
 
   double share_, fullNs_;
+  float passNs_;
   double creditNs_;
   double debtNs_ = 0; // spent beyond the budget, and to be saved before the next trial
   double unsettledNs_ = 0;

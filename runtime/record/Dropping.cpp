@@ -4,6 +4,7 @@
 #include "runtime/core/Arming.h"
 #include "runtime/record/Budget.h"
 #include "runtime/record/DropTable.h"
+#include "runtime/record/Lookout.h"
 #include "runtime/record/Timing.h"
 #include "runtime/support/Allocator.h"
 #include "runtime/support/Report.h"
@@ -29,13 +30,6 @@ constinit std::atomic<Slot *> advice;
 constinit double share;
 constinit const char *shareText;
 
-const Site *loadedSite(std::uint32_t id) {
-  for (const Binary &binary : loadedBinaries())
-    if (id - binary.firstId < binary.sites.size())
-      return &binary.sites[id - binary.firstId];
-  return nullptr;
-}
-
 bool isPinned(const Site &site) {
   return stateOf(site).tracesValues() || hasSlot(site, advice.load()->under) ||
          (traceTiming.slowIn &&
@@ -48,6 +42,11 @@ public:
 
   bool serves(const Recording &trace) const { return &trace == &trace_; }
   const Budget &budget() const { return budget_; }
+
+  bool hasDropped(std::uint32_t id) const {
+    return id < indexes_.size() && indexes_[id] != None &&
+           budget_.functions()[indexes_[id]].state == Function::Dropped;
+  }
 
   // In a forked child, whose gates are as its parent left them.
   void adoptDrops() {
@@ -71,7 +70,7 @@ public:
 
   void chargeUnrecorded(const UnrecordedCalls &unrecorded) {
     if (const std::uint32_t index = indexOf(unrecorded.function); index != None)
-      budget_.charge(index, 0, static_cast<float>(unrecorded.calls) * unrecorded.nsEach, 0);
+      budget_.chargeUnrecorded(index, unrecorded.calls, unrecorded.nsEach);
   }
 
   void chargeUpkeep(std::uint64_t ns) { budget_.chargeUpkeep(static_cast<double>(ns)); }
@@ -80,6 +79,14 @@ public:
   bool settle(std::uint64_t ranNs, const format::ClockSample &now) {
     const Budget::Verdict &verdict = budget_.settle(static_cast<double>(ranNs), now.monotonicNs);
     drop(verdict.drop.span(), now);
+    const auto isLookout = [&](std::uint32_t index) {
+      return budget_.functions()[index].id == lookout::current();
+    };
+    if (verdict.lookout)
+      lookout::moveTo(verdict.lookout->id);
+    else if (std::ranges::any_of(verdict.drop, isLookout) ||
+             std::ranges::any_of(verdict.restore, isLookout))
+      lookout::moveTo(0);
     restore(verdict.restore.span(), now);
     if (verdict.culprit && !std::exchange(hasBlamed_, true))
       blame(*verdict.culprit);
@@ -106,7 +113,7 @@ private:
   static void blame(const Function &culprit);
 
   Recording &trace_;
-  Budget budget_{SpentShare * share, platform::monotonicNs()};
+  Budget budget_{SpentShare * share, passedCallNs(), platform::monotonicNs()};
   Array<std::uint32_t> indexes_; // by id
   Array<OpenCall> open_;
   Array<const Site *> sites_;
@@ -174,10 +181,10 @@ void Reviewer::drop(std::span<const std::uint32_t> indexes, const format::ClockS
   for (const std::uint32_t index : indexes) {
     const Function &function = budget_.functions()[index];
     const Site *const site = loadedSite(function.id);
-    if (site && hasSlot(*site, advice) && sites_.push(site)) {
+    if (site && hasSlot(*site, advice) && sites_.push(site))
       stateOf(*site).isDropped = true;
+    if (!site || stateOf(*site).isDropped)
       trace_.drops.drop(function.id, function.allCalls, now);
-    }
   }
   // Each binary's gates are then switched together.
   std::ranges::sort(sites_);
@@ -233,12 +240,15 @@ void reviewLocked(Recording &trace, ThreadLog &log, const UnrecordedCalls &unrec
   const double slotNs = timedCallNs() / 4 + reviewer->slotNs();
   const auto affordable = static_cast<std::size_t>(reviewer->budget().creditNs() / slotNs);
   log.review.room = std::min(log.review.room, std::max(affordable, LeastReviewSlots));
-  log.reviewDue = reviewer->budget().hasDropped() ? now.ticks + ticksFor(ReviewPeriodNs) : NoReview;
+  log.reviewDue = reviewer->budget().hasDropped() || lookout::current()
+                      ? now.ticks + ticksFor(ReviewPeriodNs)
+                      : NoReview;
 }
 
 } // namespace
 
 void begin(Slot &traceAdvice, double givenShare, const char *text) {
+  lookout::attachAdvice();
   const Lock lock(registryMutex());
   share = givenShare;
   shareText = text;
@@ -246,6 +256,7 @@ void begin(Slot &traceAdvice, double givenShare, const char *text) {
 }
 
 void end() {
+  lookout::detachAdvice();
   const Lock lock(registryMutex());
   const Slot *const ending = advice.exchange(nullptr);
   Recording *const trace = recording;
@@ -261,11 +272,19 @@ void end() {
     destroy(last);
 }
 
+void keepDropped(std::span<const Site *const> sites) {
+  const Recording *const trace = recording;
+  if (reviewer && trace && reviewer->serves(*trace))
+    for (const Site *site : sites)
+      stateOf(*site).isDropped = reviewer->hasDropped(stateOf(*site).id);
+}
+
 bool isOn() { return advice.load(std::memory_order_relaxed) != nullptr; }
 
 float timedCallNs() {
   return untimedCallNs() + CostInPractice * 2 * traceTiming.hookCost.readingNs;
 }
+float passedCallNs() { return traceTiming.hookCost.callNs / 2; }
 float untimedCallNs() { return CostInPractice * traceTiming.hookCost.callNs; }
 
 void review(Recording &trace, ThreadLog &log, const UnrecordedCalls &unrecorded) {

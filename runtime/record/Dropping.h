@@ -12,11 +12,16 @@ namespace weft::dropping {
 void begin(Slot &advice, double share, const char *text);
 void end();
 
+// For the traced sites of a library that may have been loaded before. It needs the registry's lock.
+void keepDropped(std::span<const Site *const> sites);
+
 bool isOn();
 
-// What the budget is charged for a call that reads the clock twice, and for one that does not.
+// What the budget is charged for a call that reads the clock twice, for one that does not,
+// and for one that its gate passes over.
 float timedCallNs();
 float untimedCallNs();
+float passedCallNs();
 
 // Calls that were hooked but left no event, such as those that `min=` takes back.
 struct UnrecordedCalls {

@@ -8,9 +8,6 @@
 namespace weft {
 namespace {
 
-// Passing over a call is about this part of recording it without the clock.
-constexpr float PassingShare = 0.5;
-
 // Fewer functions take some microseconds, which is not worth a line in every small trace.
 constexpr std::size_t LeastNotedFunctions = 500;
 
@@ -39,7 +36,7 @@ void passedOver(std::uint64_t call, std::uint32_t calls) {
   if (!dropping::isOn())
     return;
   if (ThreadLog *const log = isUsable(thisThread.log) ? thisThread.log : openLog())
-    holdReview(*log, {RawEvent{call}.function(), calls, PassingShare * dropping::untimedCallNs()});
+    holdReview(*log, {RawEvent{call}.function(), calls, dropping::passedCallNs()});
 }
 
 } // namespace

@@ -13,6 +13,13 @@
 // CHILD:      "dropped": [
 // CHILD-NEXT: {"name": "tiny"
 
+// A thread that calls only dropped functions still notices that there is room again.
+// RUN: env WEFT=trace:overhead=3%%,dir=quiet ./light handle
+// RUN: trace-dump replay --bare quiet | tail -4 | FileCheck %s --check-prefix=QUIET
+// RUN: trace-dump report quiet | grep 'handle .dropped'
+// QUIET: handle() {{.*}}{
+// QUIET-NEXT: rare()
+
 // Calls that min= takes back cost time too.
 // RUN: env WEFT=trace:overhead=3%%,min=1ms,dir=long ./light
 // RUN: trace-dump report --format=json long | FileCheck %s --check-prefix=CHILD
@@ -59,7 +66,24 @@ __attribute__((noinline)) void poll_once(void) {
   sink++;
 }
 
+__attribute__((noinline)) void handle(int steps, int isLast) {
+  for (int step = 0; step < steps; ++step)
+    sink++;
+  if (isLast)
+    rare();
+  sink++;
+}
+
 int main(int argc, char **argv) {
+  if (argc > 1 && strcmp(argv[1], "handle") == 0) {
+    for (int call = 0; call < 20000; ++call)
+      handle(3000, 0);
+    for (int call = 1; call <= 600; ++call) {
+      usleep(2000);
+      handle(100000, call == 600);
+    }
+    return 0;
+  }
   for (int request = 0; request < 100; ++request)
     serve(request);
   if (argc > 1 && strcmp(argv[1], "fork") == 0 && fork() == 0) {

@@ -119,6 +119,8 @@ bool readOverhead(const weft_option *option, TraceOptions &options, weft_error *
 
 bool readSlowIn(const weft_aspect &aspect, TraceOptions &options, weft_error *error) {
   const char *const terms = weft_aspect_pointcut(&aspect, "slow-in");
+  if (terms && !*terms)
+    return weft_fail(error, "slow-in= needs a function, as in slow-in=serve");
   if (Message message; terms && !options.slowIn.parse(terms, {}, message))
     return weft_fail(error, "slow-in: %s", message.text());
   return true;

@@ -64,6 +64,7 @@ void selected(const Binary &binary, std::span<const Site *const> sites) {
   if (const Pointcut *const slowIn = traceTiming.slowIn)
     for (const Site *site : sites)
       slowIn->matchesAndTracks(binary.subjectOf(*site));
+  dropping::keepDropped(sites);
   recorder::describe(binary, sites);
 }
 

@@ -66,7 +66,7 @@ private:
   }
 
   std::uint64_t nowNs_ = 1000 * Ms;
-  Budget budget_{Share, nowNs_};
+  Budget budget_{Share, 3, nowNs_};
   std::mt19937 random_{1}; // NOLINT(bugprone-random-generator-seed): a run must be repeatable
   std::uniform_real_distribution<> chance_;
 };
