@@ -22,7 +22,8 @@ public:
 
   // Null if memory ran out.
   char *bottom() const { return bottom_; }
-  char *top() const { return bottom_ + Bytes; }
+  // Just inside the mapping, or Valgrind takes a new thread to have no stack.
+  char *top() const { return bottom_ + Bytes - 16; }
 
 private:
   char *bottom_;

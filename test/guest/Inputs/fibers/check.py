@@ -45,9 +45,8 @@ def logged(options: str, *command: object) -> Calls:
 
 def profiled(options: str, *command: object) -> dict[str, tuple[int, float]]:
     """Each function's calls and total seconds."""
-    seconds = {"ns": 1e-9, "us": 1e-6, "ms": 1e-3, "s": 1.0}
-    rows = re.findall(r"^ *(\d+) +([\d.]+) (\w+) .* (\w+)$", run(f"profile:{options}", *command), re.M)
-    return {name: (int(calls), float(total) * seconds[unit]) for calls, total, unit, name in rows}
+    rows = json.loads(run(f"profile:{options},format=json", *command))["functions"]
+    return {row["name"]: (row["calls"], row["total_ns"] / 1e9) for row in rows}
 
 
 def fiber(colour: str, root: str) -> Calls:
@@ -78,7 +77,7 @@ def faults(program: str, place: str, toggles: bool) -> Iterator[str]:
             if calls != expected:
                 yield f"{name} of {options} lacks {expected - calls}, and has {calls - expected}"
 
-    rows = profiled(COLOURS, program, 1, "nap", place)
+    rows = profiled(COLOURS, program, 1, "spin", place)
     if rows["redLeaf"][0] != 2 or rows["red"][1] + rows["blue"][1] > rows["between"][1] / 2:
         yield f"the profile charges fibers while they are switched out: {rows}"
 

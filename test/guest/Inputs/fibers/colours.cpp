@@ -1,17 +1,16 @@
-// colours STEPS [nap|toggle] [thread]: two fibers, whose functions never call each other's.
+// colours STEPS [spin|toggle] [thread]: two fibers, whose functions never call each other's.
 #include "scheduler.hpp"
 
 #include <cstdlib>
 #include <cstring>
 #include <pthread.h>
 #include <random>
-#include <unistd.h>
 #include <weft/trace.h>
 
 #define CALLED [[gnu::noinline, clang::disable_tail_calls]]
 
 static int steps;
-static bool naps, toggles;
+static bool spins, toggles;
 
 // Starts or stops the trace, on whichever stack is in use.
 static void toggleSometimes() {
@@ -44,8 +43,8 @@ FIBER(blue)
 
 CALLED void between() {
   toggleSometimes();
-  if (naps)
-    usleep(50'000);
+  for (volatile int step = 0; spins && step < 30'000'000;)
+    step = step + 1;
 }
 
 CALLED void *run(void *) {
@@ -55,7 +54,7 @@ CALLED void *run(void *) {
 
 int main(int argc, char **argv) {
   steps = std::atoi(argv[1]);
-  naps = argc > 2 && std::strcmp(argv[2], "nap") == 0;
+  spins = argc > 2 && std::strcmp(argv[2], "spin") == 0;
   toggles = argc > 2 && std::strcmp(argv[2], "toggle") == 0;
   if (std::strcmp(argv[argc - 1], "thread") != 0)
     return run(nullptr) != nullptr;
