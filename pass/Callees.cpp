@@ -40,9 +40,11 @@ bool takesAddress(const Use &use) {
     return !call->isCallee(&use) && !call->isInlineAsm();
   if (const auto *variable = dyn_cast<GlobalVariable>(user))
     return !variable->getName().starts_with("llvm.") && !variable->getName().starts_with("_ZT");
+  if (isComparison(*user))
+    return false;
   if (isa<ConstantAggregate, ConstantExpr>(user))
     return any_of(user->uses(), takesAddress);
-  return isa<Instruction>(user) && !isa<ICmpInst>(user);
+  return isa<Instruction>(user);
 }
 
 // A pointer that came from unwoven code holds the function's own address.

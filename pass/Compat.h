@@ -2,7 +2,9 @@
 #pragma once
 
 #include <llvm/Config/llvm-config.h>
-#include <llvm/IR/BasicBlock.h>
+#include <llvm/IR/Instructions.h>
+#include <llvm/IR/Module.h>
+#include <llvm/IR/Operator.h>
 
 // The header of pass plugins moved in 22. Delete with LLVM 21.
 // NOLINTBEGIN(bugprone-macro-parentheses): it follows #include
@@ -39,6 +41,12 @@ inline auto debugRecords(const llvm::Instruction &instruction) {
   return instruction.getDbgRecordRange();
 }
 
+inline bool isComparison(const llvm::User &user) { return llvm::isa<llvm::ICmpInst>(user); }
+
+inline bool enforcesBranchTargets(const llvm::Function &function) {
+  return function.hasFnAttribute("branch-target-enforcement");
+}
+
 } // namespace weft
 
 #else
@@ -58,6 +66,21 @@ inline llvm::Instruction *insertionPoint(llvm::BasicBlock::iterator place) { ret
 
 // Debug information is still instructions.
 inline llvm::ArrayRef<char> debugRecords(const llvm::Instruction & /*instruction*/) { return {}; }
+
+// A comparison of two constants is still a constant.
+inline bool isComparison(const llvm::User &user) {
+  return llvm::Operator::getOpcode(&user) == llvm::Instruction::ICmp;
+}
+
+// The module has the default, and a function's attribute can turn it off.
+inline bool enforcesBranchTargets(const llvm::Function &function) {
+  constexpr const char *Name = "branch-target-enforcement";
+  if (function.hasFnAttribute(Name))
+    return function.getFnAttribute(Name).getValueAsBool();
+  const auto *flag =
+      llvm::mdconst::extract_or_null<llvm::ConstantInt>(function.getParent()->getModuleFlag(Name));
+  return flag && !flag->isZero();
+}
 
 } // namespace weft
 

@@ -127,10 +127,7 @@ constexpr Machine Arm{
     .stubBytesForTest = 4,
     .trapByte = 0,
     .branchTarget = {0x5F, 0x24, 0x03, 0xD5}, // bti c
-    .checksBranchTargets =
-        [](const Function &function) {
-          return function.hasFnAttribute("branch-target-enforcement");
-        },
+    .checksBranchTargets = [](const Function &function) { return enforcesBranchTargets(function); },
     .addStub =
         [](Code &code, Constant *entry, Constant *testedState) {
           const int stub = code.next();
