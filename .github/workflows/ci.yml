@@ -28,6 +28,8 @@ jobs:
           init-shell: none
       - name: Build, test and lint
         run: git config --global --add safe.directory "$PWD" && .ci/run
+      - name: Build the archive
+        run: scripts/package
       - uses: actions/upload-artifact@v4
         with:
           name: weft-linux-x86_64
