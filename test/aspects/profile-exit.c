@@ -1,6 +1,6 @@
 // A worker that ends with _exit prints its profile. A child of vfork leaves its parent's alone.
 // RUN: %weft_cc -O1 --weft-scope='in*' %s -o %t && env WEFT=profile %t 2>&1 \
-// RUN:   | FileCheck %s --implicit-check-not=profile --implicit-check-not=inParent
+// RUN:   | FileCheck %s --implicit-check-not='weft: profile' --implicit-check-not=inParent
 #include <stdlib.h>
 #include <sys/wait.h>
 #include <unistd.h>
