@@ -28,6 +28,10 @@ bool isInside(const Slot &slot, const Mark &mark) {
   return mark.under != 0 && isCurrent(slot, mark);
 }
 
+bool isInsideOnAnyStack(const Slot &slot, const Mark &mark) {
+  return (mark.under || mark.underAtHome) && isCurrent(slot, mark);
+}
+
 void armMembers(Slot &slot) {
   const RuntimeScope scope;
   const Lock lock(registryMutex());
@@ -74,8 +78,7 @@ void disarmMembers(Slot &slot) {
 
 bool isInsideAny(const ThreadMarks &thread) {
   return std::ranges::any_of(slotsEverUsed(), [&](const Slot *slot) {
-    const Mark &mark = thread.marks[slot->index];
-    return (mark.under || mark.underAtHome) && isCurrent(*slot, mark);
+    return isInsideOnAnyStack(*slot, thread.marks[slot->index]);
   });
 }
 
@@ -149,7 +152,7 @@ bool isUnder(Slot &slot, ThreadMarks &thread, std::uint64_t call) {
   Mark &mark = thread.marks[slot.index];
   if (call != mark.under && provesAbandoned(thread, call, mark.under)) [[unlikely]]
     leaveUnder(slot, mark);
-  if ((mark.under || mark.underAtHome) && isCurrent(slot, mark))
+  if (isInsideOnAnyStack(slot, mark))
     return true;
   mark.callsNotUnder += passOverMore(slot, thread, call);
   if (mark.callsNotUnder > slot.patience.load(std::memory_order_relaxed)) {

@@ -10,6 +10,7 @@ bool arm(Slot &slot, std::span<const Site *const> sites, Message &error);
 // Sites that also have `unless` keep the slot.
 void disarm(Slot &slot, std::span<const Site *const> sites, const Slot *unless = nullptr);
 
+// This one needs no lock.
 bool hasSlot(const Site &site, const Slot *slot);
 
 // Why one more advice with these flags would not fit on the site, or null.

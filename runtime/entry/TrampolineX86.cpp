@@ -226,6 +226,15 @@ asm(R"(
   find_thread %r11
 .endm
 
+# Leaves the log in r11 and its last reading in rax. The flags say "below" after a tick.
+.macro begin_adaptive_entry
+  find_log %r11, .Lenter_slowly, %rdx
+  decl .LLogCallsUntilSample(%r11)
+  jle .Lenter_slowly
+  mov .LLogLastReading(%r11), %rax
+  cmp (%rdx), %rax
+.endm
+
 begin_trampoline
   endbr64
 .Lstart:
@@ -243,11 +252,7 @@ begin_trampoline
   cmp %fs:.LThreadMark(%r11), %rbp
   jb .Lbrief_below_mark
 .Lenter_brief:
-  find_log %r11, .Lenter_slowly, %rdx
-  decl .LLogCallsUntilSample(%r11)
-  jle .Lenter_slowly
-  mov .LLogLastReading(%r11), %rax
-  cmp (%rdx), %rax
+  begin_adaptive_entry
   jb .Lenter_slowly
   mov %rax, .LFrameStartTicks(%rbp)
   append %r11, %rdx, %r10, .LEnter, .Lenter_slowly
@@ -343,11 +348,7 @@ begin_trampoline
 .Lenter_adaptive:
   cmp $.LProvedBrief, %ah
   jae .Lenter_brief
-  find_log %r11, .Lenter_slowly, %rdx
-  decl .LLogCallsUntilSample(%r11)
-  jle .Lenter_slowly
-  mov .LLogLastReading(%r11), %rax
-  cmp (%rdx), %rax
+  begin_adaptive_entry
   jae .Lenter_timed
   jmp .Lenter_slowly
 

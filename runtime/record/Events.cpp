@@ -11,10 +11,6 @@
 namespace weft {
 namespace {
 
-ThreadLog *ownLog() {
-  return thisThread.log && thisThread.log->seal == ThreadLog::Seal ? thisThread.log : openLog();
-}
-
 void fillPayload(RawSlot *slots, Payload payload) {
   // A whole word at a time, while there is one to read.
   for (std::uint64_t word; payload.size() >= sizeof word;

@@ -18,7 +18,7 @@ WEFT_THREAD_LOCAL std::uint32_t unchargedCalls;
 
 void look(weft_call *call, void * /*unused*/) {
   unchargedCalls += startPassingOver(PassedAtOnce) ? PassedAtOnce : 1;
-  ThreadLog *const log = isUsable(thisThread.log) ? thisThread.log : openLog();
+  ThreadLog *const log = ownLog();
   if (log && (log->reviewDue == NoReview || readTicks() >= log->reviewDue))
     holdReview(*log, {RawEvent{frameOf(call).identity}.function(), std::exchange(unchargedCalls, 0),
                       dropping::passedCallNs()});

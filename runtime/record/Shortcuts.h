@@ -7,6 +7,7 @@
 
 #include "runtime/core/Slot.h"
 #include "runtime/record/AdaptiveClock.h"
+#include "runtime/record/Refill.h"
 #include "runtime/support/ThisThread.h"
 
 namespace weft {
@@ -20,6 +21,8 @@ inline Route identify(Frame &frame, const Site &site, const void *frameAddress) 
 }
 
 inline bool isUsable(const ThreadLog *log) { return log && log->seal == ThreadLog::Seal; }
+
+inline ThreadLog *ownLog() { return isUsable(thisThread.log) ? thisThread.log : openLog(); }
 
 // Reserves an event's slots, with `payloadSlots` more that `fillPayload` writes.
 template <class Fill>

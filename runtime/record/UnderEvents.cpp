@@ -35,7 +35,7 @@ void disarming(const Slot &slot, bool isDone) {
 void passedOver(std::uint64_t call, std::uint32_t calls) {
   if (!dropping::isOn())
     return;
-  if (ThreadLog *const log = isUsable(thisThread.log) ? thisThread.log : openLog())
+  if (ThreadLog *const log = ownLog())
     holdReview(*log, {RawEvent{call}.function(), calls, dropping::passedCallNs()});
 }
 

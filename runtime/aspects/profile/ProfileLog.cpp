@@ -1,6 +1,7 @@
 #include "runtime/aspects/profile/ProfileLog.h"
 
 #include "common/profile/BuildHash.h"
+#include "runtime/core/Arming.h"
 #include "runtime/platform/CpuTimers.h"
 #include "runtime/platform/Files.h"
 #include "runtime/platform/Loader.h"
@@ -17,16 +18,10 @@ constexpr std::size_t MaxDistinctFrames = 256;
 constexpr std::uint32_t MaxNodesForCallers = 1 << 18;
 constexpr std::size_t FewestCounters = 256;
 
-bool hasAdvice(const Site &site, const Slot &advice) {
-  const Plan *const plan = stateOf(site).plan;
-  return plan && std::ranges::count(plan->all(), &advice) != 0;
-}
-
 // The frames out to the outermost function that `under` names, or zero if none is known.
 std::size_t depthUnder(const Sample &sample, const Slot &advice) {
   std::size_t depth = advice.under ? sample.depth : 0;
-  while (depth > 0 &&
-         !(sample.sites[depth - 1] && hasAdvice(*sample.sites[depth - 1], *advice.under)))
+  while (depth > 0 && !(sample.sites[depth - 1] && hasSlot(*sample.sites[depth - 1], advice.under)))
     --depth;
   return depth;
 }
@@ -117,7 +112,7 @@ const ProfileLog::Node *ProfileLog::calleeOf(std::uint32_t caller, std::uintptr_
     return known;
   if (caller != 0 && nodeCount_ >= MaxNodesForCallers)
     return nullptr;
-  const std::uint32_t function = site ? addFunction(*site, hasAdvice(*site, advice)) : 0;
+  const std::uint32_t function = site ? addFunction(*site, hasSlot(*site, &advice)) : 0;
   auto *const record = writer_.append(profile::NodeRecord{{}, caller, file, function, 0, linked});
   if (record)
     nodes_.set(key, linked, {record, ++nodeCount_});
